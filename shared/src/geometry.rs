@@ -1,0 +1,54 @@
+//! Points and boxes, with y downward.
+
+pub type Point = [f32; 2];
+
+pub fn distance(a: Point, b: Point) -> f32 {
+    (b[0] - a[0]).hypot(b[1] - a[1])
+}
+
+/// The point `share` of the way from `a` to `b`.
+pub fn between(a: Point, b: Point, share: f32) -> Point {
+    [0, 1].map(|axis| a[axis] * (1.0 - share) + b[axis] * share)
+}
+
+pub fn length(line: &[Point]) -> f32 {
+    line.windows(2).map(|ends| distance(ends[0], ends[1])).sum()
+}
+
+/// Turns `point` about the origin, clockwise on a screen.
+pub fn rotated([x, y]: Point, radians: f32) -> Point {
+    let (sin, cos) = radians.sin_cos();
+    [x * cos - y * sin, x * sin + y * cos]
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Bounds {
+    pub min: Point,
+    pub max: Point,
+}
+
+impl Bounds {
+    /// The smallest box around `points`; with no points, the origin.
+    pub fn around(points: impl IntoIterator<Item = Point>) -> Self {
+        let mut points = points.into_iter();
+        let first = points.next().unwrap_or_default();
+        points.fold(
+            Self {
+                min: first,
+                max: first,
+            },
+            |bounds, point| Self {
+                min: [0, 1].map(|axis| bounds.min[axis].min(point[axis])),
+                max: [0, 1].map(|axis| bounds.max[axis].max(point[axis])),
+            },
+        )
+    }
+
+    pub fn centre(&self) -> Point {
+        between(self.min, self.max, 0.5)
+    }
+
+    pub fn longer_side(&self) -> f32 {
+        (self.max[0] - self.min[0]).max(self.max[1] - self.min[1])
+    }
+}

@@ -1,0 +1,14 @@
+//! What the browser and the server must agree on. No I/O; builds for wasm32 and native.
+
+pub mod drawing;
+pub mod embedding;
+pub mod geometry;
+pub mod json;
+#[cfg(feature = "model")]
+pub mod model;
+pub mod prepass;
+pub mod protocol;
+
+mod error;
+
+pub use error::InputError;

@@ -1,0 +1,7 @@
+//! The Burn networks.
+
+mod encoder;
+mod twin;
+
+pub use encoder::{Encoder, EncoderConfig, Layer};
+pub use twin::{Architecture, PhotoPixels, TwinEncoders, read_embeddings};
