@@ -1,0 +1,73 @@
+//! What the page is told.
+
+use serde::Serialize;
+use sketchless_shared::protocol::{GallerySummary, Match};
+use wasm_bindgen::prelude::*;
+
+use crate::prepass::PrepassKind;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+export interface GalleryPhoto { photo: string; thumbnail: string }
+export interface Match extends GalleryPhoto { score: number }
+export type Prepass = "webgpu" | "cpu";
+export type SketchpadEvent =
+  | { type: "offline" }
+  | { type: "outdated" }
+  | { type: "indexing"; done: number; total: number }
+  | { type: "gallery"; photos: number; sample: boolean; preview: GalleryPhoto[] }
+  | { type: "prepass"; prepass: Prepass }
+  | { type: "drawing"; empty: boolean; canUndo: boolean }
+  | { type: "matches"; matches: Match[]; embedding: number[]; prepass: Prepass; current: boolean }
+  | { type: "error"; message: string };
+"#;
+
+#[derive(Serialize)]
+#[serde(
+    tag = "type",
+    rename_all = "lowercase",
+    rename_all_fields = "camelCase"
+)]
+pub enum Event {
+    /// The connection is lost, and will be tried again.
+    Offline,
+    /// The server speaks another version of the protocol.
+    Outdated,
+    Indexing {
+        done: usize,
+        total: usize,
+    },
+    Gallery(GallerySummary),
+    /// Which pre-pass is in use from now on.
+    Prepass {
+        prepass: PrepassKind,
+    },
+    Drawing {
+        empty: bool,
+        can_undo: bool,
+    },
+    Matches {
+        matches: Vec<Match>,
+        embedding: Vec<f32>,
+        /// Which pre-pass made the frame.
+        prepass: PrepassKind,
+        /// Whether the drawing is still as it was in that frame.
+        current: bool,
+    },
+    Error {
+        message: String,
+    },
+}
+
+pub struct Page(pub js_sys::Function);
+
+impl Page {
+    pub fn tell(&self, event: Event) {
+        let told = serde_wasm_bindgen::to_value(&event)
+            .map_err(JsValue::from)
+            .and_then(|event| self.0.call1(&JsValue::NULL, &event));
+        if let Err(error) = told {
+            web_sys::console::error_1(&error);
+        }
+    }
+}

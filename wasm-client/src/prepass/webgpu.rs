@@ -1,0 +1,125 @@
+//! Runs `frame.wgsl`.
+
+use futures_channel::oneshot;
+use sketchless_shared::drawing::Drawing;
+use sketchless_shared::prepass::{CHANNELS, Frame, FrameFormat, placements, segments};
+use wgpu::BufferUsages;
+
+/// As the shader declares it.
+const WORKGROUP_SIDE: usize = 8;
+
+pub struct WebGpu {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    pipeline: wgpu::ComputePipeline,
+}
+
+impl WebGpu {
+    pub async fn open() -> Option<Self> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        let adapter = instance.request_adapter(&Default::default()).await.ok()?;
+        let (device, queue) = adapter.request_device(&Default::default()).await.ok()?;
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &device.create_shader_module(wgpu::include_wgsl!("frame.wgsl")),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        Some(Self {
+            device,
+            queue,
+            pipeline,
+        })
+    }
+
+    /// `None` when the device has been lost.
+    pub async fn frame(&self, drawing: &Drawing, format: FrameFormat) -> Option<Frame> {
+        let placements = placements(drawing, format).map(|placement| {
+            [
+                placement.scale,
+                placement.offset[0],
+                placement.offset[1],
+                0.0,
+            ]
+        });
+        let settings = [
+            &placements[..],
+            &[[format.side as f32, format.reach(), 0.0, 0.0]],
+        ]
+        .concat();
+        let segments: Vec<_> = segments(drawing).collect();
+        let pixel_bytes = format.byte_count() * size_of::<u32>();
+        let buffers = [
+            self.upload(bytemuck::cast_slice(&settings), BufferUsages::UNIFORM),
+            self.upload(bytemuck::cast_slice(&segments), BufferUsages::STORAGE),
+            self.buffer(pixel_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
+            self.buffer(pixel_bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
+        ];
+        let [bound @ .., readable] = &buffers;
+        self.dispatch(bound, readable, format.side);
+        let frame = read(readable).await;
+        buffers.iter().for_each(wgpu::Buffer::destroy);
+        frame
+    }
+
+    fn dispatch(&self, bound: &[wgpu::Buffer; 3], readable: &wgpu::Buffer, side: usize) {
+        let entries: Vec<_> = (0..)
+            .zip(bound)
+            .map(|(binding, buffer)| wgpu::BindGroupEntry {
+                binding,
+                resource: buffer.as_entire_binding(),
+            })
+            .collect();
+        let bindings = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.pipeline.get_bind_group_layout(0),
+            entries: &entries,
+        });
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &bindings, &[]);
+        let groups = side.div_ceil(WORKGROUP_SIDE) as u32;
+        pass.dispatch_workgroups(groups, groups, CHANNELS as u32);
+        drop(pass);
+        let [.., pixels] = bound;
+        encoder.copy_buffer_to_buffer(pixels, 0, readable, 0, readable.size());
+        self.queue.submit([encoder.finish()]);
+    }
+
+    fn buffer(&self, bytes: usize, usage: BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: bytes as u64,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    fn upload(&self, bytes: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+        let buffer = self.buffer(bytes.len(), usage | BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, bytes);
+        buffer
+    }
+}
+
+impl Drop for WebGpu {
+    fn drop(&mut self) {
+        self.device.destroy();
+    }
+}
+
+async fn read(buffer: &wgpu::Buffer) -> Option<Frame> {
+    let (report, mapped) = oneshot::channel();
+    buffer.map_async(wgpu::MapMode::Read, .., move |result| {
+        drop(report.send(result))
+    });
+    mapped.await.ok()?.ok()?;
+    let words = buffer.get_mapped_range(..).ok()?;
+    // Each pixel is a little-endian u32 under 256.
+    Some(Frame(
+        words.iter().step_by(size_of::<u32>()).copied().collect(),
+    ))
+}

@@ -1,0 +1,52 @@
+//! A WebSocket whose events arrive as the stream's inputs.
+
+use futures_channel::mpsc::UnboundedSender;
+use gloo_events::EventListener;
+use wasm_bindgen::prelude::*;
+use web_sys::{MessageEvent, WebSocket};
+
+use crate::stream::Input;
+
+pub struct Socket {
+    socket: WebSocket,
+    _listeners: [EventListener; 2],
+}
+
+impl Socket {
+    pub fn open(url: &str, inputs: &UnboundedSender<Input>) -> Result<Self, JsValue> {
+        let socket = WebSocket::new(url)?;
+        let forward = |name: &'static str, input: fn(&web_sys::Event) -> Input| {
+            let inputs = inputs.clone();
+            EventListener::new(&socket, name, move |event| {
+                drop(inputs.unbounded_send(input(event)))
+            })
+        };
+        let listeners = [
+            forward("message", |event| {
+                Input::Received(
+                    event
+                        .unchecked_ref::<MessageEvent>()
+                        .data()
+                        .as_string()
+                        .unwrap_or_default(),
+                )
+            }),
+            forward("close", |_| Input::Closed),
+        ];
+        Ok(Self {
+            socket,
+            _listeners: listeners,
+        })
+    }
+
+    pub fn send(&self, bytes: &[u8]) {
+        // A socket that cannot send is about to report that it has closed.
+        let _ = self.socket.send_with_u8_array(bytes);
+    }
+}
+
+impl Drop for Socket {
+    fn drop(&mut self) {
+        let _ = self.socket.close();
+    }
+}

@@ -1,0 +1,108 @@
+/** @import { GalleryPhoto, SketchpadEvent } from "./client.js" */
+import init, { Sketchpad } from "./client.js";
+import { PhotoGrid } from "./grid.js";
+
+const canvas = element("canvas", HTMLCanvasElement);
+const undo = element("undo", HTMLButtonElement);
+const clear = element("clear", HTMLButtonElement);
+const hint = element("hint", HTMLElement);
+const photos = element("photos", HTMLElement);
+const grid = new PhotoGrid(photos);
+
+/** @type {GalleryPhoto[]} */
+let preview = [];
+let canvasIsEmpty = true;
+
+/**
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} kind
+ * @returns {T}
+ */
+function element(id, kind) {
+  const found = document.getElementById(id);
+  if (!(found instanceof kind)) throw new Error(`the page lacks #${id}`);
+  return found;
+}
+
+/**
+ * @param {"waiting" | "live" | "failed"} state
+ * @param {string} text
+ * @returns {void}
+ */
+function showConnection(state, text) {
+  const connection = element("connection", HTMLElement);
+  connection.dataset.state = state;
+  // Rewriting the same words would have a screen reader repeat them.
+  if (connection.textContent !== text) connection.textContent = text;
+}
+
+/**
+ * @param {"gallery" | "matches"} kind
+ * @param {GalleryPhoto[]} shown
+ * @param {boolean} current whether they belong to the canvas as it stands
+ * @returns {Promise<void>}
+ */
+async function showPhotos(kind, shown, current) {
+  if (!(await grid.show(shown))) return;
+  photos.dataset.shows = kind;
+  photos.ariaBusy = String(!current);
+  element("heading", HTMLElement).textContent = kind === "gallery" ? "Gallery" : "Closest matches";
+}
+
+/**
+ * @param {SketchpadEvent} event
+ * @returns {void}
+ */
+function onEvent(event) {
+  switch (event.type) {
+    case "offline":
+      return showConnection("failed", "Offline. Keep drawing while it reconnects.");
+    case "outdated":
+      return showConnection("failed", "The server was updated. Reload this page.");
+    case "error":
+      return showConnection("failed", event.message);
+    case "indexing":
+      return showConnection("waiting", `Indexing photos: ${event.done} of ${event.total}`);
+    case "gallery":
+      preview = event.preview;
+      element("sample", HTMLElement).hidden = !event.sample;
+      element("count", HTMLElement).textContent =
+        event.photos === 1 ? "1 photo" : `${event.photos.toLocaleString("en")} photos`;
+      if (canvasIsEmpty) showPhotos("gallery", preview, true);
+      return showConnection("live", "Connected");
+    case "prepass":
+      element("prepass", HTMLElement).textContent =
+        event.prepass === "webgpu" ? "WebGPU pre-pass" : "CPU pre-pass";
+      return;
+    case "drawing":
+      canvasIsEmpty = event.empty;
+      hint.hidden = !event.empty;
+      clear.disabled = event.empty;
+      undo.disabled = !event.canUndo;
+      if (event.empty) showPhotos("gallery", preview, true);
+      return;
+    case "matches":
+      photos.dataset.prepass = event.prepass;
+      showPhotos("matches", event.matches, event.current);
+      return showConnection("live", "Connected");
+  }
+}
+
+try {
+  await init();
+  const stream = new URL("api/v1/stream", location.href);
+  stream.protocol = stream.protocol.replace("http", "ws");
+  const pad = new Sketchpad(canvas, stream.href, onEvent);
+  undo.addEventListener("click", () => pad.undo());
+  clear.addEventListener("click", () => pad.clear());
+  addEventListener("keydown", (key) => {
+    if ((key.ctrlKey || key.metaKey) && !key.shiftKey && key.key.toLowerCase() === "z") {
+      key.preventDefault();
+      pad.undo();
+    }
+  });
+} catch (error) {
+  showConnection("failed", "The canvas could not start. It needs WebAssembly.");
+  throw error;
+}
