@@ -1,0 +1,129 @@
+//! CSV files with the columns `photo` and `sketch`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use super::{locate, read_text};
+
+const PROBLEMS_SHOWN: usize = 20;
+
+#[derive(Debug, PartialEq)]
+pub struct Pair {
+    pub photo: PathBuf,
+    pub sketch: PathBuf,
+}
+
+pub fn read(path: &Path) -> Result<Vec<Pair>> {
+    let text = read_text(path)?;
+    // Spreadsheets pick the delimiter by locale. The right one is that which yields the header.
+    let Some((columns, rows)) = b",;\t"
+        .iter()
+        .find_map(|&delimiter| split(&text, delimiter))
+    else {
+        bail!(
+            "{} has no header row with the columns photo and sketch",
+            path.display()
+        );
+    };
+    let (mut pairs, mut problems) = (Vec::new(), Vec::new());
+    for row in rows
+        .iter()
+        .filter(|row| row.iter().any(|cell| !cell.is_empty()))
+    {
+        let file = |column: usize, kind: &str| {
+            let name = row.get(column).filter(|name| !name.is_empty());
+            locate(path, name.with_context(|| format!("no {kind} is named"))?)
+        };
+        match (file(columns[0], "photo"), file(columns[1], "sketch")) {
+            (Ok(photo), Ok(sketch)) => pairs.push(Pair { photo, sketch }),
+            (Err(error), _) | (_, Err(error)) => {
+                problems.push(format!("line {}: {error}", line_of(row, &text)))
+            }
+        }
+    }
+    if !problems.is_empty() {
+        let count = problems.len();
+        problems.truncate(PROBLEMS_SHOWN);
+        bail!(
+            "{} has rows that cannot be used ({count} in all):\n  {}",
+            path.display(),
+            problems.join("\n  ")
+        );
+    }
+    ensure!(!pairs.is_empty(), "{} lists no pairs", path.display());
+    Ok(pairs)
+}
+
+/// The places of the two columns, and the rows under the header.
+fn split(text: &str, delimiter: u8) -> Option<([usize; 2], Vec<StringRecord>)> {
+    let mut reader = ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .trim(Trim::All)
+        .from_reader(text.as_bytes());
+    // Ragged rows are allowed and the text is valid UTF-8, so no record can fail.
+    let mut rows = reader.records().flatten();
+    let columns = rows.find_map(|row| {
+        let column = |name| row.iter().position(|cell| cell.eq_ignore_ascii_case(name));
+        Some([column("photo")?, column("sketch")?])
+    })?;
+    Some((columns, rows.collect()))
+}
+
+/// The reader's own count stops short of the blank lines and the `\n` of a CRLF before a row.
+fn line_of(row: &StringRecord, text: &str) -> usize {
+    let from_row = text[row
+        .position()
+        .map_or(0, |position| position.byte() as usize)..]
+        .trim_start_matches(['\r', '\n']);
+    text[..text.len() - from_row.len()].lines().count() + 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read_beside_files(list: &str) -> Result<Vec<[String; 2]>> {
+        let folder = tempfile::tempdir()?;
+        std::fs::create_dir(folder.path().join("in"))?;
+        for (name, text) in [("in/a.jpg", ""), ("b, é.png", ""), ("pairs.csv", list)] {
+            std::fs::write(folder.path().join(name), text)?;
+        }
+        let name = |path: &Path| path.file_name().unwrap().to_string_lossy().into_owned();
+        let pairs = read(&folder.path().join("pairs.csv"))?;
+        Ok(pairs
+            .iter()
+            .map(|pair| [name(&pair.photo), name(&pair.sketch)])
+            .collect())
+    }
+
+    #[test]
+    fn a_spreadsheets_export_reads_like_a_clean_list() {
+        for list in [
+            "photo,sketch\nin/a.jpg,\"b, é.png\"\n",
+            "\u{feff}Sketch;PHOTO;note\r\n;;\r\nb, é.png;in\\a.jpg;x\r\n\r\n",
+            "Our pairs\n\nphoto \t sketch\nin/a.jpg\tb, é.png",
+        ] {
+            assert_eq!(
+                read_beside_files(list).unwrap(),
+                [["a.jpg", "b, é.png"]],
+                "{list}"
+            );
+        }
+    }
+
+    #[test]
+    fn every_bad_row_is_named_by_line() {
+        let error = read_beside_files("photo,sketch\r\ngone.jpg,in/a.jpg\r\n\r\nin/a.jpg,\r\n")
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.contains("line 2: cannot find") && error.contains("gone.jpg"),
+            "{error}"
+        );
+        assert!(error.contains("line 4: no sketch is named"), "{error}");
+    }
+}

@@ -1,0 +1,50 @@
+//! The file that `search` is given: a drawing, an SVG or a picture of a sketch.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use image::{DynamicImage, RgbImage, RgbaImage};
+use resvg::tiny_skia::{Color, Pixmap, Transform};
+use resvg::usvg;
+use sketchless_shared::drawing::Drawing;
+
+use super::{read_text, tracing};
+use crate::photo;
+
+pub fn read(path: &Path) -> Result<Drawing> {
+    let named = || format!("cannot search with {}", path.display());
+    if image::ImageFormat::from_path(path).is_ok() {
+        return photo::load(path)
+            .and_then(|sketch| tracing::trace_sketch(&sketch))
+            .with_context(named);
+    }
+    let text = read_text(path)?;
+    if text.trim_start().starts_with('<') {
+        render_svg(&text)
+            .and_then(|sketch| tracing::trace_sketch(&sketch))
+            .with_context(named)
+    } else {
+        Drawing::from_json(&text).with_context(named)
+    }
+}
+
+fn render_svg(text: &str) -> Result<RgbImage> {
+    let tree = usvg::Tree::from_str(text, &usvg::Options::default(), &usvg::Resolvers::default())?;
+    let size = tree.size();
+    let scale = photo::WORKING_SIDE as f32 / size.width().max(size.height());
+    let [width, height] =
+        [size.width(), size.height()].map(|extent| (extent * scale).ceil() as u32);
+    let mut pixmap = Pixmap::new(width, height).context("the SVG has no area")?;
+    pixmap.fill(Color::WHITE);
+    resvg::render(
+        &tree,
+        Transform::from_scale(scale, scale),
+        &mut pixmap.as_mut(),
+    );
+    Ok(opaque_picture(pixmap))
+}
+
+pub(super) fn opaque_picture(pixmap: Pixmap) -> RgbImage {
+    let picture = RgbaImage::from_raw(pixmap.width(), pixmap.height(), pixmap.take());
+    DynamicImage::from(picture.expect("a pixmap has four bytes a pixel")).into_rgb8()
+}

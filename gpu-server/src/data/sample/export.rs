@@ -1,0 +1,62 @@
+//! Writes portraits as the files that `serve`, `train` and `eval` read.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+use serde::Serialize;
+use sketchless_shared::drawing::DrawingJson;
+
+use super::scene::{Colour, line};
+use super::{Portrait, paint};
+use crate::terminal::progress_bar;
+
+#[derive(Serialize)]
+struct Record {
+    photo: String,
+    #[serde(flatten)]
+    drawing: DrawingJson,
+}
+
+/// Fills `out` with `photos/`, `sketches/`, `pairs.csv` and `drawings.ndjson`.
+pub fn export(seed: u64, count: usize, out: &Path) -> Result<()> {
+    ensure!(
+        !fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some()),
+        "{} is not empty; choose another --out, or remove it",
+        out.display()
+    );
+    for folder in ["photos", "sketches"] {
+        fs::create_dir_all(out.join(folder))
+            .with_context(|| format!("cannot create {}", out.display()))?;
+    }
+    let progress = progress_bar("Drawing portraits", count);
+    let write = |index: usize| {
+        let portrait = Portrait::new(seed, index);
+        let drawing = portrait.drawing();
+        let [photo, sketch] =
+            ["photos", "sketches"].map(|folder| format!("{folder}/{}.png", Portrait::name(index)));
+        let pen_lines: Vec<_> = drawing
+            .strokes
+            .iter()
+            .map(|stroke| line(stroke, 0.005, Colour::DARK))
+            .collect();
+        portrait.photo().save(out.join(&photo))?;
+        paint::picture(&pen_lines).save(out.join(&sketch))?;
+        progress.inc(1);
+        let row = format!("{photo},{sketch}\n");
+        Ok((
+            row,
+            serde_json::to_string(&Record {
+                photo,
+                drawing: (&drawing).into(),
+            })? + "\n",
+        ))
+    };
+    let (rows, drawings): (String, String) = (0..count)
+        .into_par_iter()
+        .map(write)
+        .collect::<Result<_>>()?;
+    fs::write(out.join("pairs.csv"), format!("photo,sketch\n{rows}"))?;
+    Ok(fs::write(out.join("drawings.ndjson"), drawings)?)
+}

@@ -1,0 +1,94 @@
+//! Illustrated portraits of no real person, each with a line drawing, made from a seed.
+
+mod body;
+mod export;
+mod features;
+mod hair;
+mod head;
+mod paint;
+mod scene;
+mod traits;
+
+use image::RgbImage;
+use sketchless_shared::drawing::Drawing;
+
+use super::random;
+use scene::Mark;
+use traits::Traits;
+
+pub use export::export;
+
+/// The gallery that `serve` shows when it is given no photos. Training never sees this seed.
+pub const GALLERY_SEED: u64 = 0;
+pub const GALLERY_SIZE: usize = 200;
+
+pub struct Portrait {
+    marks: Vec<Mark>,
+}
+
+impl Portrait {
+    pub fn new(seed: u64, index: usize) -> Self {
+        let mut random = random(seed, index as u64);
+        let traits = Traits::any(&mut random);
+        let hair = hair::marks(&traits, &mut random);
+        let posed = |mut marks: Vec<Mark>| {
+            marks
+                .iter_mut()
+                .for_each(|mark| mark.map_points(&|point| traits.place_on_head(point)));
+            marks
+        };
+        let layers = [
+            body::backdrop(&traits),
+            posed(hair.behind),
+            body::marks(&traits),
+            posed(head::marks(&traits, &mut random)),
+            posed(features::marks(&traits)),
+            posed(hair.in_front),
+            posed(features::glasses(&traits)),
+        ];
+        Self {
+            marks: layers.into_iter().flatten().collect(),
+        }
+    }
+
+    pub fn name(index: usize) -> String {
+        format!("portrait-{:03}", index + 1)
+    }
+
+    pub fn photo(&self) -> RgbImage {
+        paint::picture(&self.marks)
+    }
+
+    /// The lines that show, outline first.
+    pub fn drawing(&self) -> Drawing {
+        scene::visible_ink(&self.marks)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_seed_and_an_index_fix_a_portrait() {
+        let portrait = Portrait::new(1, 5);
+        assert!(portrait.photo() == Portrait::new(1, 5).photo());
+        assert_eq!(portrait.drawing(), Portrait::new(1, 5).drawing());
+        assert_ne!(portrait.drawing(), Portrait::new(1, 6).drawing());
+        assert_ne!(portrait.drawing(), Portrait::new(2, 5).drawing());
+    }
+
+    #[test]
+    fn every_drawing_of_the_gallery_is_a_whole_face_on_the_canvas() {
+        for index in 0..GALLERY_SIZE {
+            let drawing = Portrait::new(GALLERY_SEED, index).drawing();
+            assert!(drawing.strokes.len() >= 12, "portrait {index}");
+            assert!(
+                drawing
+                    .points()
+                    .flatten()
+                    .all(|value| (0.0..=1.0).contains(&value))
+            );
+        }
+    }
+}

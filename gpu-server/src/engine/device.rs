@@ -1,0 +1,106 @@
+//! Chooses where the model runs.
+
+use anyhow::{Context, Result, bail};
+use burn::tensor::Device;
+
+use super::probe;
+use crate::terminal::note;
+
+pub use probe::answer_probe;
+
+#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum DeviceChoice {
+    /// CUDA, then a hardware wgpu adapter, then the CPU
+    Auto,
+    Cuda,
+    Wgpu,
+    Cpu,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Gpu {
+    Cuda,
+    HardwareWgpu,
+    /// A hardware adapter where there is one, or else a software one such as lavapipe.
+    AnyWgpu,
+}
+
+/// Says on stderr which device it chose, and why.
+pub fn choose(choice: DeviceChoice) -> Result<Device> {
+    let gpu = match choice {
+        DeviceChoice::Auto => return Ok(best_available()),
+        DeviceChoice::Cpu => {
+            note("Device: CPU, as asked.");
+            return Ok(Device::flex());
+        }
+        DeviceChoice::Cuda => Gpu::Cuda,
+        DeviceChoice::Wgpu => Gpu::AnyWgpu,
+    };
+    gpu.verified().with_context(|| {
+        format!(
+            "cannot use {} (--device auto would fall back to the CPU)",
+            gpu.name()
+        )
+    })
+}
+
+fn best_available() -> Device {
+    for gpu in [Gpu::Cuda, Gpu::HardwareWgpu] {
+        match gpu.verified() {
+            Ok(device) => return device,
+            Err(error) => note(format!("Not using {}: {error:#}", gpu.name())),
+        }
+    }
+    note("Device: CPU, since no GPU can be used.");
+    Device::flex()
+}
+
+impl Gpu {
+    fn name(self) -> &'static str {
+        if self == Self::Cuda { "CUDA" } else { "wgpu" }
+    }
+
+    fn verified(self) -> Result<Device> {
+        let (feature, built) = match self {
+            Self::Cuda => ("cuda", cfg!(feature = "cuda")),
+            Self::HardwareWgpu | Self::AnyWgpu => ("wgpu", cfg!(feature = "wgpu")),
+        };
+        if !built {
+            bail!("this binary was built without the `{feature}` feature");
+        }
+        let description = probe::in_child_process(self)?;
+        note(format!("Device: {} on {description}.", self.name()));
+        self.find()
+    }
+
+    pub(super) fn find(self) -> Result<Device> {
+        let absent = match self {
+            Self::Cuda => "no NVIDIA driver with a GPU was found",
+            Self::HardwareWgpu => "no hardware adapter was found",
+            Self::AnyWgpu => "no adapter was found",
+        };
+        self.devices().into_iter().next().context(absent)
+    }
+
+    /// Best first.
+    fn devices(self) -> Vec<Device> {
+        #[cfg(feature = "cuda")]
+        if self == Self::Cuda {
+            return Device::enumerate(burn::tensor::DeviceType::Cuda).into_vec();
+        }
+        #[cfg(feature = "wgpu")]
+        if self != Self::Cuda {
+            use burn::tensor::{DeviceKind::*, DeviceType};
+            let present = Device::enumerate(DeviceType::Wgpu);
+            let software = (self == Self::AnyWgpu).then_some(Cpu);
+            let kinds = [DiscreteGpu(0), IntegratedGpu(0), VirtualGpu(0)]
+                .into_iter()
+                .chain(software);
+            return kinds
+                .map(Device::wgpu)
+                .filter(|device| present.contains(device))
+                .collect();
+        }
+        Vec::new()
+    }
+}

@@ -1,0 +1,137 @@
+//! Tries a GPU on a known input. A broken driver can panic on any thread, crash or hang, so the
+//! trial runs in a child process.
+
+use std::io::{Read, Seek};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+use burn::tensor::Device;
+use clap::ValueEnum;
+use sketchless_shared::model::read_embeddings;
+use sketchless_shared::prepass::rasterise;
+
+use super::device::Gpu;
+use crate::data::sample::Portrait;
+use crate::model_folder::StoredModel;
+use crate::photo::Framing;
+
+/// Long enough to compile every kernel on a slow machine.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// For one number of a unit-length embedding. Tensor cores multiply with ten bits of mantissa.
+const TOLERANCE: f32 = 2e-3;
+
+/// A description of the GPU if it passed, and otherwise why it did not.
+pub fn in_child_process(gpu: Gpu) -> Result<String> {
+    let name = gpu.to_possible_value().expect("no variant is skipped");
+    let mut verdict_file = tempfile::tempfile()?;
+    let mut child = Command::new(std::env::current_exe()?)
+        .args(["probe", name.get_name()])
+        .stdin(Stdio::null())
+        .stdout(verdict_file.try_clone()?)
+        .stderr(Stdio::null())
+        .spawn()?;
+    let started = Instant::now();
+    let status = loop {
+        if let Some(status) = child.try_wait()? {
+            break status;
+        }
+        if started.elapsed() > PATIENCE {
+            child.kill()?;
+            child.wait()?;
+            bail!("it gave no answer within {} seconds", PATIENCE.as_secs());
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    };
+    let mut verdict = String::new();
+    verdict_file.rewind()?;
+    verdict_file.read_to_string(&mut verdict)?;
+    match verdict.lines().last() {
+        Some(description) if status.success() => Ok(description.into()),
+        Some(reason) if status.code().is_some() => bail!("{reason}"),
+        _ => bail!("its driver crashed ({status})"),
+    }
+}
+
+/// The child's side: prints one line, and exits with 0 only if the GPU passed.
+pub fn answer_probe(gpu: Gpu) -> ! {
+    fn conclude(line: &str, code: i32) -> ! {
+        // The lock is never released, so a second failing thread cannot add a line.
+        let _stdout = std::io::stdout().lock();
+        println!("{}", line.split_whitespace().collect::<Vec<_>>().join(" "));
+        std::process::exit(code)
+    }
+    std::panic::set_hook(Box::new(|panic| {
+        conclude(&explain(panic.payload_as_str().unwrap_or_default()), 1)
+    }));
+    match compare_with_cpu(gpu) {
+        Ok(description) => conclude(&description, 0),
+        Err(error) => conclude(&format!("{error:#}"), 1),
+    }
+}
+
+fn explain(failure: &str) -> String {
+    if failure.contains(r#"load the "nvrtc""#) || failure.contains("CUDA installation not found") {
+        "the driver is there, but NVRTC or the CUDA headers are not; install the CUDA toolkit"
+            .into()
+    } else {
+        format!(
+            "it failed a trial run: {}",
+            failure.chars().take(300).collect::<String>()
+        )
+    }
+}
+
+fn compare_with_cpu(gpu: Gpu) -> Result<String> {
+    let device = gpu.find()?;
+    let model = StoredModel::open(None)?;
+    let found = known_answer(&model, &device)?;
+    let gap = largest_gap(&found, &known_answer(&model, &Device::flex())?);
+    ensure!(
+        gap <= TOLERANCE,
+        "its answer to a known input is {gap:.1e} off the CPU's"
+    );
+    Ok(format!(
+        "{}, whose answer to a known input is within {gap:.0e} of the CPU's",
+        name_of(&device)
+    ))
+}
+
+fn known_answer(model: &StoredModel, device: &Device) -> Result<Vec<f32>> {
+    let network = model.on(device)?;
+    let portrait = Portrait::new(0, 0);
+    let frame = rasterise(&portrait.drawing(), model.architecture.frame);
+    let photo = Framing::Photo.pixels(&portrait.photo(), model.architecture.photo_side);
+    let mut embeddings = read_embeddings(network.forward_frames(&[frame], device))?;
+    embeddings.extend(read_embeddings(network.forward_photos(&[photo], device))?);
+    Ok(embeddings.concat())
+}
+
+/// NaN if either side holds one, which `f32::max` would pass over.
+fn largest_gap(a: &[f32], b: &[f32]) -> f32 {
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| (a - b).abs())
+        .max_by(f32::total_cmp)
+        .unwrap_or(f32::NAN)
+}
+
+fn name_of(device: &Device) -> String {
+    #[cfg(any(feature = "cuda", feature = "wgpu"))]
+    if let Some(identity) = device.identity() {
+        return identity.name;
+    }
+    format!("{device:?}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::largest_gap;
+
+    #[test]
+    fn a_nan_is_never_close() {
+        assert_eq!(largest_gap(&[0.5, 0.0], &[0.25, 1.0]), 1.0);
+        assert!(largest_gap(&[f32::NAN, 0.0], &[0.0, 1.0]).is_nan());
+    }
+}

@@ -1,0 +1,12 @@
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    // Burn loads a saved optimizer onto its default device, which in a GPU build is a GPU that
+    // may be absent or broken. This variable is the only way to make that default the CPU.
+    // SAFETY: no other thread exists yet.
+    #[expect(unsafe_code)]
+    unsafe {
+        std::env::set_var("BURN_DEVICE", "flex");
+    }
+    sketchless::cli::run()
+}

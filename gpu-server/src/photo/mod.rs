@@ -1,0 +1,86 @@
+//! Finding, decoding and framing photos.
+
+mod folder;
+mod framing;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use image::codecs::jpeg::JpegEncoder;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Rgb, RgbImage};
+
+pub use folder::{PhotoFile, list_folder};
+pub use framing::{Framing, PADDING};
+
+/// The longer side that a picture is shrunk to. Thumbnails have this size too.
+pub const WORKING_SIDE: u32 = 384;
+
+/// Decodes a picture, upright, on white where it is transparent, and at most [`WORKING_SIDE`].
+pub fn load(path: &Path) -> Result<RgbImage> {
+    let picture = match decode(path) {
+        Err(ImageError::Unsupported(_)) => {
+            bail!("not a supported JPEG, PNG, WebP, GIF, BMP or TIFF picture")
+        }
+        Err(error) => bail!("{}", error.to_string().trim()),
+        Ok(picture) if picture.width() == 0 || picture.height() == 0 => {
+            bail!("the picture has no pixels")
+        }
+        Ok(picture) => picture,
+    };
+    Ok(on_white(picture))
+}
+
+fn decode(path: &Path) -> Result<DynamicImage, ImageError> {
+    let mut decoder = ImageReader::open(path)?
+        .with_guessed_format()?
+        .into_decoder()?;
+    // `into_decoder` leaves this check to its caller, and a header can claim any size.
+    image::Limits::default().reserve(decoder.total_bytes())?;
+    let orientation = decoder.orientation()?;
+    let mut picture = DynamicImage::from_decoder(decoder)?;
+    if picture.width().max(picture.height()) > WORKING_SIDE {
+        picture = picture.thumbnail(WORKING_SIDE, WORKING_SIDE);
+    }
+    picture.apply_orientation(orientation);
+    Ok(picture)
+}
+
+fn on_white(picture: DynamicImage) -> RgbImage {
+    if !picture.has_alpha() {
+        return picture.into_rgb8();
+    }
+    let picture = picture.into_rgba8();
+    RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
+        let [red, green, blue, alpha] = picture[(x, y)].0.map(u16::from);
+        Rgb([red, green, blue].map(|value| (255 - (255 - value) * alpha / 255) as u8))
+    })
+}
+
+/// A JPEG that carries none of the original's metadata.
+pub fn thumbnail(photo: &RgbImage) -> Result<Vec<u8>> {
+    let mut jpeg = Vec::new();
+    JpegEncoder::new_with_quality(&mut jpeg, 85).encode_image(photo)?;
+    Ok(jpeg)
+}
+
+#[cfg(test)]
+mod tests {
+    use image::codecs::png::PngEncoder;
+    use image::{ImageEncoder, Rgba, RgbaImage};
+
+    use super::*;
+
+    #[test]
+    fn a_picture_is_turned_upright_and_put_on_white() {
+        let turn_clockwise = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+        let stored = RgbaImage::from_fn(2, 1, |x, _| Rgba([200, 0, 0, [255, 0][x as usize]]));
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut encoder = PngEncoder::new(file.as_file());
+        encoder.set_exif_metadata(turn_clockwise.to_vec()).unwrap();
+        stored.write_with_encoder(encoder).unwrap();
+
+        let photo = load(file.path()).unwrap();
+        assert_eq!(photo.dimensions(), (1, 2));
+        assert_eq!(photo.into_raw(), [200, 0, 0, 255, 255, 255]);
+    }
+}

@@ -1,0 +1,40 @@
+//! Progress and notes on stderr, which leaves stdout to results.
+
+use std::io::Write;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// A bar that shows only on a terminal, and is cleared when dropped.
+pub fn progress_bar(task: &'static str, total: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {wide_bar} {pos}/{len}, {eta} left {msg}")
+        .expect("the template is valid");
+    ProgressBar::new(total as u64)
+        .with_style(style)
+        .with_prefix(task)
+}
+
+/// Prints a line. A closed stderr is no reason to stop serving or training.
+pub fn note(line: impl AsRef<str>) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(line.as_ref()));
+}
+
+/// Escapes control characters, so that a file's name cannot command the terminal.
+pub fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| {
+            if c.is_control() && c != '\n' {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn escapes_reach_the_terminal_as_text() {
+        assert_eq!(super::printable("é\u{1b}[2J.jpg"), "é\\u{1b}[2J.jpg");
+    }
+}

@@ -1,0 +1,115 @@
+//! All that a run needs to go on, kept under `checkpoint/` in its model folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use burn::module::Module;
+use burn::optim::ModuleOptimizer;
+use burn::store::ModuleRecord;
+use serde::{Deserialize, Serialize};
+use sketchless_shared::model::TwinEncoders;
+
+use super::{Recipe, Validation};
+use crate::model_folder::write_whole;
+
+const STATE_FILE: &str = "state.json";
+
+#[derive(Serialize, Deserialize)]
+pub struct State {
+    pub recipe: Recipe,
+    pub data_fingerprint: String,
+    pub step: usize,
+    pub history: Vec<Validation>,
+}
+
+pub struct Checkpoint {
+    folder: PathBuf,
+}
+
+impl Checkpoint {
+    pub fn within(model_folder: &Path) -> Self {
+        Self {
+            folder: model_folder.join("checkpoint"),
+        }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.folder.join(STATE_FILE).exists()
+    }
+
+    /// The state file is replaced last and names its step, so it never points at half a save.
+    pub fn save(
+        &self,
+        state: &State,
+        network: &TwinEncoders,
+        optimizer: &ModuleOptimizer,
+    ) -> Result<()> {
+        fs::create_dir_all(&self.folder)
+            .with_context(|| format!("cannot create {}", self.folder.display()))?;
+        let current = self.tensor_files(state.step);
+        write_whole(&current[0], &network.clone().into_record().into_bytes()?)?;
+        write_whole(&current[1], &optimizer.into_bytes()?)?;
+        write_whole(&self.folder.join(STATE_FILE), &serde_json::to_vec(state)?)?;
+        for entry in fs::read_dir(&self.folder)? {
+            let path = entry?.path();
+            if path.extension().is_some_and(|extension| extension == "bpk")
+                && !current.contains(&path)
+            {
+                fs::remove_file(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Loads the saved run, provided that it is the run which `fresh` would begin.
+    pub fn resume(
+        &self,
+        fresh: &State,
+        network: TwinEncoders,
+        optimizer: ModuleOptimizer,
+    ) -> Result<(State, TwinEncoders, ModuleOptimizer)> {
+        let damaged = || {
+            format!(
+                "the checkpoint in {} is damaged; train into another --out",
+                self.folder.display()
+            )
+        };
+        let state: State = serde_json::from_slice(&fs::read(self.folder.join(STATE_FILE))?)
+            .with_context(damaged)?;
+        let Recipe {
+            steps,
+            batch,
+            learning_rate,
+            seed,
+        } = state.recipe;
+        ensure!(
+            state.recipe == fresh.recipe,
+            "{} belongs to a run with --steps {steps} --batch {batch} --learning-rate {learning_rate} --seed {seed}; repeat those to resume it, or train into another --out",
+            self.folder.display()
+        );
+        ensure!(
+            state.data_fingerprint == fresh.data_fingerprint,
+            "{} belongs to a run on other data; give the same files to resume it, or train into another --out",
+            self.folder.display()
+        );
+        let [network_file, optimizer_file] = self.tensor_files(state.step);
+        let network = ModuleRecord::load(network_file)
+            .and_then(|record| network.try_load_record(record))
+            .with_context(damaged)?;
+        Ok((
+            state,
+            network,
+            optimizer.load(optimizer_file).with_context(damaged)?,
+        ))
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        fs::remove_dir_all(&self.folder)
+            .with_context(|| format!("cannot remove {}", self.folder.display()))
+    }
+
+    fn tensor_files(&self, step: usize) -> [PathBuf; 2] {
+        ["network", "optimizer"].map(|part| self.folder.join(format!("{part}-{step}.bpk")))
+    }
+}
