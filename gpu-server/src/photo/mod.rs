@@ -5,7 +5,7 @@ mod framing;
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Rgb, RgbImage};
 
@@ -17,7 +17,11 @@ pub const WORKING_SIDE: u32 = 384;
 
 /// Decodes a picture, upright, on white where it is transparent, and at most [`WORKING_SIDE`].
 pub fn load(path: &Path) -> Result<RgbImage> {
-    let picture = match decode(path) {
+    // One file that trips a decoder must not end the indexing of a folder.
+    let decoded = std::panic::catch_unwind(|| decode(path))
+        .ok()
+        .context("its decoder failed")?;
+    let picture = match decoded {
         Err(ImageError::Unsupported(_)) => {
             bail!("not a supported JPEG, PNG, WebP, GIF, BMP or TIFF picture")
         }

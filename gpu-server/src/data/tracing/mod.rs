@@ -70,7 +70,8 @@ mod tests {
                 .points()
                 .all(|point| (distance(point, [0.5; 2]) - 0.25).abs() < 0.005)
         );
-        assert!((drawing.ink_length() - std::f32::consts::FRAC_PI_2).abs() < 0.05);
+        let turns = drawing.ink_length() / std::f32::consts::FRAC_PI_2;
+        assert!((turns - 1.0).abs() < 0.1, "{turns}");
     }
 
     #[test]

@@ -1,0 +1,173 @@
+use std::fs;
+
+use serde_json::json;
+use sketchless_shared::drawing::{Drawing, DrawingJson};
+
+use crate::support::server::Server;
+use crate::support::{Portraits, fail, json_of, photo_names, sketchless, succeed};
+
+fn assert_one_line(stderr: &str, words: &str) {
+    assert!(
+        stderr.lines().count() == 1 && stderr.contains(words),
+        "{stderr}"
+    );
+}
+
+#[test]
+fn a_missing_folder_an_empty_one_and_a_busy_port_are_one_line_each() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_one_line(
+        &fail(sketchless().arg("serve").arg(folder.path().join("gone"))),
+        "cannot open the photo folder",
+    );
+    assert_one_line(
+        &fail(sketchless().arg("serve").arg(folder.path())),
+        "holds no photos",
+    );
+    let server = Server::of_sample(1);
+    assert_one_line(
+        &fail(sketchless().args(["serve", "--port", server.port()])),
+        "already in use",
+    );
+}
+
+#[test]
+fn search_prints_what_the_api_returns() {
+    let portraits = Portraits::new(0, 12);
+    let drawing = &portraits.drawings()[4];
+    fs::write(
+        portraits.path("drawing.json"),
+        format!("\u{feff}{drawing:#}\r\n"),
+    )
+    .unwrap();
+    let search = || {
+        let mut command = sketchless();
+        command
+            .current_dir(portraits.path(""))
+            .args(["search", "drawing.json", "photos"]);
+        command
+    };
+    assert_eq!(
+        json_of(&mut search()),
+        Server::of_folder(&portraits.path("photos")).search(drawing)
+    );
+    let text = succeed(search().args(["-k", "1"]));
+    assert!(
+        text.starts_with("   1  ") && text.ends_with("  portrait-005.png\n"),
+        "{text}"
+    );
+}
+
+#[test]
+fn search_takes_a_picture_or_an_svg_of_a_sketch() {
+    let portraits = Portraits::new(0, 12);
+    let drawing = Drawing::from_json(&portraits.drawings()[4].to_string()).unwrap();
+    let lines: String = drawing
+        .strokes
+        .iter()
+        .map(|stroke| {
+            stroke
+                .iter()
+                .map(|[x, y]| format!("{x},{y} "))
+                .collect::<String>()
+        })
+        .map(|points| {
+            format!(
+                r#"<polyline points="{points}" fill="none" stroke="black" stroke-width="0.005"/>"#
+            )
+        })
+        .collect();
+    fs::write(
+        portraits.path("sketch.svg"),
+        format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1">{lines}</svg>"#),
+    )
+    .unwrap();
+    for sketch in ["sketch.svg", "sketches/portrait-005.png"] {
+        let response = json_of(
+            sketchless()
+                .current_dir(portraits.path(""))
+                .args(["search", sketch, "photos"]),
+        );
+        assert_eq!(photo_names(&response)[0], "portrait-005.png", "{sketch}");
+    }
+}
+
+#[test]
+fn eval_agrees_with_ranks_taken_from_the_api() {
+    let portraits = Portraits::new(0, 30);
+    let server = Server::of_folder(&portraits.path("photos"));
+    let mut sum = 0.0;
+    for (index, json) in portraits.drawings().iter().enumerate() {
+        for frame in [8.0, 22.0, 36.0, 50.0, 64.0] {
+            let prefix = DrawingJson::from(
+                &Drawing::from_json(&json.to_string())
+                    .unwrap()
+                    .prefix(frame / 70.0),
+            );
+            let response =
+                server.search(&json!({"size": prefix.size, "drawing": prefix.drawing, "k": 30}));
+            let place = photo_names(&response)
+                .iter()
+                .position(|name| *name == Portraits::name(index));
+            sum += f64::from(-frame / 70.0).exp() / (place.unwrap() + 1) as f64;
+        }
+    }
+    let scores = json_of(sketchless().current_dir(portraits.path("")).args([
+        "eval",
+        "drawings.ndjson",
+        "--frames",
+        "5",
+        "--gallery",
+        "photos",
+    ]));
+    assert_eq!(
+        scores["photos"], 30,
+        "a photo that is named and in --gallery counts once"
+    );
+    assert!(
+        (scores["w@mB"].as_f64().unwrap() - 100.0 * sum / 150.0).abs() < 0.2,
+        "{scores} {sum}"
+    );
+}
+
+#[test]
+fn eval_names_the_line_that_is_wrong() {
+    let portraits = Portraits::new(0, 1);
+    let good = portraits.drawings()[0].to_string();
+    for (bad, words) in [
+        (r#"{"size": 0, "drawing": []}"#, "size is 0"),
+        (
+            r#"{"size": 1, "drawing": [[[0], [0]]]}"#,
+            r#"needs a "photo""#,
+        ),
+        (
+            r#"{"size": 1, "drawing": [[[0], [0]]], "photo": "gone.png"}"#,
+            "gone.png",
+        ),
+    ] {
+        fs::write(portraits.path("bad.ndjson"), format!("{good}\r\n\r\n{bad}")).unwrap();
+        let stderr = fail(sketchless().arg("eval").arg(portraits.path("bad.ndjson")));
+        assert_one_line(&stderr, words);
+        assert!(stderr.contains("line 3"), "{stderr}");
+    }
+}
+
+#[test]
+fn bench_reports_on_a_real_server() {
+    let report = json_of(sketchless().args([
+        "bench",
+        "--sample-size",
+        "30",
+        "--strokes",
+        "9",
+        "--pause-ms",
+        "5",
+    ]));
+    assert_eq!(
+        (&report["photos"], &report["strokes"]),
+        (&json!(30), &json!(9))
+    );
+    let median = |part: &str| report[part]["p50"].as_f64().unwrap();
+    assert!(median("answer_ms") > median("model_ms") && median("model_ms") > 0.0);
+    assert!(report["peak_memory_mb"].as_f64().unwrap() > 1.0);
+}

@@ -1,0 +1,11 @@
+//! Drives the real binary, by HTTP, by its command line and through Chromium.
+//! Run these with `scripts/test`, which builds the binaries and names them.
+
+mod access;
+mod api;
+mod browser;
+mod command_line;
+mod devices;
+mod stream;
+mod support;
+mod training;

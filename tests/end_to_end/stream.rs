@@ -1,0 +1,111 @@
+use std::net::TcpStream;
+
+use sketchless_shared::drawing::Drawing;
+use sketchless_shared::prepass::{Frame, FrameFormat, rasterise};
+use sketchless_shared::protocol::{Answer, FrameRequest, SearchResponse, ServerMessage};
+use tungstenite::{Message, WebSocket};
+
+use crate::support::Portraits;
+use crate::support::server::Server;
+
+type Socket = WebSocket<TcpStream>;
+
+fn receive(socket: &mut Socket) -> ServerMessage {
+    serde_json::from_str(socket.read().unwrap().to_text().unwrap()).unwrap()
+}
+
+fn receive_answer(socket: &mut Socket) -> Answer {
+    match receive(socket) {
+        ServerMessage::Answer(answer) => answer,
+        other => panic!("{other:?}"),
+    }
+}
+
+pub fn greeted(server: &Server) -> (Socket, FrameFormat) {
+    let mut socket = server.open_stream();
+    let ServerMessage::Hello { protocol: 1, frame } = receive(&mut socket) else {
+        panic!("no hello")
+    };
+    assert!(matches!(receive(&mut socket), ServerMessage::Gallery(_)));
+    (socket, frame)
+}
+
+fn message(sequence: u32, frame: Frame) -> Message {
+    Message::binary(
+        FrameRequest {
+            sequence,
+            k: 10,
+            frame,
+        }
+        .to_bytes(),
+    )
+}
+
+#[test]
+fn clients_at_once_each_get_what_the_api_gives_for_their_drawing() {
+    let server = Server::of_sample(20);
+    let drawings = Portraits::new(0, 8).drawings();
+    let mut sockets: Vec<_> = drawings.iter().map(|_| greeted(&server)).collect();
+    let frames: Vec<_> = drawings
+        .iter()
+        .map(|json| {
+            rasterise(
+                &Drawing::from_json(&json.to_string()).unwrap(),
+                sockets[0].1,
+            )
+        })
+        .collect();
+    for ((socket, _), frame) in sockets.iter_mut().zip(frames) {
+        socket.send(message(7, frame)).unwrap();
+    }
+    for ((socket, _), drawing) in sockets.iter_mut().zip(&drawings) {
+        let answer = receive_answer(socket);
+        let expected: SearchResponse = serde_json::from_value(server.search(drawing)).unwrap();
+        assert_eq!(answer.sequence, 7);
+        assert_eq!(answer.matches[0].photo, expected.matches[0].photo);
+        assert_eq!(answer.embedding.len(), expected.embedding.len());
+        assert!(
+            answer
+                .embedding
+                .iter()
+                .zip(&expected.embedding)
+                .all(|(a, b)| (a - b).abs() < 1e-5)
+        );
+    }
+}
+
+#[test]
+fn of_a_burst_the_newest_frame_is_answered_and_stale_ones_are_dropped() {
+    let server = Server::of_sample(3);
+    let (mut socket, format) = greeted(&server);
+    for sequence in 1..=500 {
+        socket
+            .write(message(sequence, Frame(vec![9; format.byte_count()])))
+            .unwrap();
+    }
+    socket.flush().unwrap();
+    let mut answered = Vec::new();
+    while answered.last() != Some(&500) {
+        answered.push(receive_answer(&mut socket).sequence);
+    }
+    assert!(answered.is_sorted() && answered.len() < 500, "{answered:?}");
+}
+
+#[test]
+fn a_bad_frame_is_named_and_the_stream_goes_on() {
+    let server = Server::of_sample(3);
+    let (mut socket, format) = greeted(&server);
+    let size = format.byte_count();
+    for (bad, code) in [
+        (message(1, Frame(vec![9; size - 1])), "wrong_frame_size"),
+        (message(1, Frame(vec![9; size * 4])), "wrong_frame_size"),
+        (Message::binary(Vec::new()), "wrong_frame_size"),
+        (message(1, Frame(vec![0; size])), "empty_drawing"),
+        (Message::text("{"), "not_a_frame"),
+    ] {
+        socket.send(bad).unwrap();
+        assert!(matches!(receive(&mut socket), ServerMessage::Error(error) if error.code == code));
+        socket.send(message(2, Frame(vec![9; size]))).unwrap();
+        assert_eq!(receive_answer(&mut socket).matches.len(), 3);
+    }
+}

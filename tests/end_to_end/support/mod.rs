@@ -1,0 +1,114 @@
+pub mod browser;
+pub mod server;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// Only a hang should ever reach this.
+pub const PATIENCE: Duration = Duration::from_secs(300);
+
+pub fn sketchless() -> Command {
+    binary("SKETCHLESS_TEST_BINARY")
+}
+
+/// The binary that `variable` names, with none of the caller's settings.
+pub fn binary(variable: &str) -> Command {
+    let path = std::env::var_os(variable)
+        .unwrap_or_else(|| panic!("{variable} is not set; run scripts/test"));
+    let mut command = Command::new(path);
+    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("SKETCHLESS_")) {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// Stdout, of a command that must succeed.
+pub fn succeed(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    String::from_utf8(output.stdout).unwrap()
+}
+
+pub fn json_of(command: &mut Command) -> Value {
+    serde_json::from_str(&succeed(command.arg("--json"))).unwrap()
+}
+
+/// Stderr, of a command that must end with an error and not a panic.
+pub fn fail(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(1), "{stderr}");
+    assert!(!stderr.contains("panicked"), "{stderr}");
+    stderr
+}
+
+pub fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_done() {
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+pub fn numbers(array: &Value) -> Vec<f64> {
+    array
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|number| number.as_f64().unwrap())
+        .collect()
+}
+
+pub fn photo_names(response: &Value) -> Vec<&str> {
+    response["matches"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|found| found["photo"].as_str().unwrap())
+        .collect()
+}
+
+/// Generated portraits in a folder of their own. Seed 0 gives those of the sample gallery.
+pub struct Portraits(TempDir);
+
+impl Portraits {
+    pub fn new(seed: u64, count: usize) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        succeed(
+            sketchless()
+                .args([
+                    "sample",
+                    "--seed",
+                    &seed.to_string(),
+                    "--count",
+                    &count.to_string(),
+                    "--out",
+                ])
+                .arg(folder.path()),
+        );
+        Self(folder)
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn drawings(&self) -> Vec<Value> {
+        let text = std::fs::read_to_string(self.path("drawings.ndjson")).unwrap();
+        text.lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
+    }
+
+    pub fn name(index: usize) -> String {
+        format!("portrait-{:03}.png", index + 1)
+    }
+}
