@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced by the other scripts. Finds or installs what they need, and prints only to stderr.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/sketchless
 
 # Outside the checkout, so that Burn is built once for all clones.

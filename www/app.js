@@ -12,6 +12,8 @@ const grid = new PhotoGrid(photos);
 /** @type {GalleryPhoto[]} */
 let preview = [];
 let canvasIsEmpty = true;
+let drawnRevision = 0;
+let shownRevision = 0;
 
 /**
  * @template {HTMLElement} T
@@ -40,14 +42,20 @@ function showConnection(state, text) {
 /**
  * @param {"gallery" | "matches"} kind
  * @param {GalleryPhoto[]} shown
- * @param {boolean} current whether they belong to the canvas as it stands
+ * @param {number} revision that of the drawing which they belong to
  * @returns {Promise<void>}
  */
-async function showPhotos(kind, shown, current) {
+async function showPhotos(kind, shown, revision) {
   if (!(await grid.show(shown))) return;
   photos.dataset.shows = kind;
-  photos.ariaBusy = String(!current);
+  shownRevision = revision;
+  showWhetherBehind();
   element("heading", HTMLElement).textContent = kind === "gallery" ? "Gallery" : "Closest matches";
+}
+
+/** @returns {void} */
+function showWhetherBehind() {
+  photos.ariaBusy = String(shownRevision < drawnRevision);
 }
 
 /**
@@ -69,7 +77,7 @@ function onEvent(event) {
       element("sample", HTMLElement).hidden = !event.sample;
       element("count", HTMLElement).textContent =
         event.photos === 1 ? "1 photo" : `${event.photos.toLocaleString("en")} photos`;
-      if (canvasIsEmpty) showPhotos("gallery", preview, true);
+      if (canvasIsEmpty) showPhotos("gallery", preview, drawnRevision);
       return showConnection("live", "Connected");
     case "prepass":
       element("prepass", HTMLElement).textContent =
@@ -77,14 +85,16 @@ function onEvent(event) {
       return;
     case "drawing":
       canvasIsEmpty = event.empty;
+      drawnRevision = event.revision;
+      showWhetherBehind();
       hint.hidden = !event.empty;
       clear.disabled = event.empty;
       undo.disabled = !event.canUndo;
-      if (event.empty) showPhotos("gallery", preview, true);
+      if (event.empty) showPhotos("gallery", preview, drawnRevision);
       return;
     case "matches":
       photos.dataset.prepass = event.prepass;
-      showPhotos("matches", event.matches, event.current);
+      showPhotos("matches", event.matches, event.revision);
       return showConnection("live", "Connected");
   }
 }

@@ -100,13 +100,13 @@ impl TryFrom<DrawingJson> for Drawing {
         if !(size.is_finite() && size > 0.0) {
             return Err(InputError::BadSize(size));
         }
-        let points = drawing
+        let points: usize = drawing
             .iter()
             .flat_map(|arrays| arrays.first())
             .map(Vec::len)
             .sum();
         if points > MAX_POINTS {
-            return Err(InputError::TooManyPoints(points));
+            return Err(InputError::TooManyPoints);
         }
         let mut strokes = (1..)
             .zip(&drawing)
@@ -194,6 +194,23 @@ mod tests {
                 Drawing::from_json(&text).unwrap_err().code(),
                 "not_finite",
                 "{number}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_limit_on_points_holds_however_they_are_split() {
+        let dots = |count: usize| {
+            format!(
+                r#"{{"size":1,"drawing":[{}]}}"#,
+                vec!["[[1],[1],[1],[1]]"; count].join(",")
+            )
+        };
+        assert!(Drawing::from_json(&dots(MAX_POINTS)).is_ok());
+        for count in [MAX_POINTS + 1, 2 * MAX_POINTS] {
+            assert_eq!(
+                Drawing::from_json(&dots(count)),
+                Err(InputError::TooManyPoints)
             );
         }
     }

@@ -16,8 +16,8 @@ pub enum InputError {
     UnequalArrays { stroke: usize, lengths: Vec<usize> },
     #[error("{0} holds a number that is not finite (NaN, infinity, null or too large)")]
     NotFinite(String),
-    #[error("the drawing has {0} points, and the limit is {MAX_POINTS}; simplify its strokes")]
-    TooManyPoints(usize),
+    #[error("the drawing has more than {MAX_POINTS} points; simplify its strokes")]
+    TooManyPoints,
     #[error("k is {0}; ask for a whole number of matches from 1 to {MAX_MATCHES}")]
     BadMatchCount(f64),
     #[error("the frame has the wrong size: {found} bytes, where this model takes {expected}")]
@@ -34,7 +34,7 @@ impl InputError {
             Self::BadSize(_) => "bad_size",
             Self::UnequalArrays { .. } => "unequal_arrays",
             Self::NotFinite(_) => "not_finite",
-            Self::TooManyPoints(_) => "too_many_points",
+            Self::TooManyPoints => "too_many_points",
             Self::BadMatchCount(_) => "bad_k",
             Self::WrongFrameSize { .. } => "wrong_frame_size",
         }

@@ -1,10 +1,18 @@
-//! JSON parsing whose errors name the cause.
+//! Parses JSON that holds a drawing, with errors that name the cause.
 
 use serde::de::DeserializeOwned;
 
 use crate::InputError;
+use crate::drawing::MAX_POINTS;
+
+/// Four values a point, and room to spare for other fields.
+const MAX_VALUES: usize = 5 * MAX_POINTS;
 
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, InputError> {
+    // Parsed, a long list of tiny strokes takes twenty-five times the memory of its text.
+    if text.matches(',').count() > MAX_VALUES {
+        return Err(InputError::TooManyPoints);
+    }
     serde_json::from_str(text).map_err(|error| {
         if error.is_data() {
             InputError::WrongShape(error.to_string())

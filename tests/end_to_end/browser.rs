@@ -21,9 +21,7 @@ fn open(server: &Server, webgpu: WebGpu) -> Browser {
 
 /// Waits for the answer to the canvas as it stands, and returns the photos that it shows.
 fn settled_matches(browser: &Browser) -> Vec<String> {
-    wait_until("the page shows the last answer", || {
-        browser.run("return probe.showsLastAnswer()", &[]) == true
-    });
+    browser.wait_for("#photos[data-shows=matches][aria-busy=false]");
     browser.texts(MATCHES)
 }
 
@@ -82,12 +80,19 @@ fn draw_a_portrait(webgpu: WebGpu, index: usize, prepass: &str) {
     assert_ne!(rankings.first(), rankings.last());
     assert_eq!(browser.run("return probe.blankTiles", &[]), 0);
 
-    for (name, width, height) in [("tablet-upright", 834, 1330), ("phone", 390, 980)] {
+    for (name, width, height) in [
+        ("laptop", 1536, 870),
+        ("tablet-upright", 834, 1330),
+        ("phone-sideways", 844, 500),
+        ("phone", 390, 980),
+    ] {
         browser.resize(width, height);
         wait_until("the ink is repainted", || {
             is_inked(&browser, drawing.strokes[0][0])
         });
         browser.screenshot(name);
+        let overflow = "const page = document.documentElement; return [page.scrollWidth - innerWidth, page.scrollHeight - innerHeight]";
+        assert_eq!(browser.run(overflow, &[]), json!([0, 0]), "{name} scrolls");
     }
 }
 
@@ -153,6 +158,20 @@ fn a_lost_gpu_hands_over_to_the_cpu_twin() {
     settled_matches(&browser);
     assert_eq!(prepass_used(&browser), "cpu");
     assert_eq!(browser.texts("#prepass"), ["CPU pre-pass"]);
+}
+
+/// As on a tablet that reaches the server over plain HTTP.
+#[test]
+fn a_browser_with_no_webgpu_interface_gets_the_cpu_twin() {
+    let server = Server::of_sample(1);
+    let browser = open(&server, WebGpu::Enabled);
+    let script = "delete Navigator.prototype.gpu;
+        const { Sketchpad } = await import('/client.js');
+        return new Promise((resolve) => {
+            const onEvent = (event) => event.type === 'prepass' && resolve(event.prepass);
+            window.pad = new Sketchpad(document.createElement('canvas'), arguments[0], onEvent);
+        });";
+    assert_eq!(browser.run(script, &[json!(server.stream_url())]), "cpu");
 }
 
 #[test]

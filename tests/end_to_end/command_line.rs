@@ -82,7 +82,19 @@ fn search_takes_a_picture_or_an_svg_of_a_sketch() {
         format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1">{lines}</svg>"#),
     )
     .unwrap();
-    for sketch in ["sketch.svg", "sketches/portrait-005.png"] {
+    fs::copy(
+        portraits.path("sketches/portrait-005.png"),
+        portraits.path("scan"),
+    )
+    .unwrap();
+    let refusal =
+        fail(
+            sketchless()
+                .current_dir(portraits.path(""))
+                .args(["search", "pairs.csv", "photos"]),
+        );
+    assert_one_line(&refusal, "not a drawing (JSON), an SVG");
+    for sketch in ["sketch.svg", "scan"] {
         let response = json_of(
             sketchless()
                 .current_dir(portraits.path(""))

@@ -6,17 +6,10 @@ const list = /** @type {HTMLElement} */ (document.querySelector("#photos"));
 const probe = {
   /** @type {number[]} */
   lastSent: [],
-  /** @type {string[] | null} The photos of the answer to `lastSent`, once it has come. */
-  lastAnswer: null,
   dispatches: 0,
   blankTiles: 0,
   /** @type {unknown} */
   device: null,
-
-  showsLastAnswer() {
-    const shown = [...list.children].map((tile) => tile.textContent);
-    return list.ariaBusy === "false" && String(shown) === String(this.lastAnswer);
-  },
 
   /** @param {[number, number]} point */
   isInked([x, y]) {
@@ -58,12 +51,7 @@ function beforeEachCall(className, method, observe) {
 
 beforeEachCall("GPUComputePassEncoder", "dispatchWorkgroups", () => probe.dispatches++);
 beforeEachCall("GPUDevice", "createCommandEncoder", (device) => (probe.device = device));
-beforeEachCall("WebSocket", "send", (socket, bytes) => {
-  Object.assign(probe, { lastSent: [...bytes], lastAnswer: null });
-  socket.onmessage = (/** @type {MessageEvent} */ { data }) => {
-    probe.lastAnswer = JSON.parse(data).matches.map((/** @type {any} */ match) => match.photo);
-  };
-});
+beforeEachCall("WebSocket", "send", (_, bytes) => (probe.lastSent = [...bytes]));
 
 new MutationObserver(() => {
   probe.blankTiles += [...list.querySelectorAll("img")].filter((image) => !image.naturalWidth).length;

@@ -152,6 +152,18 @@ fn a_finished_model_is_not_overwritten_and_a_damaged_one_is_refused() {
 }
 
 #[test]
+fn a_run_that_diverges_fails_and_leaves_no_model() {
+    let portraits = Portraits::new(11, 12);
+    let stderr = fail(&mut train(
+        &portraits,
+        "model",
+        "--steps 1 --learning-rate 1e30",
+    ));
+    assert!(stderr.contains("not finite"), "{stderr}");
+    assert!(!portraits.path("model/model.json").exists());
+}
+
+#[test]
 fn a_blank_sketch_is_named_before_training_starts() {
     let portraits = Portraits::new(11, 12);
     image::RgbImage::from_pixel(64, 64, image::Rgb([255; 3]))

@@ -17,8 +17,8 @@ export type SketchpadEvent =
   | { type: "indexing"; done: number; total: number }
   | { type: "gallery"; photos: number; sample: boolean; preview: GalleryPhoto[] }
   | { type: "prepass"; prepass: Prepass }
-  | { type: "drawing"; empty: boolean; canUndo: boolean }
-  | { type: "matches"; matches: Match[]; embedding: number[]; prepass: Prepass; current: boolean }
+  | { type: "drawing"; revision: number; empty: boolean; canUndo: boolean }
+  | { type: "matches"; revision: number; matches: Match[]; embedding: number[]; prepass: Prepass }
   | { type: "error"; message: string };
 "#;
 
@@ -43,6 +43,8 @@ pub enum Event {
         prepass: PrepassKind,
     },
     Drawing {
+        /// Rises with every change.
+        revision: u32,
         empty: bool,
         can_undo: bool,
     },
@@ -51,8 +53,8 @@ pub enum Event {
         embedding: Vec<f32>,
         /// Which pre-pass made the frame.
         prepass: PrepassKind,
-        /// Whether the drawing is still as it was in that frame.
-        current: bool,
+        /// That of the drawing in the frame.
+        revision: u32,
     },
     Error {
         message: String,

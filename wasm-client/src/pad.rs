@@ -71,6 +71,7 @@ impl Pad {
         self.drawing.strokes.push(vec![point]);
         self.paper.paint(&[point]);
         self.revision += 1;
+        self.notify();
     }
 
     pub fn pen_to(&mut self, point: Point, now_ms: f64) {
@@ -117,6 +118,10 @@ impl Pad {
 
     fn announce(&mut self) {
         self.announced = self.revision;
+        self.notify();
+    }
+
+    fn notify(&self) {
         let _ = self.stream.unbounded_send(Input::DrawingChanged);
     }
 }

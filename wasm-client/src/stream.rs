@@ -89,6 +89,7 @@ impl Stream {
     fn describe_drawing(&self) {
         let pad = self.pad.borrow();
         let event = Event::Drawing {
+            revision: pad.revision,
             empty: pad.drawing.is_empty(),
             can_undo: pad.can_undo(),
         };
@@ -161,7 +162,7 @@ impl Stream {
                     matches,
                     embedding,
                     prepass,
-                    current: sequence == pad.revision,
+                    revision: sequence,
                 }
             }
             Ok(ServerMessage::Error(error)) => {

@@ -7,7 +7,7 @@ use super::options::{Inference, Output, within};
 use crate::data::drawings_file;
 use crate::engine::device;
 use crate::evaluation::{EPISODE_FRAMES, Metrics, Schedule, Trial};
-use crate::model_folder::StoredModel;
+
 use crate::photo;
 use crate::terminal::{note, progress_bar};
 
@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<()> {
         .map(photo::list_folder)
         .transpose()?
         .unwrap_or_default();
-    let model = StoredModel::open(args.inference.model.as_deref())?;
+    let model = args.inference.open_model()?;
     let trial = Trial::new(
         depictions,
         &distractors,

@@ -31,11 +31,12 @@ pub struct Inference {
 }
 
 impl Inference {
-    pub fn start_engine(&self) -> Result<Engine> {
-        Engine::start(
-            StoredModel::open(self.model.as_deref())?,
-            device::choose(self.compute.device)?,
-        )
+    pub fn open_model(&self) -> Result<StoredModel> {
+        StoredModel::open(self.model.as_deref())
+    }
+
+    pub fn start_engine(&self, model: StoredModel) -> Result<Engine> {
+        Engine::start(model, device::choose(self.compute.device)?)
     }
 }
 

@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let drawing = query::read(&args.sketch)?;
     let source = Source::folder(&args.photos)?;
-    let engine = args.inference.start_engine()?;
+    let engine = args.inference.start_engine(args.inference.open_model()?)?;
     let thumbnails = Thumbnails::within(&std::env::temp_dir())?;
     let gallery = Gallery::index(
         &source,
@@ -38,8 +38,7 @@ pub fn run(args: Args) -> Result<()> {
         drop,
     )?;
     let frame = rasterise(&drawing, engine.architecture().frame);
-    let (response, _) =
-        tokio::runtime::Runtime::new()?.block_on(gallery.search(&engine, frame, args.k))?;
+    let (response, _) = tokio::runtime::Runtime::new()?.block_on(gallery.search(frame, args.k))?;
     args.output.print(&response, || {
         let rows = (1..).zip(&response.matches).map(|(rank, found)| {
             format!(

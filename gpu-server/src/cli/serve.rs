@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use axum::Router;
 use axum::serve::ListenerExt;
 use tokio::sync::{oneshot, watch};
 
@@ -45,7 +46,7 @@ pub fn run(args: Args) -> Result<()> {
         .or_else(|| Some(dirs::data_local_dir()?.join("sketchless")))
         .context("this user has no data folder; name one with --data")?;
     let thumbnails = Thumbnails::within(&data)?;
-    let engine = args.inference.start_engine()?;
+    let model = args.inference.open_model()?;
 
     if args.photos.is_none() {
         note(
@@ -67,35 +68,41 @@ pub fn run(args: Args) -> Result<()> {
     let (announce, readiness) = watch::channel(Readiness::Indexing { done: 0, total });
     let router = http::router(
         App {
-            engine: engine.clone(),
+            format: model.architecture.frame,
             readiness,
         },
         hosts,
     );
-    let (finish, finished) = oneshot::channel();
-    std::thread::spawn(move || {
+    serve_while(listener, router, move || {
+        let engine = args.inference.start_engine(model)?;
         let on_progress = |done| drop(announce.send_replace(Readiness::Indexing { done, total }));
-        match Gallery::index(
+        let gallery = Gallery::index(
             &source,
             args.inference.compute.framing,
             &engine,
             thumbnails,
             on_progress,
-        ) {
-            Ok(gallery) => {
-                note(format!("Ready, with {} photos.", gallery.summary().photos));
-                announce.send_replace(Readiness::Ready(Arc::new(gallery)));
-                drop(finish.send(Ok(())));
-            }
-            Err(error) => drop(finish.send(Err(error))),
-        }
-    });
+        )?;
+        note(format!("Ready, with {} photos.", gallery.summary().photos));
+        announce.send_replace(Readiness::Ready(Arc::new(gallery)));
+        Ok(())
+    })
+}
+
+/// Serves during `prepare` and after it, unless it fails.
+fn serve_while(
+    listener: TcpListener,
+    router: Router,
+    prepare: impl FnOnce() -> Result<()> + Send + 'static,
+) -> Result<()> {
+    let (finish, finished) = oneshot::channel();
+    std::thread::spawn(move || finish.send(prepare()));
     tokio::runtime::Runtime::new()?.block_on(async {
         // Answers are small and awaited, so Nagle's algorithm would only delay them.
         let listener = tokio::net::TcpListener::from_std(listener)?
             .tap_io(|socket| drop(socket.set_nodelay(true)));
-        let indexed = async { finished.await.context("indexing crashed")? };
-        tokio::try_join!(indexed, async { Ok(axum::serve(listener, router).await?) }).map(drop)
+        let prepared = async { finished.await.context("indexing crashed")? };
+        tokio::try_join!(prepared, async { Ok(axum::serve(listener, router).await?) }).map(drop)
     })
 }
 

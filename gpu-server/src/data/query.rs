@@ -2,30 +2,32 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use image::{DynamicImage, RgbImage, RgbaImage};
 use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg;
 use sketchless_shared::drawing::Drawing;
 
-use super::{read_text, tracing};
+use super::{decode_text, tracing};
 use crate::photo;
 
 pub fn read(path: &Path) -> Result<Drawing> {
     let named = || format!("cannot search with {}", path.display());
-    if image::ImageFormat::from_path(path).is_ok() {
+    let bytes = std::fs::read(path).with_context(named)?;
+    if image::guess_format(&bytes).is_ok() {
         return photo::load(path)
             .and_then(|sketch| tracing::trace_sketch(&sketch))
             .with_context(named);
     }
-    let text = read_text(path)?;
-    if text.trim_start().starts_with('<') {
-        render_svg(&text)
-            .and_then(|sketch| tracing::trace_sketch(&sketch))
-            .with_context(named)
-    } else {
-        Drawing::from_json(&text).with_context(named)
+    let text = decode_text(&bytes);
+    match text.trim_start().chars().next() {
+        Some('<') => render_svg(&text).and_then(|sketch| tracing::trace_sketch(&sketch)),
+        Some('{' | '[') => Drawing::from_json(&text).map_err(Into::into),
+        _ => Err(anyhow!(
+            "it is not a drawing (JSON), an SVG, or a JPEG, PNG, WebP, GIF, BMP or TIFF picture"
+        )),
     }
+    .with_context(named)
 }
 
 fn render_svg(text: &str) -> Result<RgbImage> {

@@ -68,6 +68,7 @@ impl Gpu {
         if !built {
             bail!("this binary was built without the `{feature}` feature");
         }
+        note(format!("Trying {} on a known input.", self.name()));
         let description = probe::in_child_process(self)?;
         note(format!("Device: {} on {description}.", self.name()));
         self.find()

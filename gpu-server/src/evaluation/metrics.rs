@@ -1,4 +1,4 @@
-//! The early-retrieval metrics of "Sketch Less Face Image Retrieval". `docs/model.md` defines them.
+//! The early-retrieval metrics of "Sketch Less Face Image Retrieval". `docs/training.md` defines them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;

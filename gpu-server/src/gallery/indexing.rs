@@ -58,6 +58,7 @@ impl Gallery {
         on_progress: impl Fn(usize),
     ) -> Result<Self> {
         let mut gallery = Self {
+            engine: engine.clone(),
             photos: Vec::new(),
             embeddings: Vec::new(),
             thumbnails,

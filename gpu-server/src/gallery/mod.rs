@@ -18,6 +18,8 @@ pub use thumbnails::Thumbnails;
 const PREVIEW_PHOTOS: usize = 12;
 
 pub struct Gallery {
+    /// The one that embedded the photos, since embeddings of two models cannot be compared.
+    engine: Engine,
     photos: Vec<GalleryPhoto>,
     /// One after another, in the order of `photos`.
     embeddings: Vec<f32>,
@@ -42,13 +44,8 @@ impl Gallery {
     }
 
     /// Needs tokio's multi-threaded runtime.
-    pub async fn search(
-        &self,
-        engine: &Engine,
-        frame: Frame,
-        k: usize,
-    ) -> Result<(SearchResponse, Timings)> {
-        let embedded = engine.embed_frame(frame).await?;
+    pub async fn search(&self, frame: Frame, k: usize) -> Result<(SearchResponse, Timings)> {
+        let embedded = self.engine.embed_frame(frame).await?;
         let began = Instant::now();
         let best =
             tokio::task::block_in_place(|| closest(&self.embeddings, &embedded.embedding, k));

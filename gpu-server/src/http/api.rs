@@ -24,14 +24,9 @@ pub async fn search(
     let (body, gallery) = (body?, app.gallery()?);
     let (frame, k) = block_in_place(|| {
         let request = SearchRequest::from_json(&decode_text(&body));
-        request.map(|request| {
-            (
-                rasterise(&request.drawing, app.engine.architecture().frame),
-                request.k,
-            )
-        })
+        request.map(|request| (rasterise(&request.drawing, app.format), request.k))
     })?;
-    let (response, _) = gallery.search(&app.engine, frame, k).await?;
+    let (response, _) = gallery.search(frame, k).await?;
     Ok(Json(response))
 }
 

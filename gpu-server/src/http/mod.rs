@@ -12,9 +12,9 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
+use sketchless_shared::prepass::FrameFormat;
 use tokio::sync::watch;
 
-use crate::engine::Engine;
 use crate::gallery::Gallery;
 use error::ApiError;
 
@@ -31,7 +31,7 @@ pub enum Readiness {
 
 #[derive(Clone)]
 pub struct App {
-    pub engine: Engine,
+    pub format: FrameFormat,
     pub readiness: watch::Receiver<Readiness>,
 }
 

@@ -27,7 +27,7 @@ pub async fn open(
 }
 
 async fn converse(mut socket: WebSocket, app: App) -> Result<()> {
-    let format = app.engine.architecture().frame;
+    let format = app.format;
     send(
         &mut socket,
         ServerMessage::Hello {
@@ -77,8 +77,7 @@ async fn answer(
     app: &App,
     FrameRequest { sequence, k, frame }: FrameRequest,
 ) -> Result<ServerMessage, ApiError> {
-    let (SearchResponse { embedding, matches }, timings) =
-        app.gallery()?.search(&app.engine, frame, k).await?;
+    let (SearchResponse { embedding, matches }, timings) = app.gallery()?.search(frame, k).await?;
     Ok(ServerMessage::Answer(Answer {
         sequence,
         embedding,

@@ -1,13 +1,14 @@
 //! Finding, decoding and framing photos.
 
+mod decode;
 mod folder;
 mod framing;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use image::codecs::jpeg::JpegEncoder;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Rgb, RgbImage};
+use image::{DynamicImage, Rgb, RgbImage};
 
 pub use folder::{PhotoFile, list_folder};
 pub use framing::{Framing, PADDING};
@@ -17,36 +18,7 @@ pub const WORKING_SIDE: u32 = 384;
 
 /// Decodes a picture, upright, on white where it is transparent, and at most [`WORKING_SIDE`].
 pub fn load(path: &Path) -> Result<RgbImage> {
-    // One file that trips a decoder must not end the indexing of a folder.
-    let decoded = std::panic::catch_unwind(|| decode(path))
-        .ok()
-        .context("its decoder failed")?;
-    let picture = match decoded {
-        Err(ImageError::Unsupported(_)) => {
-            bail!("not a supported JPEG, PNG, WebP, GIF, BMP or TIFF picture")
-        }
-        Err(error) => bail!("{}", error.to_string().trim()),
-        Ok(picture) if picture.width() == 0 || picture.height() == 0 => {
-            bail!("the picture has no pixels")
-        }
-        Ok(picture) => picture,
-    };
-    Ok(on_white(picture))
-}
-
-fn decode(path: &Path) -> Result<DynamicImage, ImageError> {
-    let mut decoder = ImageReader::open(path)?
-        .with_guessed_format()?
-        .into_decoder()?;
-    // `into_decoder` leaves this check to its caller, and a header can claim any size.
-    image::Limits::default().reserve(decoder.total_bytes())?;
-    let orientation = decoder.orientation()?;
-    let mut picture = DynamicImage::from_decoder(decoder)?;
-    if picture.width().max(picture.height()) > WORKING_SIDE {
-        picture = picture.thumbnail(WORKING_SIDE, WORKING_SIDE);
-    }
-    picture.apply_orientation(orientation);
-    Ok(picture)
+    decode::shrunk(path).map(on_white)
 }
 
 fn on_white(picture: DynamicImage) -> RgbImage {

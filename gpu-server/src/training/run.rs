@@ -72,7 +72,7 @@ impl Run<'_> {
             let value = loss.clone().try_into_vec_as::<f32>()?[0];
             ensure!(
                 value.is_finite(),
-                "the loss stopped being finite at step {step}; train again with a lower --learning-rate"
+                "the loss stopped being finite at step {step}; train into another --out with a lower --learning-rate"
             );
             let gradients = GradientsParams::from_grads(loss.backward(), &network);
             network = optimizer.step(recipe.learning_rate_at(step), network, gradients);
@@ -118,7 +118,12 @@ impl Run<'_> {
         Ok(Validation {
             step,
             loss,
-            scores: self.trials.iter().map(score).collect::<Result<_>>()?,
+            scores: self
+                .trials
+                .iter()
+                .map(score)
+                .collect::<Result<_>>()
+                .with_context(|| format!("cannot validate step {step}"))?,
         })
     }
 

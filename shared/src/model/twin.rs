@@ -86,12 +86,20 @@ impl TwinEncoders {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum EmbeddingError {
+    #[error(transparent)]
+    Unreadable(#[from] TensorReadError),
+    #[error("the model gave numbers that are not finite")]
+    NotFinite,
+}
+
 /// Brings a batch of embeddings back from its device.
-pub fn read_embeddings(batch: Tensor<2>) -> Result<Vec<Embedding>, TensorReadError> {
+pub fn read_embeddings(batch: Tensor<2>) -> Result<Vec<Embedding>, EmbeddingError> {
     let [_, size] = batch.dims();
-    Ok(batch
-        .try_into_vec_as::<f32>()?
-        .chunks(size)
-        .map(<[f32]>::to_vec)
-        .collect())
+    let values = batch.try_into_vec_as::<f32>()?;
+    if !values.iter().all(|value| value.is_finite()) {
+        return Err(EmbeddingError::NotFinite);
+    }
+    Ok(values.chunks(size).map(<[f32]>::to_vec).collect())
 }
