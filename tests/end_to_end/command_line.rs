@@ -157,7 +157,7 @@ fn eval_names_the_line_that_is_wrong() {
             "gone.png",
         ),
     ] {
-        fs::write(portraits.path("bad.ndjson"), format!("{good}\r\n\r\n{bad}")).unwrap();
+        fs::write(portraits.path("bad.ndjson"), format!("{good}\r\n\r{bad}")).unwrap();
         let stderr = fail(sketchless().arg("eval").arg(portraits.path("bad.ndjson")));
         assert_one_line(&stderr, words);
         assert!(stderr.contains("line 3"), "{stderr}");

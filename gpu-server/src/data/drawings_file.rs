@@ -37,11 +37,17 @@ pub fn read_depictions(path: &Path) -> Result<Vec<Depiction>> {
 }
 
 fn read_lines<T>(path: &Path, parse: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
+    let text = read_text(path)?.replace("\r\n", "\n");
     let records = (1..)
-        .zip(read_text(path)?.split_terminator('\n'))
+        .zip(text.split(['\n', '\r']))
         .filter(|(_, line)| !line.trim().is_empty())
         .map(|(number, line)| {
-            parse(line).with_context(|| format!("{}, line {number}", path.display()))
+            parse(line).with_context(|| {
+                format!(
+                    "line {number} of {} is not a usable drawing",
+                    path.display()
+                )
+            })
         })
         .collect::<Result<Vec<_>>>()?;
     ensure!(!records.is_empty(), "{} holds no drawings", path.display());
