@@ -47,6 +47,25 @@ fn an_answer_has_a_unit_embedding_and_k_matches_best_first() {
 }
 
 #[test]
+fn mirroring_a_drawing_swaps_the_halves_of_its_embedding() {
+    let server = Server::of_sample(1);
+    let embed = |xs: [u8; 3]| {
+        numbers(&server.search(&json!({"size": 64, "drawing": [[xs, [8, 40, 56]]]}))["embedding"])
+    };
+    let (plain, mut mirrored) = (embed([8, 16, 40]), embed([56, 48, 24]));
+    let gap = |other: &[f64]| {
+        plain
+            .iter()
+            .zip(other)
+            .map(|(a, b)| (a - b).abs())
+            .fold(0.0, f64::max)
+    };
+    assert!(gap(&mirrored) > 0.05);
+    mirrored.rotate_left(plain.len() / 2);
+    assert!(gap(&mirrored) < 1e-3);
+}
+
+#[test]
 fn bad_requests_name_their_cause_and_the_server_goes_on() {
     let server = Server::of_sample(3);
     let stroke = |arrays: &str| format!(r#"{{"size": 100, "drawing": [[[1], [1]], {arrays}]}}"#);

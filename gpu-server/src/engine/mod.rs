@@ -7,9 +7,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use burn::tensor::{Device, Tensor};
+use burn::tensor::Device;
 use sketchless_shared::embedding::Embedding;
-use sketchless_shared::model::{Architecture, PhotoPixels, TwinEncoders, read_embeddings};
+use sketchless_shared::model::{Architecture, EmbeddingError, PhotoPixels, TwinEncoders};
 use sketchless_shared::prepass::Frame;
 use tokio::sync::{mpsc, oneshot};
 
@@ -100,7 +100,7 @@ impl Worker {
     fn warm(model: &StoredModel, device: Device) -> Result<Self> {
         let network = model.on(&device)?;
         let blank = Frame(vec![0; model.architecture.frame.byte_count()]);
-        guarded(|| network.forward_frames(&[blank], &device))?;
+        guarded(|| network.embed_frames(&[blank], &device))?;
         Ok(Self { network, device })
     }
 
@@ -119,9 +119,7 @@ impl Worker {
                 self.answer_frames(frames);
             }
             for (photos, reply) in photo_batches {
-                let _ = reply.send(guarded(|| {
-                    self.network.forward_photos(&photos, &self.device)
-                }));
+                let _ = reply.send(guarded(|| self.network.embed_photos(&photos, &self.device)));
             }
         }
     }
@@ -132,7 +130,7 @@ impl Worker {
             .into_iter()
             .map(|job| (job.frame, (job.asked, job.reply)))
             .unzip();
-        let embeddings = guarded(|| self.network.forward_frames(&frames, &self.device));
+        let embeddings = guarded(|| self.network.embed_frames(&frames, &self.device));
         let computed = began.elapsed();
         for (index, (asked, reply)) in askers.into_iter().enumerate() {
             let _ = reply.send(match &embeddings {
@@ -148,8 +146,10 @@ impl Worker {
 }
 
 /// Burn reports a failing device by panicking, which should cost one answer and not the thread.
-fn guarded(forward: impl FnOnce() -> Tensor<2>) -> Result<Vec<Embedding>> {
-    let outcome = catch_unwind(AssertUnwindSafe(|| read_embeddings(forward())));
+fn guarded(
+    embed: impl FnOnce() -> Result<Vec<Embedding>, EmbeddingError>,
+) -> Result<Vec<Embedding>> {
+    let outcome = catch_unwind(AssertUnwindSafe(embed));
     Ok(outcome
         .ok()
         .context("the device failed while running the model; try --device cpu")??)

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 use burn::tensor::Device;
 use clap::ValueEnum;
-use sketchless_shared::model::read_embeddings;
+
 use sketchless_shared::prepass::rasterise;
 
 use super::device::Gpu;
@@ -108,8 +108,8 @@ fn known_answer(model: &StoredModel, device: &Device) -> Result<Vec<f32>> {
     let portrait = Portrait::new(0, 0);
     let frame = rasterise(&portrait.drawing(), model.architecture.frame);
     let photo = Framing::Photo.pixels(&portrait.photo(), model.architecture.photo_side);
-    let mut embeddings = read_embeddings(network.forward_frames(&[frame], device))?;
-    embeddings.extend(read_embeddings(network.forward_photos(&[photo], device))?);
+    let mut embeddings = network.embed_frames(&[frame], device)?;
+    embeddings.extend(network.embed_photos(&[photo], device)?);
     Ok(embeddings.concat())
 }
 

@@ -11,7 +11,7 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 use sketchless_shared::drawing::Drawing;
 use sketchless_shared::embedding::{Embedding, similarity};
-use sketchless_shared::model::{Architecture, PhotoPixels, TwinEncoders, read_embeddings};
+use sketchless_shared::model::{Architecture, PhotoPixels, TwinEncoders};
 use sketchless_shared::prepass::{FrameFormat, rasterise};
 
 use crate::data::drawings_file::Depiction;
@@ -98,7 +98,7 @@ impl Trial {
     ) -> Result<Metrics> {
         let mut gallery = Vec::new();
         for photos in self.gallery.chunks(PHOTOS_A_BATCH) {
-            gallery.extend(read_embeddings(network.forward_photos(photos, device))?);
+            gallery.extend(network.embed_photos(photos, device)?);
         }
         let numbers = schedule.frames_to_rank();
         let mut episodes = Vec::new();
@@ -110,7 +110,7 @@ impl Trial {
                 )
             };
             let frames: Vec<_> = numbers.par_iter().map(frame).collect();
-            let embeddings = read_embeddings(network.forward_frames(&frames, device))?;
+            let embeddings = network.embed_frames(&frames, device)?;
             let ranks = embeddings
                 .iter()
                 .map(|query| rank(query, &gallery, *target));

@@ -65,10 +65,8 @@ impl Run<'_> {
         let mut losses = Vec::new();
         for step in first_step + 1..=recipe.steps {
             let (frames, photos) = self.dataset.batch(step, recipe, &architecture);
-            let loss = contrastive_loss(
-                network.forward_frames(&frames, &device),
-                network.forward_photos(&photos, &device),
-            );
+            let (frames, photos) = network.forward(&frames, &photos, &device);
+            let loss = contrastive_loss(frames, photos);
             let value = loss.clone().try_into_vec_as::<f32>()?[0];
             ensure!(
                 value.is_finite(),

@@ -4,4 +4,4 @@ mod encoder;
 mod twin;
 
 pub use encoder::{Encoder, EncoderConfig, Layer};
-pub use twin::{Architecture, EmbeddingError, PhotoPixels, TwinEncoders, read_embeddings};
+pub use twin::{Architecture, EmbeddingError, PhotoPixels, TwinEncoders};

@@ -43,9 +43,39 @@ pub struct TwinEncoders {
 }
 
 impl TwinEncoders {
+    /// What training optimises: one view of each frame and of each photo.
+    ///
     /// # Shapes
-    /// `[frames, embedding_size]`
-    pub fn forward_frames(&self, frames: &[Frame], device: &Device) -> Tensor<2> {
+    /// `[frames, embedding_size]` and `[photos, embedding_size]`
+    pub fn forward(
+        &self,
+        frames: &[Frame],
+        photos: &[PhotoPixels],
+        device: &Device,
+    ) -> (Tensor<2>, Tensor<2>) {
+        (
+            self.sketch.forward(self.frame_batch(frames, device)),
+            self.photo.forward(self.photo_batch(photos, device)),
+        )
+    }
+
+    pub fn embed_frames(
+        &self,
+        frames: &[Frame],
+        device: &Device,
+    ) -> Result<Vec<Embedding>, EmbeddingError> {
+        embed_with_mirror(&self.sketch, self.frame_batch(frames, device))
+    }
+
+    pub fn embed_photos(
+        &self,
+        photos: &[PhotoPixels],
+        device: &Device,
+    ) -> Result<Vec<Embedding>, EmbeddingError> {
+        embed_with_mirror(&self.photo, self.photo_batch(photos, device))
+    }
+
+    fn frame_batch(&self, frames: &[Frame], device: &Device) -> Tensor<4> {
         let ink: Vec<f32> = frames
             .iter()
             .flat_map(|frame| &frame.0)
@@ -57,13 +87,10 @@ impl TwinEncoders {
             self.frame_side,
             self.frame_side,
         ];
-        self.sketch
-            .forward(Tensor::from_data(TensorData::new(ink, shape), device))
+        Tensor::from_data(TensorData::new(ink, shape), device)
     }
 
-    /// # Shapes
-    /// `[photos, embedding_size]`
-    pub fn forward_photos(&self, photos: &[PhotoPixels], device: &Device) -> Tensor<2> {
+    fn photo_batch(&self, photos: &[PhotoPixels], device: &Device) -> Tensor<4> {
         let shape = [
             photos.len(),
             PHOTO_CHANNELS,
@@ -72,8 +99,8 @@ impl TwinEncoders {
         ];
         let mut planes = Vec::with_capacity(shape.iter().product());
         for photo in photos {
+            let (pixels, _) = photo.0.as_chunks::<PHOTO_CHANNELS>();
             for channel in 0..PHOTO_CHANNELS {
-                let (pixels, _) = photo.0.as_chunks::<PHOTO_CHANNELS>();
                 planes.extend(
                     pixels
                         .iter()
@@ -81,8 +108,7 @@ impl TwinEncoders {
                 );
             }
         }
-        self.photo
-            .forward(Tensor::from_data(TensorData::new(planes, shape), device))
+        Tensor::from_data(TensorData::new(planes, shape), device)
     }
 }
 
@@ -94,12 +120,21 @@ pub enum EmbeddingError {
     NotFinite,
 }
 
-/// Brings a batch of embeddings back from its device.
-pub fn read_embeddings(batch: Tensor<2>) -> Result<Vec<Embedding>, EmbeddingError> {
-    let [_, size] = batch.dims();
-    let values = batch.try_into_vec_as::<f32>()?;
+/// Joins the encodings of each picture and of its mirror image. A score is then the mean of two
+/// opinions whose errors differ, which ranks better than either.
+fn embed_with_mirror(
+    encoder: &Encoder,
+    pictures: Tensor<4>,
+) -> Result<Vec<Embedding>, EmbeddingError> {
+    let views = encoder.forward(Tensor::cat(vec![pictures.clone(), pictures.flip([3])], 0));
+    let [_, size] = views.dims();
+    let values = (views * std::f32::consts::FRAC_1_SQRT_2).try_into_vec_as::<f32>()?;
     if !values.iter().all(|value| value.is_finite()) {
         return Err(EmbeddingError::NotFinite);
     }
-    Ok(values.chunks(size).map(<[f32]>::to_vec).collect())
+    let (plain, mirrored) = values.split_at(values.len() / 2);
+    let pairs = plain.chunks(size).zip(mirrored.chunks(size));
+    Ok(pairs
+        .map(|(plain, mirrored)| [plain, mirrored].concat())
+        .collect())
 }
