@@ -2,6 +2,8 @@
 import init, { Sketchpad } from "./client.js";
 import { PhotoGrid } from "./grid.js";
 
+const PREPASS_NAMES = { webgpu: "WebGPU pre-pass", cpu: "CPU pre-pass", server: "Server pre-pass" };
+
 const canvas = element("canvas", HTMLCanvasElement);
 const undo = element("undo", HTMLButtonElement);
 const clear = element("clear", HTMLButtonElement);
@@ -80,8 +82,7 @@ function onEvent(event) {
       if (canvasIsEmpty) showPhotos("gallery", preview, drawnRevision);
       return showConnection("live", "Connected");
     case "prepass":
-      element("prepass", HTMLElement).textContent =
-        event.prepass === "webgpu" ? "WebGPU pre-pass" : "CPU pre-pass";
+      element("prepass", HTMLElement).textContent = PREPASS_NAMES[event.prepass];
       return;
     case "drawing":
       canvasIsEmpty = event.empty;

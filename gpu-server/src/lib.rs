@@ -1,5 +1,5 @@
 //! The library under the `sketchless` binary. Imports point one way:
-//! `cli -> http -> {gallery, training} -> {engine, evaluation} -> model_folder -> data -> photo`.
+//! `cli -> http -> {gallery, training} -> {engine, evaluation} -> model -> data -> photo`.
 
 pub mod cli;
 
@@ -9,7 +9,7 @@ mod engine;
 mod evaluation;
 mod gallery;
 mod http;
-mod model_folder;
+mod model;
 mod photo;
 mod terminal;
 mod training;

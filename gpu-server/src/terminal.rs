@@ -18,6 +18,12 @@ pub fn note(line: impl AsRef<str>) {
     let _ = writeln!(std::io::stderr(), "{}", printable(line.as_ref()));
 }
 
+/// A choice as the command line spells it.
+pub fn spelled(choice: &impl clap::ValueEnum) -> String {
+    let value = choice.to_possible_value().expect("no variant is skipped");
+    value.get_name().into()
+}
+
 /// Escapes control characters, so that a file's name cannot command the terminal.
 pub fn printable(text: &str) -> String {
     text.chars()

@@ -63,7 +63,11 @@ impl Drawing {
         if share >= 1.0 {
             return self.clone();
         }
-        let mut budget = share * self.ink_length();
+        self.first_ink(share * self.ink_length())
+    }
+
+    /// The first `budget` canvas widths of ink. Later strokes have no effect on it.
+    pub fn first_ink(&self, mut budget: f32) -> Self {
         let mut strokes = Vec::new();
         for stroke in self.strokes.iter().filter(|stroke| !stroke.is_empty()) {
             let mut kept = vec![stroke[0]];

@@ -114,6 +114,42 @@ impl FrameRequest {
     }
 }
 
+/// What a client sends instead, as JSON text, to a model that needs a drawing's history.
+#[derive(Debug, Clone, PartialEq)]
+pub struct StrokesRequest {
+    pub sequence: u32,
+    pub search: SearchRequest,
+}
+
+impl StrokesRequest {
+    pub fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        struct Body {
+            sequence: u32,
+            k: usize,
+            #[serde(flatten)]
+            drawing: DrawingJson,
+        }
+        let body = Body {
+            sequence: self.sequence,
+            k: self.search.k,
+            drawing: (&self.search.drawing).into(),
+        };
+        serde_json::to_string(&body).expect("numbers and arrays can be written")
+    }
+
+    pub fn from_json(text: &str) -> Result<Self, InputError> {
+        #[derive(Deserialize)]
+        struct Numbered {
+            sequence: u32,
+        }
+        Ok(Self {
+            search: SearchRequest::from_json(text)?,
+            sequence: crate::json::parse::<Numbered>(text)?.sequence,
+        })
+    }
+}
+
 /// What the server sends on the stream, as JSON text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -122,6 +158,9 @@ pub enum ServerMessage {
     Hello {
         protocol: u32,
         frame: FrameFormat,
+        /// Whether the model takes a [`StrokesRequest`], and no frames.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        strokes: bool,
     },
     Indexing {
         done: usize,

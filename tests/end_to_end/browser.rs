@@ -11,7 +11,7 @@ use crate::support::{Portraits, sketchless, wait_until};
 const GALLERY: &str = "#photos[data-shows=gallery] li";
 const MATCHES: &str = "#photos[data-shows=matches] li";
 
-fn open(server: &Server, webgpu: WebGpu) -> Browser {
+pub fn open(server: &Server, webgpu: WebGpu) -> Browser {
     let browser = Browser::open(&server.url("/"), webgpu);
     browser.wait_for(GALLERY);
     browser.wait_for("#prepass:not(:empty)");
@@ -20,7 +20,7 @@ fn open(server: &Server, webgpu: WebGpu) -> Browser {
 }
 
 /// Waits for the answer to the canvas as it stands, and returns the photos that it shows.
-fn settled_matches(browser: &Browser) -> Vec<String> {
+pub fn settled_matches(browser: &Browser) -> Vec<String> {
     browser.wait_for("#photos[data-shows=matches][aria-busy=false]");
     browser.texts(MATCHES)
 }
@@ -34,7 +34,7 @@ fn is_inked(browser: &Browser, point: [f32; 2]) -> bool {
     browser.run("return probe.isInked(arguments[0])", &[json!(point)]) == true
 }
 
-fn prepass_used(browser: &Browser) -> Value {
+pub fn prepass_used(browser: &Browser) -> Value {
     browser.run(
         "return document.querySelector('#photos').dataset.prepass",
         &[],

@@ -4,8 +4,10 @@ const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"
 const list = /** @type {HTMLElement} */ (document.querySelector("#photos"));
 
 const probe = {
-  /** @type {number[]} */
+  /** @type {number[] | string} */
   lastSent: [],
+  /** @type {unknown} */
+  lastReceived: null,
   dispatches: 0,
   blankTiles: 0,
   /** @type {unknown} */
@@ -51,7 +53,10 @@ function beforeEachCall(className, method, observe) {
 
 beforeEachCall("GPUComputePassEncoder", "dispatchWorkgroups", () => probe.dispatches++);
 beforeEachCall("GPUDevice", "createCommandEncoder", (device) => (probe.device = device));
-beforeEachCall("WebSocket", "send", (_, bytes) => (probe.lastSent = [...bytes]));
+beforeEachCall("WebSocket", "send", (socket, message) => {
+  probe.lastSent = typeof message === "string" ? message : [...message];
+  socket.onmessage = (/** @type {MessageEvent} */ event) => (probe.lastReceived = JSON.parse(event.data));
+});
 
 new MutationObserver(() => {
   probe.blankTiles += [...list.querySelectorAll("img")].filter((image) => !image.naturalWidth).length;

@@ -10,7 +10,7 @@ use crate::support::server::Server;
 
 type Socket = WebSocket<TcpStream>;
 
-fn receive(socket: &mut Socket) -> ServerMessage {
+pub fn receive(socket: &mut Socket) -> ServerMessage {
     serde_json::from_str(socket.read().unwrap().to_text().unwrap()).unwrap()
 }
 
@@ -23,7 +23,12 @@ fn receive_answer(socket: &mut Socket) -> Answer {
 
 pub fn greeted(server: &Server) -> (Socket, FrameFormat) {
     let mut socket = server.open_stream();
-    let ServerMessage::Hello { protocol: 1, frame } = receive(&mut socket) else {
+    let ServerMessage::Hello {
+        protocol: 1,
+        frame,
+        strokes: false,
+    } = receive(&mut socket)
+    else {
         panic!("no hello")
     };
     assert!(matches!(receive(&mut socket), ServerMessage::Gallery(_)));

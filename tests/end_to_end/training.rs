@@ -7,13 +7,8 @@ use serde_json::Value;
 use crate::support::server::{Running, Server};
 use crate::support::{Portraits, fail, json_of, sketchless, succeed};
 
-fn train(portraits: &Portraits, out: &str, flags: &str) -> Command {
-    let mut command = sketchless();
-    command
-        .current_dir(portraits.path(""))
-        .args(["train", "pairs.csv", "--device", "cpu", "--out", out])
-        .args(flags.split_whitespace());
-    command
+pub fn train(portraits: &Portraits, out: &str, flags: &str) -> Command {
+    portraits.run(&format!("train pairs.csv --device cpu --out {out} {flags}"))
 }
 
 #[test]
@@ -139,7 +134,7 @@ fn a_finished_model_is_not_overwritten_and_a_damaged_one_is_refused() {
         ]))
     };
     for (from, to, words) in [
-        (r#""format": 1"#, r#""format": 2"#, "format 2"),
+        (r#""format": 1"#, r#""format": 99"#, "format 99"),
         (r#""stride": 2"#, r#""stride": 0"#, "damaged"),
     ] {
         fs::write(&card_file, card.replace(from, to)).unwrap();

@@ -10,7 +10,7 @@ use crate::prepass::PrepassKind;
 const TYPES: &str = r#"
 export interface GalleryPhoto { photo: string; thumbnail: string }
 export interface Match extends GalleryPhoto { score: number }
-export type Prepass = "webgpu" | "cpu";
+export type Prepass = "webgpu" | "cpu" | "server";
 export type SketchpadEvent =
   | { type: "offline" }
   | { type: "outdated" }

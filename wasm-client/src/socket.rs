@@ -39,6 +39,10 @@ impl Socket {
         })
     }
 
+    pub fn send_text(&self, text: &str) {
+        let _ = self.socket.send_with_str(text);
+    }
+
     pub fn send(&self, bytes: &[u8]) {
         // A socket that cannot send is about to report that it has closed.
         let _ = self.socket.send_with_u8_array(bytes);

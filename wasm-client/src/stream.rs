@@ -6,7 +6,9 @@ use std::rc::Rc;
 use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender};
 use gloo_timers::callback::Timeout;
 use sketchless_shared::prepass::FrameFormat;
-use sketchless_shared::protocol::{self, Answer, FrameRequest, ServerMessage};
+use sketchless_shared::protocol::{
+    self, Answer, FrameRequest, SearchRequest, ServerMessage, StrokesRequest,
+};
 
 use crate::events::{Event, Page};
 use crate::pad::Pad;
@@ -29,6 +31,7 @@ struct Connection {
     socket: Socket,
     /// Known from the server's hello.
     format: Option<FrameFormat>,
+    takes_strokes: bool,
     gallery_is_ready: bool,
     last_sent: Option<u32>,
     /// Which pre-pass made the frame that awaits its answer.
@@ -41,6 +44,8 @@ pub struct Stream {
     page: Page,
     inputs: UnboundedSender<Input>,
     prepass: Prepass,
+    /// Whether it is known yet if WebGPU works.
+    is_probed: bool,
     connection: Option<Connection>,
 }
 
@@ -57,6 +62,7 @@ impl Stream {
             page,
             inputs,
             prepass: Prepass::default(),
+            is_probed: false,
             connection: None,
         }
     }
@@ -74,9 +80,8 @@ impl Stream {
                 Input::DrawingChanged => self.describe_drawing(),
                 Input::WebGpuProbed(webgpu) => {
                     self.prepass = Prepass::new(webgpu);
-                    self.page.tell(Event::Prepass {
-                        prepass: self.prepass.kind(),
-                    });
+                    self.is_probed = true;
+                    self.describe_prepass();
                 }
                 Input::Connect => self.connect(),
                 Input::Received(text) => self.receive(&text),
@@ -98,12 +103,24 @@ impl Stream {
         self.page.tell(event);
     }
 
+    fn describe_prepass(&self) {
+        let prepass = match self.connection {
+            Some(Connection {
+                takes_strokes: true,
+                ..
+            }) => PrepassKind::Server,
+            _ => self.prepass.kind(),
+        };
+        self.page.tell(Event::Prepass { prepass });
+    }
+
     fn connect(&mut self) {
         match Socket::open(&self.url, &self.inputs) {
             Ok(socket) => {
                 self.connection = Some(Connection {
                     socket,
                     format: None,
+                    takes_strokes: false,
                     gallery_is_ready: false,
                     last_sent: None,
                     in_flight: None,
@@ -131,8 +148,13 @@ impl Stream {
             Ok(ServerMessage::Hello {
                 protocol: protocol::VERSION,
                 frame,
+                strokes,
             }) => {
                 connection.format = Some(frame);
+                connection.takes_strokes = strokes;
+                if self.is_probed {
+                    self.describe_prepass();
+                }
                 return;
             }
             Ok(ServerMessage::Hello { .. }) | Err(_) => {
@@ -186,6 +208,18 @@ impl Stream {
         let Some((sequence, drawing)) = self.pad.borrow().due_after(connection.last_sent) else {
             return;
         };
+        connection.last_sent = Some(sequence);
+        if connection.takes_strokes {
+            let search = SearchRequest {
+                drawing,
+                k: MATCHES,
+            };
+            connection
+                .socket
+                .send_text(&StrokesRequest { sequence, search }.to_json());
+            connection.in_flight = Some(PrepassKind::Server);
+            return;
+        }
         let before = self.prepass.kind();
         let frame = self.prepass.frame(&drawing, format).await;
         connection.socket.send(
@@ -196,12 +230,9 @@ impl Stream {
             }
             .to_bytes(),
         );
-        connection.last_sent = Some(sequence);
         connection.in_flight = Some(self.prepass.kind());
         if self.prepass.kind() != before {
-            self.page.tell(Event::Prepass {
-                prepass: self.prepass.kind(),
-            });
+            self.describe_prepass();
         }
     }
 }

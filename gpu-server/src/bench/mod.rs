@@ -11,7 +11,9 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 use sketchless_shared::drawing::Drawing;
 use sketchless_shared::prepass::rasterise;
-use sketchless_shared::protocol::{DEFAULT_MATCHES, FrameRequest, ServerMessage};
+use sketchless_shared::protocol::{
+    DEFAULT_MATCHES, FrameRequest, SearchRequest, ServerMessage, StrokesRequest,
+};
 use tungstenite::{Message, WebSocket};
 
 use crate::terminal::progress_bar;
@@ -59,7 +61,12 @@ pub fn run(
     connection.set_nodelay(true)?;
     let (mut socket, _) =
         tungstenite::client(format!("ws://{}/api/v1/stream", server.address), connection)?;
-    let ServerMessage::Hello { frame: format, .. } = receive(&mut socket)? else {
+    let ServerMessage::Hello {
+        frame: format,
+        strokes: takes_strokes,
+        ..
+    } = receive(&mut socket)?
+    else {
         bail!("the server did not begin with its hello");
     };
     let photos = loop {
@@ -77,21 +84,21 @@ pub fn run(
                 strokes: drawing.strokes[..count].to_vec(),
             })
         })
-        .map(|prefix| rasterise(&prefix, format))
-        .filter(|frame| frame.0.iter().any(|&ink| ink > 0));
+        .map(|prefix| (rasterise(&prefix, format), prefix))
+        .filter(|(frame, _)| frame.0.iter().any(|&ink| ink > 0));
     let mut samples = Vec::new();
     let progress = progress_bar("Drawing", strokes);
-    for (sequence, frame) in (0..).zip(frames.cycle().take(strokes)) {
+    for (sequence, (frame, drawing)) in (0..).zip(frames.cycle().take(strokes)) {
+        let k = DEFAULT_MATCHES;
+        let request = if takes_strokes {
+            let search = SearchRequest { drawing, k };
+            Message::text(StrokesRequest { sequence, search }.to_json())
+        } else {
+            Message::binary(FrameRequest { sequence, k, frame }.to_bytes())
+        };
         std::thread::sleep(pause);
         let sent = Instant::now();
-        socket.send(Message::binary(
-            FrameRequest {
-                sequence,
-                k: DEFAULT_MATCHES,
-                frame,
-            }
-            .to_bytes(),
-        ))?;
+        socket.send(request)?;
         match receive(&mut socket)? {
             ServerMessage::Answer(answer) => {
                 let timings = answer.timings;

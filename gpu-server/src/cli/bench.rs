@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::ValueEnum;
 
 use super::options::{Inference, Output, within};
 use crate::bench;
 use crate::data::drawings_file;
 use crate::data::sample::{GALLERY_SEED, Portrait};
+use crate::terminal::spelled;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,19 +55,17 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn serve_arguments(args: &Args) -> Vec<OsString> {
-    fn spelled(choice: &impl ValueEnum) -> OsString {
-        choice
-            .to_possible_value()
-            .expect("no variant is skipped")
-            .get_name()
-            .into()
-    }
-    let Inference { model, compute } = &args.inference;
+    let Inference {
+        model,
+        dimension,
+        compute,
+    } = &args.inference;
     let pairs = [
         ("--sample-size", Some(args.sample_size.to_string().into())),
-        ("--device", Some(spelled(&compute.device))),
-        ("--framing", Some(spelled(&compute.framing))),
+        ("--device", Some(spelled(&compute.device).into())),
+        ("--framing", Some(spelled(&compute.framing).into())),
         ("--model", model.clone().map(OsString::from)),
+        ("--dimension", dimension.map(|size| size.to_string().into())),
         ("--", args.photos.clone().map(OsString::from)),
     ];
     pairs

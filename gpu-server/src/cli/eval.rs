@@ -1,72 +1,152 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use serde::Serialize;
+use anyhow::{Result, ensure};
 
-use super::options::{Inference, Output, within};
-use crate::data::drawings_file;
+use super::options::{Compute, Order, Output, within};
+use crate::data::embeddings_file::EmbeddingsFile;
+use crate::data::episode::FRAMES;
+use crate::data::{cases, create_empty_folder, short_name};
 use crate::engine::device;
-use crate::evaluation::{EPISODE_FRAMES, Metrics, Schedule, Trial};
-
+use crate::evaluation::{Distance, Label, Method, Schedule, Table, Trial, report};
+use crate::model::{Choice, FeatureCache, StoredModel};
 use crate::photo;
 use crate::terminal::{note, progress_bar};
 
+/// Room for the frames of one episode with their history, for each of several backbones.
+const CACHED_FRAMES: usize = 2048;
+
 #[derive(clap::Args)]
 pub struct Args {
-    /// A drawings file (NDJSON). The photos that it names are the gallery
-    drawings: PathBuf,
+    /// A drawings file (NDJSON) or a pair list (CSV). The photos that it names are the gallery
+    queries: PathBuf,
+    /// A model folder, `default`, or `hog` for plain HOG; may be repeated [default: default]
+    #[arg(long, env = "SKETCHLESS_MODEL", value_name = "DIR")]
+    model: Vec<PathBuf>,
+    /// Another program's embeddings of the photos and frames (NDJSON); may be repeated
+    #[arg(long, env = "SKETCHLESS_EMBEDDINGS", value_name = "FILE")]
+    embeddings: Vec<PathBuf>,
     /// A folder of further photos for the gallery
     #[arg(long, env = "SKETCHLESS_GALLERY", value_name = "DIR")]
     gallery: Option<PathBuf>,
     /// Score this many of each drawing's 70 frames, evenly spread
-    #[arg(long, env = "SKETCHLESS_FRAMES", value_name = "N", default_value_t = EPISODE_FRAMES, value_parser = within(1, EPISODE_FRAMES))]
+    #[arg(long, env = "SKETCHLESS_FRAMES", value_name = "N", default_value_t = FRAMES, value_parser = within(1, FRAMES))]
     frames: usize,
+    /// Score the finished sketches alone, by mean precision, mAP and time
+    #[arg(long, env = "SKETCHLESS_FINISHED", value_parser = clap::builder::BoolishValueParser::new())]
+    finished: bool,
+    /// The k of mean precision, with --finished
+    #[arg(long, env = "SKETCHLESS_PRECISION_AT", value_name = "K", value_delimiter = ',', default_value = "1,5,10", value_parser = within(1, 1_000_000))]
+    precision_at: Vec<usize>,
+    /// The distances to compare, with commas between them
+    #[arg(
+        long,
+        env = "SKETCHLESS_DISTANCE",
+        value_delimiter = ',',
+        default_value = "cosine"
+    )]
+    distance: Vec<Distance>,
+    /// A new folder for the table as text, JSON and CSV, each query's ranks, and an HTML page
+    #[arg(long, env = "SKETCHLESS_REPORT", value_name = "DIR")]
+    report: Option<PathBuf>,
     #[command(flatten)]
-    inference: Inference,
+    order: Order,
+    #[command(flatten)]
+    compute: Compute,
     #[command(flatten)]
     output: Output,
 }
 
-#[derive(Serialize)]
-struct Scores {
-    drawings: usize,
-    photos: usize,
-    #[serde(flatten)]
-    metrics: Metrics,
-}
-
-pub fn run(args: Args) -> Result<()> {
-    let depictions = drawings_file::read_depictions(&args.drawings)?;
+pub fn run(mut args: Args) -> Result<()> {
+    if args.model.is_empty() && args.embeddings.is_empty() {
+        args.model.push("default".into());
+    }
+    let open = |name: &PathBuf| StoredModel::open(Choice::of(Some(name)));
+    let models: Vec<_> = args.model.iter().map(open).collect::<Result<_>>()?;
+    let externals = args
+        .embeddings
+        .iter()
+        .map(|path| EmbeddingsFile::read(path));
+    let externals: Vec<_> = externals.collect::<Result<_>>()?;
+    let labels = labels(&args, &models)?;
     let distractors = args
         .gallery
         .as_deref()
         .map(photo::list_folder)
-        .transpose()?
-        .unwrap_or_default();
-    let model = args.inference.open_model()?;
+        .transpose()?;
+    let cases = cases::read(&args.queries, args.order.order)?;
+    let sides = models.iter().map(|model| model.architecture.photo_side());
     let trial = Trial::new(
-        depictions,
-        &distractors,
-        args.inference.compute.framing,
-        &model.architecture,
+        cases,
+        &distractors.unwrap_or_default(),
+        args.compute.framing,
+        &sides.collect(),
     )?;
-    let device = device::choose(args.inference.compute.device)?;
-    let (drawings, photos) = (trial.query_count(), trial.gallery_size());
+    args.report
+        .as_deref()
+        .map(create_empty_folder)
+        .transpose()?;
+
+    // A query that is timed must not find its work already done.
+    let (schedule, cache) = match args.finished {
+        true => (Schedule::Finished, FeatureCache::holding(0)),
+        false => (
+            Schedule::sampling(args.frames),
+            FeatureCache::holding(CACHED_FRAMES),
+        ),
+    };
+    let device = device::choose(args.compute.device)?;
+    let networks = models.into_iter().map(|model| model.on(&device, &cache));
+    let networks: Vec<_> = networks.collect::<Result<_>>()?;
+    let mut methods: Vec<_> = networks.iter().map(Method::Model).collect();
+    methods.extend(externals.iter().map(Method::External));
+    let (drawings, photos) = (trial.queries.len(), trial.photos.len());
     note(format!(
         "Scoring {drawings} drawings against {photos} photos."
     ));
-    let metrics = trial.run(
-        &model.on(&device)?,
-        &device,
-        &Schedule::sampling(args.frames),
-        &progress_bar("Scoring", drawings),
-    )?;
-    args.output.print(
-        &Scores {
-            drawings,
-            photos,
-            metrics,
-        },
-        || metrics.to_string(),
-    )
+    let progress = progress_bar("Scoring", drawings);
+    let rankings = trial.run(&methods, &args.distance, &schedule, &progress)?;
+    progress.finish_and_clear();
+
+    let table = Table::new(&trial, &labels, rankings, &schedule, &args.precision_at);
+    args.output.print(&table.json(), || table.to_string())?;
+    if let Some(folder) = &args.report {
+        report::write(
+            folder,
+            &short_name(&args.queries),
+            &trial,
+            &table,
+            &schedule,
+        )?;
+        note(format!("Wrote {}.", folder.join("report.html").display()));
+    }
+    Ok(())
+}
+
+/// A method goes by the last part of its path, or by more where that would name two.
+fn labels(args: &Args, models: &[StoredModel]) -> Result<Vec<Label>> {
+    let paths: Vec<&Path> = args
+        .model
+        .iter()
+        .chain(&args.embeddings)
+        .map(AsRef::as_ref)
+        .collect();
+    let label = |(place, path): (usize, &&Path)| {
+        ensure!(
+            !paths[..place].contains(path),
+            "{} is given twice",
+            path.display()
+        );
+        let namesakes = paths
+            .iter()
+            .filter(|other| other.file_name() == path.file_name());
+        let name = path.file_name().filter(|_| namesakes.count() == 1);
+        let model = models.get(place);
+        Ok(Label {
+            name: name.unwrap_or(path.as_os_str()).display().to_string(),
+            schedule: model.and_then(|model| model.schedule.clone()),
+            served_head: model.map_or(0, |model| model.architecture.served_head()),
+            is_timed: model.is_some(),
+        })
+    };
+    paths.iter().enumerate().map(label).collect()
 }

@@ -1,6 +1,7 @@
 //! The command line. Each subcommand parses, calls and prints.
 
 mod bench;
+mod episodes;
 mod eval;
 mod options;
 mod sample;
@@ -33,8 +34,10 @@ enum Command {
     Search(search::Args),
     /// Train a model on pairs of photos and sketches, or resume an interrupted run
     Train(train::Args),
-    /// Score how early a model finds the photos of a drawings file
+    /// Score how early one or more models find the photos of a drawings file or a pair list
     Eval(eval::Args),
+    /// Turn finished sketches into the 70 frames of their drawing
+    Episodes(episodes::Args),
     /// Write generated portraits with their sketches and drawings
     Sample(sample::Args),
     /// Measure how fast a server answers strokes, and its memory
@@ -49,6 +52,7 @@ pub fn run() -> ExitCode {
         Command::Search(args) => search::run(args),
         Command::Train(args) => train::run(args),
         Command::Eval(args) => eval::run(args),
+        Command::Episodes(args) => episodes::run(args),
         Command::Sample(args) => sample::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Probe { gpu } => answer_probe(gpu),

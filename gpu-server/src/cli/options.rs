@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use serde::Serialize;
 
+use crate::data::hand::Habit;
 use crate::engine::Engine;
 use crate::engine::device::{self, DeviceChoice};
-use crate::model_folder::StoredModel;
+use crate::model::{Choice, StoredModel};
 use crate::photo::Framing;
 
 #[derive(clap::Args)]
@@ -23,21 +24,39 @@ pub struct Compute {
 
 #[derive(clap::Args)]
 pub struct Inference {
-    /// A model folder, as `train` writes it [default: the built-in model]
+    /// A model folder, as `train` writes it, or `hog` for plain HOG [default: the built-in model]
     #[arg(long, env = "SKETCHLESS_MODEL", value_name = "DIR")]
     pub model: Option<PathBuf>,
+    /// The size of embedding, where the model has several [default: the one that validated best]
+    #[arg(long, env = "SKETCHLESS_DIMENSION", value_name = "N")]
+    pub dimension: Option<usize>,
     #[command(flatten)]
     pub compute: Compute,
 }
 
 impl Inference {
     pub fn open_model(&self) -> Result<StoredModel> {
-        StoredModel::open(self.model.as_deref())
+        let mut model = StoredModel::open(Choice::of(self.model.as_deref()))?;
+        if let Some(wanted) = self.dimension {
+            let dimensions = model.architecture.dimensions();
+            let head = dimensions.iter().position(|&dimension| dimension == wanted);
+            model.architecture.serve_head(head.with_context(|| {
+                format!("the model has no --dimension {wanted}; it has {dimensions:?}")
+            })?);
+        }
+        Ok(model)
     }
 
     pub fn start_engine(&self, model: StoredModel) -> Result<Engine> {
         Engine::start(model, device::choose(self.compute.device)?)
     }
+}
+
+#[derive(clap::Args)]
+pub struct Order {
+    /// The order in which a sketch's lines are repainted into an episode
+    #[arg(long, env = "SKETCHLESS_ORDER", default_value = "outline-first")]
+    pub order: Habit,
 }
 
 #[derive(clap::Args)]

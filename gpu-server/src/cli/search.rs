@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use sketchless_shared::prepass::rasterise;
+
 use sketchless_shared::protocol::{DEFAULT_MATCHES, MAX_MATCHES};
 
 use super::options::{Inference, Output, within};
-use crate::data::query;
+use crate::data::query::{self, Query};
 use crate::gallery::{Gallery, Source, Thumbnails};
+use crate::model::Replay;
 use crate::terminal::printable;
 
 #[derive(clap::Args)]
@@ -26,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let drawing = query::read(&args.sketch)?;
+    let query = query::read(&args.sketch)?;
     let source = Source::folder(&args.photos)?;
     let engine = args.inference.start_engine(args.inference.open_model()?)?;
     let thumbnails = Thumbnails::within(&std::env::temp_dir())?;
@@ -37,8 +38,11 @@ pub fn run(args: Args) -> Result<()> {
         thumbnails,
         drop,
     )?;
-    let frame = rasterise(&drawing, engine.architecture().frame);
-    let (response, _) = tokio::runtime::Runtime::new()?.block_on(gallery.search(frame, args.k))?;
+    let replay = match &query {
+        Query::Drawing(drawing) => Replay::of_drawing(drawing, engine.architecture()),
+        Query::Sketch(sketch) => Replay::of_sketch(sketch, engine.architecture()),
+    };
+    let (response, _) = tokio::runtime::Runtime::new()?.block_on(gallery.search(replay, args.k))?;
     args.output.print(&response, || {
         let rows = (1..).zip(&response.matches).map(|(rank, found)| {
             format!(

@@ -68,7 +68,7 @@ pub fn run(args: Args) -> Result<()> {
     let (announce, readiness) = watch::channel(Readiness::Indexing { done: 0, total });
     let router = http::router(
         App {
-            format: model.architecture.frame,
+            architecture: Arc::new(model.architecture.clone()),
             readiness,
         },
         hosts,

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::options::{Compute, Output, within};
+use super::options::{Compute, Order, Output, within};
 use crate::engine::device;
-use crate::training::{self, Job, Recipe};
+use crate::terminal::spelled;
+use crate::training::{self, Job, Kind, Overrides, Preset};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,27 +15,44 @@ pub struct Args {
     /// The model folder to write. Run the same command again to resume into it
     #[arg(long, env = "SKETCHLESS_OUT", value_name = "DIR")]
     out: PathBuf,
+    /// What to train
+    #[arg(long, env = "SKETCHLESS_RECIPE", default_value = "default")]
+    recipe: Kind,
+    /// The schedule of b1 and slfir [default: paper]
+    #[arg(long, env = "SKETCHLESS_PRESET")]
+    preset: Option<Preset>,
+    /// The sizes of embedding of b1 and slfir, with commas between them [default: the preset's]
+    #[arg(long, env = "SKETCHLESS_DIMENSIONS", value_name = "N", value_delimiter = ',', value_parser = even)]
+    dimensions: Vec<usize>,
+    /// For slfir, a b1 model to build on [default: train one first, into DIR/b1]
+    #[arg(long, env = "SKETCHLESS_BASE", value_name = "DIR")]
+    base: Option<PathBuf>,
+    /// The model.safetensors of timm/inception_v3.tv_in1k, or its folder [default: download it]
+    #[arg(long, env = "SKETCHLESS_INCEPTION", value_name = "PATH")]
+    inception: Option<PathBuf>,
     /// A folder of photos without sketches, which are drawn from their edges; may be repeated
     #[arg(long, env = "SKETCHLESS_UNPAIRED", value_name = "DIR")]
     unpaired: Vec<PathBuf>,
-    /// A drawings file to validate on; may be repeated [default: hold out a tenth of the photos]
-    #[arg(long, env = "SKETCHLESS_VALIDATION", value_name = "DRAWINGS")]
+    /// A drawings file or a pair list to validate on; may be repeated [default: hold out a tenth of the photos]
+    #[arg(long, env = "SKETCHLESS_VALIDATION", value_name = "FILE")]
     validation: Vec<PathBuf>,
-    /// How many batches to train on
-    #[arg(long, env = "SKETCHLESS_STEPS", value_name = "N", default_value_t = 3000, value_parser = within(1, 100_000_000))]
-    steps: usize,
-    /// Photos in a batch
-    #[arg(long, env = "SKETCHLESS_BATCH", value_name = "N", default_value_t = 128, value_parser = within(2, 4096))]
-    batch: usize,
-    /// The learning rate at its peak
-    #[arg(long, env = "SKETCHLESS_LEARNING_RATE", value_name = "RATE", default_value_t = 7e-3, value_parser = positive)]
-    learning_rate: f64,
+    /// How many batches to train on [default: the recipe's]
+    #[arg(long, env = "SKETCHLESS_STEPS", value_name = "N", value_parser = within(1, 100_000_000))]
+    steps: Option<usize>,
+    /// Photos in a batch [default: the recipe's]
+    #[arg(long, env = "SKETCHLESS_BATCH", value_name = "N", value_parser = within(2, 4096))]
+    batch: Option<usize>,
+    /// The learning rate at its peak [default: the recipe's]
+    #[arg(long, env = "SKETCHLESS_LEARNING_RATE", value_name = "RATE", value_parser = positive)]
+    learning_rate: Option<f64>,
     /// On the CPU, the same seed and data give the same model
     #[arg(long, env = "SKETCHLESS_SEED", value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Steps between validations, each of which saves a checkpoint
     #[arg(long, env = "SKETCHLESS_VALIDATE_EVERY", value_name = "N", default_value_t = 250, value_parser = within(1, 100_000_000))]
     validate_every: usize,
+    #[command(flatten)]
+    order: Order,
     #[command(flatten)]
     compute: Compute,
     #[command(flatten)]
@@ -48,41 +66,60 @@ fn positive(text: &str) -> Result<f64, &'static str> {
         .ok_or("must be a number above 0")
 }
 
-pub fn run(args: Args) -> Result<()> {
-    let Args {
-        pair_lists,
-        unpaired,
-        out,
-        validation,
-        steps,
-        batch,
-        learning_rate,
-        seed,
-        validate_every,
-        compute,
-        output,
-    } = args;
-    let recipe = Recipe {
-        steps,
-        batch,
-        learning_rate,
-        seed,
-    };
+/// Each direction of the Bi-LSTM gives half of an embedding.
+fn even(text: &str) -> Result<usize, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|size: &usize| (2..=2048).contains(size) && size.is_multiple_of(2))
+        .ok_or("must be an even number from 2 to 2048, such as 8, 16, 32, 64 or 128")
+}
+
+pub fn run(mut args: Args) -> Result<()> {
+    let has_inception = matches!(args.recipe, Kind::B1 | Kind::Slfir);
+    for (flag, is_given, applies) in [
+        ("--preset", args.preset.is_some(), has_inception),
+        ("--dimensions", !args.dimensions.is_empty(), has_inception),
+        ("--base", args.base.is_some(), args.recipe == Kind::Slfir),
+        (
+            "--unpaired",
+            !args.unpaired.is_empty(),
+            args.recipe == Kind::Default,
+        ),
+    ] {
+        ensure!(
+            applies || !is_given,
+            "--recipe {} takes no {flag}",
+            spelled(&args.recipe)
+        );
+    }
+    args.dimensions.sort();
+    args.dimensions.dedup();
     let job = Job {
-        pair_lists,
-        unpaired,
-        validation,
-        framing: compute.framing,
-        recipe,
-        validate_every,
-        out,
+        kind: args.recipe,
+        pair_lists: args.pair_lists,
+        unpaired: args.unpaired,
+        validation: args.validation,
+        framing: args.compute.framing,
+        order: args.order.order,
+        preset: args.preset.unwrap_or(Preset::Paper),
+        dimensions: args.dimensions,
+        base: args.base,
+        inception: args.inception,
+        overrides: Overrides {
+            steps: args.steps,
+            batch: args.batch,
+            learning_rate: args.learning_rate,
+        },
+        seed: args.seed,
+        validate_every: args.validate_every,
+        out: args.out,
     };
-    let report = training::train(&job, &device::choose(compute.device)?)?;
-    output.print(&report, || {
+    let report = training::train(&job, &device::choose(args.compute.device)?)?;
+    args.output.print(&report, || {
         let out = job.out.display();
         format!(
-            "Kept step {} of {steps}, which validated best, in {out}. Use it with --model {out}",
-            report.kept.step
+            "Kept step {} of {}, which validated best, in {out}. Use it with --model {out}",
+            report.kept.step, report.recipe.steps
         )
     })
 }

@@ -26,6 +26,18 @@ pub fn sample(
     let mut pixels = view.of_photo(photo, side as u32);
     recolour(&mut pixels, random);
 
+    let drawing = redraw(traced, |drawing| view.of_drawing(drawing), random);
+    let share = if random.random_bool(FINISHED_SHARE) {
+        1.0
+    } else {
+        random.random_range(0.015..1.0)
+    };
+    (PhotoPixels(pixels.into_raw()), drawing.prefix(share))
+}
+
+/// How someone might draw a traced sketch with a pen, whether over the photo or freehand.
+/// `place` makes the change that the photo has had.
+pub fn redraw(traced: &Drawing, place: impl FnOnce(&mut Drawing), random: &mut Random) -> Drawing {
     let mut drawing = traced.clone();
     let freehand = random.random_bool(FREEHAND_SHARE);
     let lines = if freehand {
@@ -34,7 +46,7 @@ pub fn sample(
         random.random_range(40..200)
     };
     hand::leave_out_faint_lines(&mut drawing, lines, random);
-    view.of_drawing(&mut drawing);
+    place(&mut drawing);
     if freehand {
         if random.random_bool(HEAD_ONLY_SHARE) {
             hand::leave_out_shoulders(&mut drawing, random.random_range(0.68..0.9));
@@ -44,12 +56,7 @@ pub fn sample(
         hand::slip_strokes(&mut drawing, random.random_range(0.0..0.004), random);
     }
     Habit::any(random).reorder(&mut drawing, random);
-    let share = if random.random_bool(FINISHED_SHARE) {
-        1.0
-    } else {
-        random.random_range(0.015..1.0)
-    };
-    (PhotoPixels(pixels.into_raw()), drawing.prefix(share))
+    drawing
 }
 
 /// A flip, zoom, tilt and bend that a photo and its drawing share, which makes a new face of them.

@@ -2,21 +2,34 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
-use sketchless_shared::drawing::Drawing;
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use sketchless_shared::drawing::{Drawing, DrawingJson};
 
-use super::{locate, read_text};
+use super::{locate, read_lines};
 
 /// A drawing and the photo that it depicts.
-#[derive(Clone)]
 pub struct Depiction {
+    /// What reports call it.
+    pub name: String,
     pub photo: PathBuf,
     pub drawing: Drawing,
 }
 
+/// One line of a file, with its ending.
+pub fn line(photo: String, drawing: &Drawing) -> Result<String> {
+    #[derive(Serialize)]
+    struct Record {
+        photo: String,
+        #[serde(flatten)]
+        drawing: DrawingJson,
+    }
+    let drawing = drawing.into();
+    Ok(serde_json::to_string(&Record { photo, drawing })? + "\n")
+}
+
 pub fn read_drawings(path: &Path) -> Result<Vec<Drawing>> {
-    read_lines(path, |line| Ok(Drawing::from_json(line)?))
+    read_lines(path, "drawing", |_, line| Ok(Drawing::from_json(line)?))
 }
 
 pub fn read_depictions(path: &Path) -> Result<Vec<Depiction>> {
@@ -24,32 +37,15 @@ pub fn read_depictions(path: &Path) -> Result<Vec<Depiction>> {
     struct Subject {
         photo: String,
     }
-    read_lines(path, |line| {
+    read_lines(path, "drawing", |number, line| {
         let drawing = Drawing::from_json(line)?;
         let subject: Subject = serde_json::from_str(line)
             .ok()
             .context(r#"the drawing needs a "photo": the path of the photo that it depicts"#)?;
         Ok(Depiction {
+            name: format!("line {number}"),
             photo: locate(path, &subject.photo)?,
             drawing,
         })
     })
-}
-
-fn read_lines<T>(path: &Path, parse: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
-    let text = read_text(path)?.replace("\r\n", "\n");
-    let records = (1..)
-        .zip(text.split(['\n', '\r']))
-        .filter(|(_, line)| !line.trim().is_empty())
-        .map(|(number, line)| {
-            parse(line).with_context(|| {
-                format!(
-                    "line {number} of {} is not a usable drawing",
-                    path.display()
-                )
-            })
-        })
-        .collect::<Result<Vec<_>>>()?;
-    ensure!(!records.is_empty(), "{} holds no drawings", path.display());
-    Ok(records)
 }

@@ -26,9 +26,12 @@ pub fn leave_out_shoulders(drawing: &mut Drawing, share: f32) {
     drawing.keep_where(|[_, y]| y <= lowest);
 }
 
-#[derive(Debug, Clone, Copy)]
+/// The order in which strokes are drawn.
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub enum Habit {
+    /// From the outside in
     OutlineFirst,
+    /// From the middle out
     FeaturesFirst,
     TopDown,
     LongFirst,

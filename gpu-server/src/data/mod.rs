@@ -1,18 +1,28 @@
 //! The files that users bring, and the examples that training makes of them.
 
 pub mod augment;
+pub mod cases;
+pub mod crop;
 pub mod drawings_file;
+pub mod embeddings_file;
+pub mod episode;
 pub mod hand;
 pub mod pair_list;
 pub mod query;
 pub mod sample;
+pub mod sketch;
 pub mod tracing;
 
-use std::path::{Path, PathBuf};
+mod files;
 
-use anyhow::{Context, Result};
+use std::collections::BTreeMap;
+
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
+
+use files::{all_or_problems, locate, read_lines, read_text};
+
+pub use files::{create_empty_folder, decode_text, short_name, spreadsheet_text};
 
 /// A generator whose output is the same on every platform and in every release of `rand`.
 pub type Random = ChaCha8Rng;
@@ -24,20 +34,18 @@ pub fn random(seed: u64, stream: u64) -> Random {
     random
 }
 
-/// UTF-8, or what a byte order mark says.
-pub fn decode_text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(decode_text(&bytes).into_owned())
-}
-
-/// The one true path of a file that `listing` names relative to itself, with either slash.
-fn locate(listing: &Path, name: &str) -> Result<PathBuf> {
-    let folder = listing.parent().unwrap_or(Path::new(""));
-    let path = folder.join(name.replace('\\', "/"));
-    path.canonicalize()
-        .with_context(|| format!("cannot find {}", path.display()))
+/// In order of first appearance, so that where files lie has no effect on a model or a score.
+pub fn group_by<T, K: Ord + Clone>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<(K, Vec<T>)> {
+    let (mut places, mut groups) = (BTreeMap::new(), Vec::new());
+    for item in items {
+        let place = *places.entry(key(&item)).or_insert_with(|| {
+            groups.push((key(&item), Vec::new()));
+            groups.len() - 1
+        });
+        groups[place].1.push(item);
+    }
+    groups
 }

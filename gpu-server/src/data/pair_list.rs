@@ -1,18 +1,27 @@
-//! CSV files with the columns `photo` and `sketch`.
+//! CSV files with the columns `photo` and `sketch`, and perhaps `class`.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
 
-use super::{locate, read_text};
+use super::{all_or_problems, locate, read_text};
 
-const PROBLEMS_SHOWN: usize = 20;
-
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Pair {
+    /// The sketch, as the list spells it.
+    pub name: String,
     pub photo: PathBuf,
+    /// A picture, or a folder of frames.
     pub sketch: PathBuf,
+    pub class: Option<String>,
+}
+
+struct Columns {
+    photo: usize,
+    sketch: usize,
+    class: Option<usize>,
 }
 
 pub fn read(path: &Path) -> Result<Vec<Pair>> {
@@ -27,37 +36,37 @@ pub fn read(path: &Path) -> Result<Vec<Pair>> {
             path.display()
         );
     };
-    let (mut pairs, mut problems) = (Vec::new(), Vec::new());
-    for row in rows
+    let mut classes = HashMap::new();
+    let mut pair = |row: &StringRecord| {
+        let cell = |column: usize| row.get(column).filter(|cell| !cell.is_empty());
+        let photo = cell(columns.photo).context("no photo is named")?;
+        let sketch = cell(columns.sketch).context("no sketch is named")?;
+        let pair = Pair {
+            name: sketch.replace('\\', "/"),
+            photo: locate(path, photo)?,
+            sketch: locate(path, sketch)?,
+            class: columns.class.and_then(cell).map(str::to_owned),
+        };
+        let first = classes
+            .entry(pair.photo.clone())
+            .or_insert(pair.class.clone());
+        ensure!(
+            *first == pair.class,
+            "{photo} has another class in an earlier row"
+        );
+        Ok(pair)
+    };
+    let pairs = rows
         .iter()
         .filter(|row| row.iter().any(|cell| !cell.is_empty()))
-    {
-        let file = |column: usize, kind: &str| {
-            let name = row.get(column).filter(|name| !name.is_empty());
-            locate(path, name.with_context(|| format!("no {kind} is named"))?)
-        };
-        match (file(columns[0], "photo"), file(columns[1], "sketch")) {
-            (Ok(photo), Ok(sketch)) => pairs.push(Pair { photo, sketch }),
-            (Err(error), _) | (_, Err(error)) => {
-                problems.push(format!("line {}: {error}", line_of(row, &text)))
-            }
-        }
-    }
-    if !problems.is_empty() {
-        let count = problems.len();
-        problems.truncate(PROBLEMS_SHOWN);
-        bail!(
-            "{} has rows that cannot be used ({count} in all):\n  {}",
-            path.display(),
-            problems.join("\n  ")
-        );
-    }
+        .map(|row| pair(row).map_err(|error| anyhow!("line {}: {error}", line_of(row, &text))));
+    let pairs = all_or_problems(pairs.collect(), &format!("{} has rows", path.display()))?;
     ensure!(!pairs.is_empty(), "{} lists no pairs", path.display());
     Ok(pairs)
 }
 
-/// The places of the two columns, and the rows under the header.
-fn split(text: &str, delimiter: u8) -> Option<([usize; 2], Vec<StringRecord>)> {
+/// The places of the columns, and the rows under the header.
+fn split(text: &str, delimiter: u8) -> Option<(Columns, Vec<StringRecord>)> {
     let mut reader = ReaderBuilder::new()
         .delimiter(delimiter)
         .has_headers(false)
@@ -68,7 +77,11 @@ fn split(text: &str, delimiter: u8) -> Option<([usize; 2], Vec<StringRecord>)> {
     let mut rows = reader.records().flatten();
     let columns = rows.find_map(|row| {
         let column = |name| row.iter().position(|cell| cell.eq_ignore_ascii_case(name));
-        Some([column("photo")?, column("sketch")?])
+        Some(Columns {
+            photo: column("photo")?,
+            sketch: column("sketch")?,
+            class: column("class"),
+        })
     })?;
     Some((columns, rows.collect()))
 }

@@ -8,21 +8,28 @@ use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg;
 use sketchless_shared::drawing::Drawing;
 
-use super::{decode_text, tracing};
+use super::decode_text;
+use super::sketch::Sketch;
 use crate::photo;
 
-pub fn read(path: &Path) -> Result<Drawing> {
+pub enum Query {
+    Drawing(Drawing),
+    Sketch(Sketch),
+}
+
+pub fn read(path: &Path) -> Result<Query> {
     let named = || format!("cannot search with {}", path.display());
+    let sketch = |picture| Sketch::of(&picture).map(Query::Sketch);
     let bytes = std::fs::read(path).with_context(named)?;
     if image::guess_format(&bytes).is_ok() {
-        return photo::load(path)
-            .and_then(|sketch| tracing::trace_sketch(&sketch))
-            .with_context(named);
+        return photo::load(path).and_then(sketch).with_context(named);
     }
     let text = decode_text(&bytes);
     match text.trim_start().chars().next() {
-        Some('<') => render_svg(&text).and_then(|sketch| tracing::trace_sketch(&sketch)),
-        Some('{' | '[') => Drawing::from_json(&text).map_err(Into::into),
+        Some('<') => render_svg(&text).and_then(sketch),
+        Some('{' | '[') => Drawing::from_json(&text)
+            .map(Query::Drawing)
+            .map_err(Into::into),
         _ => Err(anyhow!(
             "it is not a drawing (JSON), an SVG, or a JPEG, PNG, WebP, GIF, BMP or TIFF picture"
         )),

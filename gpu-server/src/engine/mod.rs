@@ -8,15 +8,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use burn::tensor::Device;
-use sketchless_shared::embedding::Embedding;
-use sketchless_shared::model::{Architecture, EmbeddingError, PhotoPixels, TwinEncoders};
+use sketchless_shared::embedding::{Embedding, with_unit_length};
+use sketchless_shared::model::{Architecture, PhotoPixels};
 use sketchless_shared::prepass::Frame;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::model_folder::StoredModel;
+use crate::model::{ByHead, FeatureCache, Network, Replay, StoredModel};
 
 const QUEUE_LENGTH: usize = 256;
 const JOBS_A_ROUND: usize = 32;
+/// The histories of some dozens of people drawing at once, in 32 MB.
+const CACHED_FRAMES: usize = 4096;
 const STOPPED: &str = "the model's thread has stopped";
 
 pub struct EmbeddedFrame {
@@ -26,7 +28,7 @@ pub struct EmbeddedFrame {
 }
 
 struct FrameJob {
-    frame: Frame,
+    replay: Replay,
     asked: Instant,
     reply: oneshot::Sender<Result<EmbeddedFrame>>,
 }
@@ -50,7 +52,7 @@ impl Engine {
         let architecture = model.architecture.clone();
         std::thread::Builder::new()
             .name("engine".into())
-            .spawn(move || match Worker::warm(&model, device) {
+            .spawn(move || match Worker::warm(model, &device) {
                 Ok(worker) => {
                     let _ = started.send(Ok(()));
                     worker.work(queue);
@@ -65,10 +67,11 @@ impl Engine {
         &self.architecture
     }
 
-    pub async fn embed_frame(&self, frame: Frame) -> Result<EmbeddedFrame> {
+    /// `replay` has one moment.
+    pub async fn embed_frame(&self, replay: Replay) -> Result<EmbeddedFrame> {
         let (reply, answer) = oneshot::channel();
         let job = FrameJob {
-            frame,
+            replay,
             asked: Instant::now(),
             reply,
         };
@@ -92,16 +95,16 @@ impl Engine {
 }
 
 struct Worker {
-    network: TwinEncoders,
-    device: Device,
+    network: Network,
 }
 
 impl Worker {
-    fn warm(model: &StoredModel, device: Device) -> Result<Self> {
-        let network = model.on(&device)?;
-        let blank = Frame(vec![0; model.architecture.frame.byte_count()]);
-        guarded(|| network.embed_frames(&[blank], &device))?;
-        Ok(Self { network, device })
+    fn warm(model: StoredModel, device: &Device) -> Result<Self> {
+        let blank = Frame(vec![0; model.architecture.frame().byte_count()]);
+        let network = model.on(device, &FeatureCache::holding(CACHED_FRAMES))?;
+        let worker = Self { network };
+        worker.guarded(|network| network.embed_moments(&[blank.into()]))?;
+        Ok(worker)
     }
 
     /// Each round embeds the waiting frames as one batch, ahead of any photos.
@@ -119,18 +122,18 @@ impl Worker {
                 self.answer_frames(frames);
             }
             for (photos, reply) in photo_batches {
-                let _ = reply.send(guarded(|| self.network.embed_photos(&photos, &self.device)));
+                let _ = reply.send(self.guarded(|network| network.embed_photos(&photos)));
             }
         }
     }
 
     fn answer_frames(&self, jobs: Vec<FrameJob>) {
         let began = Instant::now();
-        let (frames, askers): (Vec<_>, Vec<_>) = jobs
+        let (replays, askers): (Vec<_>, Vec<_>) = jobs
             .into_iter()
-            .map(|job| (job.frame, (job.asked, job.reply)))
+            .map(|job| (job.replay, (job.asked, job.reply)))
             .unzip();
-        let embeddings = guarded(|| self.network.embed_frames(&frames, &self.device));
+        let embeddings = self.guarded(|network| network.embed_moments(&replays));
         let computed = began.elapsed();
         for (index, (asked, reply)) in askers.into_iter().enumerate() {
             let _ = reply.send(match &embeddings {
@@ -143,14 +146,13 @@ impl Worker {
             });
         }
     }
-}
 
-/// Burn reports a failing device by panicking, which should cost one answer and not the thread.
-fn guarded(
-    embed: impl FnOnce() -> Result<Vec<Embedding>, EmbeddingError>,
-) -> Result<Vec<Embedding>> {
-    let outcome = catch_unwind(AssertUnwindSafe(embed));
-    Ok(outcome
-        .ok()
-        .context("the device failed while running the model; try --device cpu")??)
+    /// Burn reports a failing device by panicking, which should cost one answer and not the thread.
+    fn guarded(&self, embed: impl FnOnce(&Network) -> Result<ByHead>) -> Result<Vec<Embedding>> {
+        let mut by_head = catch_unwind(AssertUnwindSafe(|| embed(&self.network)))
+            .ok()
+            .context("the device failed while running the model; try --device cpu")??;
+        let served = by_head.swap_remove(self.network.architecture.served_head());
+        Ok(served.into_iter().map(with_unit_length).collect())
+    }
 }

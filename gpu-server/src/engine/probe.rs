@@ -7,14 +7,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use burn::tensor::Device;
-use clap::ValueEnum;
-
-use sketchless_shared::prepass::rasterise;
 
 use super::device::Gpu;
 use crate::data::sample::Portrait;
-use crate::model_folder::StoredModel;
+use crate::model::{Choice, FeatureCache, Replay, StoredModel};
 use crate::photo::Framing;
+use crate::terminal::spelled;
 
 /// Long enough to compile every kernel on a slow machine.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -24,10 +22,9 @@ const TOLERANCE: f32 = 2e-3;
 
 /// A description of the GPU if it passed, and otherwise why it did not.
 pub fn in_child_process(gpu: Gpu) -> Result<String> {
-    let name = gpu.to_possible_value().expect("no variant is skipped");
     let mut verdict_file = tempfile::tempfile()?;
     let mut child = Command::new(std::env::current_exe()?)
-        .args(["probe", name.get_name()])
+        .args(["probe", &spelled(&gpu)])
         .stdin(Stdio::null())
         .stdout(verdict_file.try_clone()?)
         .stderr(Stdio::null())
@@ -85,9 +82,8 @@ fn explain(failure: &str) -> String {
 
 fn compare_with_cpu(gpu: Gpu) -> Result<String> {
     let device = gpu.find()?;
-    let model = StoredModel::open(None)?;
-    let found = known_answer(&model, &device)?;
-    let expected = known_answer(&model, &Device::flex())?;
+    let found = known_answer(&device)?;
+    let expected = known_answer(&Device::flex())?;
     let gap = found
         .iter()
         .zip(expected)
@@ -103,14 +99,14 @@ fn compare_with_cpu(gpu: Gpu) -> Result<String> {
     ))
 }
 
-fn known_answer(model: &StoredModel, device: &Device) -> Result<Vec<f32>> {
-    let network = model.on(device)?;
+fn known_answer(device: &Device) -> Result<Vec<f32>> {
+    let network = StoredModel::open(Choice::Default)?.on(device, &FeatureCache::holding(0))?;
     let portrait = Portrait::new(0, 0);
-    let frame = rasterise(&portrait.drawing(), model.architecture.frame);
-    let photo = Framing::Photo.pixels(&portrait.photo(), model.architecture.photo_side);
-    let mut embeddings = network.embed_frames(&[frame], device)?;
-    embeddings.extend(network.embed_photos(&[photo], device)?);
-    Ok(embeddings.concat())
+    let replay = Replay::of_drawing(&portrait.drawing(), &network.architecture);
+    let photo = Framing::Photo.pixels(&portrait.photo(), network.architecture.photo_side());
+    let mut embeddings = network.embed_moments(&[replay])?;
+    embeddings.extend(network.embed_photos(&[photo])?);
+    Ok(embeddings.concat().concat())
 }
 
 fn name_of(device: &Device) -> String {

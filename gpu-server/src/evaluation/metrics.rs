@@ -1,41 +1,62 @@
-//! The early-retrieval metrics of "Sketch Less Face Image Retrieval". `docs/training.md` defines them.
+//! The metrics of the two papers, as percentages. `docs/evaluation.md` defines them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub const EPISODE_FRAMES: usize = 70;
+use crate::data::episode::FRAMES;
+
 const QUARTER_FRAME: usize = 18;
 
-/// The frames of an episode, counted from 1, that the means are taken over.
-pub struct Schedule(Vec<usize>);
+/// What is scored of each episode.
+pub enum Schedule {
+    /// The frames that the means are taken over.
+    Frames(Vec<usize>),
+    /// The sketch as its artist left it, or the whole drawing.
+    Finished,
+}
 
 impl Schedule {
     /// `count` of the frames, evenly spread.
     pub fn sampling(count: usize) -> Self {
-        Self(
-            (0..count)
-                .map(|index| (2 * index + 1) * EPISODE_FRAMES / (2 * count) + 1)
-                .collect(),
-        )
+        Self::Frames(spread(count))
     }
 
     pub(super) fn frames_to_rank(&self) -> Vec<usize> {
-        let frames: BTreeSet<_> = self
-            .0
-            .iter()
-            .copied()
-            .chain([QUARTER_FRAME, EPISODE_FRAMES])
-            .collect();
-        frames.into_iter().collect()
+        let Self::Frames(frames) = self else {
+            return vec![FRAMES];
+        };
+        let frames = frames.iter().copied().chain([QUARTER_FRAME, FRAMES]);
+        frames.collect::<BTreeSet<_>>().into_iter().collect()
     }
 }
 
-/// The target's rank, by frame.
-type Ranks = BTreeMap<usize, usize>;
+fn spread(count: usize) -> Vec<usize> {
+    (0..count)
+        .map(|index| (2 * index + 1) * FRAMES / (2 * count) + 1)
+        .collect()
+}
 
-/// Percentages.
+/// The target's rank, by frame.
+pub type Ranks = BTreeMap<usize, usize>;
+
+/// From 0 for the last place to 1 for the first.
+pub fn percentile(rank: usize, gallery_size: usize) -> f64 {
+    (gallery_size - rank) as f64 / (gallery_size - 1) as f64
+}
+
+/// `ranks` are those of the relevant photos, best first.
+pub fn precision_at(k: usize, ranks: &[usize]) -> f64 {
+    100.0 * ranks.partition_point(|&rank| rank <= k) as f64 / k as f64
+}
+
+pub fn average_precision(ranks: &[usize]) -> f64 {
+    let precisions = ranks.iter().map(|&rank| precision_at(rank, ranks));
+    precisions.sum::<f64>() / ranks.len() as f64
+}
+
+/// Those of early retrieval.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Metrics {
     #[serde(rename = "m@A")]
@@ -54,10 +75,15 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    pub(super) fn of(episodes: &[Ranks], Schedule(frames): &Schedule, gallery_size: usize) -> Self {
-        let percentile = |rank: usize| (gallery_size - rank) as f64 / (gallery_size - 1) as f64;
+    pub fn of<'a>(
+        episodes: impl IntoIterator<Item = &'a Ranks>,
+        frames: &[usize],
+        gallery_size: usize,
+    ) -> Self {
+        let episodes: Vec<_> = episodes.into_iter().collect();
+        let percentile = |rank: usize| percentile(rank, gallery_size);
         let reciprocal = |rank: usize| 1.0 / rank as f64;
-        let early = |frame: usize| (-(frame as f64) / EPISODE_FRAMES as f64).exp();
+        let early = |frame: usize| (-(frame as f64) / FRAMES as f64).exp();
         let mean = |frames: &[usize], term: &dyn Fn(usize, usize) -> f64| {
             let terms = episodes
                 .iter()
@@ -71,16 +97,14 @@ impl Metrics {
             weighted_percentile: mean(frames, &|rank, frame| early(frame) * percentile(rank)),
             weighted_reciprocal_rank: mean(frames, &|rank, frame| early(frame) * reciprocal(rank)),
             quarter_top10: within(10, QUARTER_FRAME),
-            top1: within(1, EPISODE_FRAMES),
-            top10: within(10, EPISODE_FRAMES),
-            top50: within(50, EPISODE_FRAMES),
+            top1: within(1, FRAMES),
+            top10: within(10, FRAMES),
+            top50: within(50, FRAMES),
         }
     }
-}
 
-impl fmt::Display for Metrics {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let named = [
+    pub(super) fn named(&self) -> [(&'static str, f64); 8] {
+        [
             ("m@A", self.percentile),
             ("m@B", self.reciprocal_rank),
             ("w@mA", self.weighted_percentile),
@@ -89,9 +113,15 @@ impl fmt::Display for Metrics {
             ("top1", self.top1),
             ("top10", self.top10),
             ("top50", self.top50),
-        ];
+        ]
+    }
+}
+
+impl fmt::Display for Metrics {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(
-            &named
+            &self
+                .named()
                 .map(|(name, value)| format!("{name} {value:.1}"))
                 .join("  "),
         )
@@ -104,7 +134,7 @@ mod tests {
 
     fn score(rank_at: impl Fn(usize) -> usize) -> Metrics {
         let ranks = (1..=70).map(|frame| (frame, rank_at(frame))).collect();
-        Metrics::of(&[ranks], &Schedule::sampling(70), 101)
+        Metrics::of([&ranks], &spread(70), 101)
     }
 
     #[test]
@@ -124,6 +154,16 @@ mod tests {
 
     #[test]
     fn sampled_frames_are_evenly_spread() {
-        assert_eq!(Schedule::sampling(5).0, [8, 22, 36, 50, 64]);
+        assert_eq!(spread(5), [8, 22, 36, 50, 64]);
+    }
+
+    #[test]
+    fn precision_counts_the_relevant_among_the_first() {
+        let ranks = [1, 4, 10];
+        assert_eq!(
+            [1, 2, 5].map(|k| precision_at(k, &ranks)),
+            [100.0, 50.0, 40.0]
+        );
+        assert_eq!(average_precision(&ranks), (100.0 + 50.0 + 30.0) / 3.0);
     }
 }

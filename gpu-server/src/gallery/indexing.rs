@@ -70,7 +70,7 @@ impl Gallery {
             let prepared = picture.and_then(|picture| {
                 Ok((
                     photo::thumbnail(&picture)?,
-                    framing.pixels(&picture, engine.architecture().photo_side),
+                    framing.pixels(&picture, engine.architecture().photo_side()),
                 ))
             });
             prepared

@@ -7,10 +7,11 @@ use std::time::Instant;
 
 use anyhow::Result;
 use sketchless_shared::embedding::similarity;
-use sketchless_shared::prepass::Frame;
+
 use sketchless_shared::protocol::{GalleryPhoto, GallerySummary, Match, SearchResponse, Timings};
 
 use crate::engine::Engine;
+use crate::model::Replay;
 
 pub use indexing::Source;
 pub use thumbnails::Thumbnails;
@@ -44,8 +45,8 @@ impl Gallery {
     }
 
     /// Needs tokio's multi-threaded runtime.
-    pub async fn search(&self, frame: Frame, k: usize) -> Result<(SearchResponse, Timings)> {
-        let embedded = self.engine.embed_frame(frame).await?;
+    pub async fn search(&self, replay: Replay, k: usize) -> Result<(SearchResponse, Timings)> {
+        let embedded = self.engine.embed_frame(replay).await?;
         let began = Instant::now();
         let best =
             tokio::task::block_in_place(|| closest(&self.embeddings, &embedded.embedding, k));

@@ -6,12 +6,13 @@ use axum::extract::rejection::BytesRejection;
 use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::IntoResponse;
-use sketchless_shared::prepass::rasterise;
+
 use sketchless_shared::protocol::{SearchRequest, SearchResponse};
 use tokio::task::block_in_place;
 
 use super::{ApiError, App};
 use crate::data::decode_text;
+use crate::model::Replay;
 
 pub async fn ready(State(app): State<App>) -> Result<&'static str, ApiError> {
     app.gallery().map(|_| "ready\n")
@@ -22,11 +23,16 @@ pub async fn search(
     body: Result<Bytes, BytesRejection>,
 ) -> Result<Json<SearchResponse>, ApiError> {
     let (body, gallery) = (body?, app.gallery()?);
-    let (frame, k) = block_in_place(|| {
+    let (replay, k) = block_in_place(|| {
         let request = SearchRequest::from_json(&decode_text(&body));
-        request.map(|request| (rasterise(&request.drawing, app.format), request.k))
+        request.map(|request| {
+            (
+                Replay::of_drawing(&request.drawing, &app.architecture),
+                request.k,
+            )
+        })
     })?;
-    let (response, _) = gallery.search(frame, k).await?;
+    let (response, _) = gallery.search(replay, k).await?;
     Ok(Json(response))
 }
 

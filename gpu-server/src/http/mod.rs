@@ -12,7 +12,7 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
-use sketchless_shared::prepass::FrameFormat;
+use sketchless_shared::model::Architecture;
 use tokio::sync::watch;
 
 use crate::gallery::Gallery;
@@ -31,7 +31,7 @@ pub enum Readiness {
 
 #[derive(Clone)]
 pub struct App {
-    pub format: FrameFormat,
+    pub architecture: Arc<Architecture>,
     pub readiness: watch::Receiver<Readiness>,
 }
 

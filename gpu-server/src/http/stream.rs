@@ -1,4 +1,4 @@
-//! The WebSocket: frames in, embeddings and matches out.
+//! The WebSocket: frames or strokes in, embeddings and matches out.
 
 use anyhow::Result;
 use axum::extract::State;
@@ -6,20 +6,39 @@ use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::http::StatusCode;
 use axum::response::Response;
-use sketchless_shared::protocol::{self, Answer, FrameRequest, SearchResponse, ServerMessage};
-use tokio::task::JoinSet;
+use sketchless_shared::drawing::Drawing;
+use sketchless_shared::prepass::Frame;
+use sketchless_shared::protocol::{
+    self, Answer, FrameRequest, SearchResponse, ServerMessage, StrokesRequest,
+};
+use tokio::task::{JoinSet, block_in_place};
 
-use super::{ApiError, App, Readiness};
+use super::{ApiError, App, MAX_BODY_BYTES, Readiness};
+use crate::model::Replay;
 
-const MAX_MESSAGE_BYTES: usize = 1 << 20;
+const MAX_FRAME_BYTES: usize = 1 << 20;
+
+struct Request {
+    sequence: u32,
+    k: usize,
+    query: Query,
+}
+
+enum Query {
+    Frame(Frame),
+    Strokes(Drawing),
+}
 
 pub async fn open(
     State(app): State<App>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, ApiError> {
-    let upgrade = upgrade?
-        .max_message_size(MAX_MESSAGE_BYTES)
-        .max_frame_size(MAX_MESSAGE_BYTES);
+    let limit = if takes_strokes(&app) {
+        MAX_BODY_BYTES
+    } else {
+        MAX_FRAME_BYTES
+    };
+    let upgrade = upgrade?.max_message_size(limit).max_frame_size(limit);
     Ok(upgrade.on_upgrade(async |socket| {
         // A socket that fails has nobody left to tell.
         let _ = converse(socket, app).await;
@@ -27,12 +46,12 @@ pub async fn open(
 }
 
 async fn converse(mut socket: WebSocket, app: App) -> Result<()> {
-    let format = app.format;
     send(
         &mut socket,
         ServerMessage::Hello {
             protocol: protocol::VERSION,
-            frame: format,
+            frame: app.architecture.frame(),
+            strokes: takes_strokes(&app),
         },
     )
     .await?;
@@ -47,18 +66,16 @@ async fn converse(mut socket: WebSocket, app: App) -> Result<()> {
             Ok(()) = readiness.changed() => Some(announce(&readiness.borrow_and_update())),
             Some(answer) = searching.join_next() => Some(answer?),
             received = socket.recv() => match received {
-                Some(Ok(Message::Binary(bytes))) => match FrameRequest::from_bytes(&bytes, format) {
+                Some(Ok(message)) => match read(message, &app) {
                     Ok(request) => {
-                        waiting = Some(request);
+                        waiting = request.or(waiting);
                         None
                     }
-                    Err(error) => Some(complain(error.into())),
+                    Err(error) => Some(complain(error)),
                 },
-                Some(Ok(Message::Text(_))) => Some(refuse("not_a_frame", "the stream takes binary frames; send JSON drawings to /api/v1/search".into())),
-                Some(Ok(_)) => None,
                 Some(Err(error)) => {
                     let message = format!("the frame cannot be read, and the stream will close: {error}");
-                    return send(&mut socket, refuse("unreadable_frame", message)).await;
+                    return send(&mut socket, complain(refusal("unreadable_frame", &message))).await;
                 }
                 None => return Ok(()),
             },
@@ -73,11 +90,48 @@ async fn converse(mut socket: WebSocket, app: App) -> Result<()> {
     }
 }
 
+fn takes_strokes(app: &App) -> bool {
+    app.architecture.history().is_some()
+}
+
+/// `None` for a message of the WebSocket's own, such as a ping.
+fn read(message: Message, app: &App) -> Result<Option<Request>, ApiError> {
+    let (sequence, k, query) = match (message, takes_strokes(app)) {
+        (Message::Binary(bytes), false) => {
+            let FrameRequest { sequence, k, frame } =
+                FrameRequest::from_bytes(&bytes, app.architecture.frame())?;
+            (sequence, k, Query::Frame(frame))
+        }
+        (Message::Text(text), true) => {
+            let StrokesRequest { sequence, search } =
+                block_in_place(|| StrokesRequest::from_json(&text))?;
+            (sequence, search.k, Query::Strokes(search.drawing))
+        }
+        (Message::Text(_), false) => {
+            let advice = "the stream takes binary frames; send JSON drawings to /api/v1/search";
+            return Err(refusal("not_a_frame", advice));
+        }
+        (Message::Binary(_), true) => {
+            let advice = "this model needs a drawing's history; send its strokes as JSON text";
+            return Err(refusal("needs_strokes", advice));
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(Request { sequence, k, query }))
+}
+
 async fn answer(
     app: &App,
-    FrameRequest { sequence, k, frame }: FrameRequest,
+    Request { sequence, k, query }: Request,
 ) -> Result<ServerMessage, ApiError> {
-    let (SearchResponse { embedding, matches }, timings) = app.gallery()?.search(frame, k).await?;
+    let gallery = app.gallery()?;
+    let replay = match query {
+        Query::Frame(frame) => frame.into(),
+        Query::Strokes(drawing) => {
+            block_in_place(|| Replay::of_drawing(&drawing, &app.architecture))
+        }
+    };
+    let (SearchResponse { embedding, matches }, timings) = gallery.search(replay, k).await?;
     Ok(ServerMessage::Answer(Answer {
         sequence,
         embedding,
@@ -97,8 +151,8 @@ fn complain(error: ApiError) -> ServerMessage {
     ServerMessage::Error(error.body)
 }
 
-fn refuse(code: &str, message: String) -> ServerMessage {
-    complain(ApiError::new(StatusCode::BAD_REQUEST, code, message))
+fn refusal(code: &str, message: &str) -> ApiError {
+    ApiError::new(StatusCode::BAD_REQUEST, code, message)
 }
 
 async fn send(socket: &mut WebSocket, message: ServerMessage) -> Result<()> {

@@ -1,5 +1,5 @@
 use image::imageops::{self, FilterType};
-use image::{Rgb, RgbImage};
+use image::{ImageBuffer, Pixel, Rgb, RgbImage};
 use sketchless_shared::model::PhotoPixels;
 
 pub const PADDING: Rgb<u8> = Rgb([128; 3]);
@@ -13,20 +13,34 @@ pub enum Framing {
 
 impl Framing {
     pub fn square(self, photo: &RgbImage, side: u32) -> RgbImage {
-        let scale = side as f32 / photo.width().max(photo.height()) as f32;
-        // Padding comes in whole pixels on each side, so the photo stays exactly centred.
-        let [left, top] = [photo.width(), photo.height()].map(|extent| {
-            (((side as f32 - extent as f32 * scale) / 2.0).round() as u32).min((side - 1) / 2)
-        });
-        let shrunk = imageops::resize(photo, side - 2 * left, side - 2 * top, FilterType::Triangle);
-        let mut square = RgbImage::from_pixel(side, side, PADDING);
-        imageops::replace(&mut square, &shrunk, left.into(), top.into());
-        square
+        centred(photo, side, PADDING)
     }
 
     pub fn pixels(self, photo: &RgbImage, side: usize) -> PhotoPixels {
         PhotoPixels(self.square(photo, side as u32).into_raw())
     }
+}
+
+/// The whole picture in the middle of a square.
+pub fn centred<P: Pixel<Subpixel = u8> + 'static>(
+    picture: &ImageBuffer<P, Vec<u8>>,
+    side: u32,
+    margin: P,
+) -> ImageBuffer<P, Vec<u8>> {
+    let scale = side as f32 / picture.width().max(picture.height()) as f32;
+    // Padding comes in whole pixels on each side, so the picture stays exactly centred.
+    let [left, top] = [picture.width(), picture.height()].map(|extent| {
+        (((side as f32 - extent as f32 * scale) / 2.0).round() as u32).min((side - 1) / 2)
+    });
+    let shrunk = imageops::resize(
+        picture,
+        side - 2 * left,
+        side - 2 * top,
+        FilterType::Triangle,
+    );
+    let mut square = ImageBuffer::from_pixel(side, side, margin);
+    imageops::replace(&mut square, &shrunk, left.into(), top.into());
+    square
 }
 
 #[cfg(test)]

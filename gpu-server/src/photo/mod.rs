@@ -11,7 +11,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, Rgb, RgbImage};
 
 pub use folder::{PhotoFile, list_folder};
-pub use framing::{Framing, PADDING};
+pub use framing::{Framing, PADDING, centred};
 
 /// The longer side that a picture is shrunk to. Thumbnails have this size too.
 pub const WORKING_SIDE: u32 = 384;

@@ -8,16 +8,19 @@ use burn::module::Module;
 use burn::optim::ModuleOptimizer;
 use burn::store::ModuleRecord;
 use serde::{Deserialize, Serialize};
-use sketchless_shared::model::TwinEncoders;
 
-use super::{Recipe, Validation};
-use crate::model_folder::write_whole;
+use super::recipe::Recipe;
+use super::report::Validation;
+use crate::model::write_whole;
 
 const STATE_FILE: &str = "state.json";
 
 #[derive(Serialize, Deserialize)]
 pub struct State {
     pub recipe: Recipe,
+    /// What else must stay the same, as a user would type it. Empty for the default recipe.
+    #[serde(default)]
+    pub flags: String,
     pub data_fingerprint: String,
     pub step: usize,
     pub history: Vec<Validation>,
@@ -42,7 +45,7 @@ impl Checkpoint {
     pub fn save(
         &self,
         state: &State,
-        network: &TwinEncoders,
+        network: &impl Module,
         optimizer: &ModuleOptimizer,
     ) -> Result<()> {
         fs::create_dir_all(&self.folder)
@@ -63,12 +66,12 @@ impl Checkpoint {
     }
 
     /// Loads the saved run, provided that it is the run which `fresh` would begin.
-    pub fn resume(
+    pub fn resume<M: Module>(
         &self,
         fresh: &State,
-        network: TwinEncoders,
+        network: M,
         optimizer: ModuleOptimizer,
-    ) -> Result<(State, TwinEncoders, ModuleOptimizer)> {
+    ) -> Result<(State, M, ModuleOptimizer)> {
         let damaged = || {
             format!(
                 "the checkpoint in {} is damaged; train into another --out",
@@ -84,9 +87,14 @@ impl Checkpoint {
             seed,
         } = state.recipe;
         ensure!(
-            state.recipe == fresh.recipe,
-            "{} belongs to a run with --steps {steps} --batch {batch} --learning-rate {learning_rate} --seed {seed}; repeat those to resume it, or train into another --out",
-            self.folder.display()
+            state.recipe == fresh.recipe && state.flags == fresh.flags,
+            "{} belongs to a run with --steps {steps} --batch {batch} --learning-rate {learning_rate} --seed {seed} {}; repeat those to resume it, or train into another --out",
+            self.folder.display(),
+            if state.flags.is_empty() {
+                "--recipe default"
+            } else {
+                &state.flags
+            }
         );
         ensure!(
             state.data_fingerprint == fresh.data_fingerprint,

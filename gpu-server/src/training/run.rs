@@ -1,5 +1,6 @@
 //! The loop of steps, validations and checkpoints.
 
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -7,122 +8,163 @@ use burn::module::Module;
 use burn::optim::GradientsParams;
 use burn::tensor::Device;
 use indicatif::{HumanDuration, ProgressBar};
-use sketchless_shared::model::TwinEncoders;
 
+use super::Job;
 use super::checkpoint::{Checkpoint, State};
-use super::dataset::Dataset;
-use super::optimizer::optimizer;
-use super::recipe::contrastive_loss;
-use super::{Job, Report, Source, Validation, short_name};
-use crate::evaluation::{Schedule, Trial};
-use crate::model_folder::StoredModel;
+use super::job::ValidationSet;
+use super::learners::Learner;
+use super::recipe::Recipe;
+use super::report::{Report, Scores, Source, Validation};
+use crate::data::short_name;
+use crate::evaluation::{Distance, Method, Schedule, Trial};
+use crate::model::{Choice, Network, StoredModel};
 use crate::terminal::{note, progress_bar};
 
-const VALIDATION_FRAMES: usize = 10;
+/// The pace of this many steps gives the first estimate.
+const STEPS_TO_ESTIMATE: usize = 10;
+
+/// What a run validates on, and what it records of its training data.
+pub struct Data {
+    sources: Vec<Source>,
+    trials: Vec<(String, Trial)>,
+    fingerprint: String,
+}
+
+impl Data {
+    pub fn new(
+        job: &Job,
+        sources: Vec<Source>,
+        validation: Vec<ValidationSet>,
+        photo_side: usize,
+        fingerprint: String,
+    ) -> Result<Self> {
+        let trial = |(name, cases)| {
+            Ok((
+                name,
+                Trial::new(cases, &[], job.framing, &[photo_side].into())?,
+            ))
+        };
+        Ok(Self {
+            trials: validation.into_iter().map(trial).collect::<Result<_>>()?,
+            sources,
+            fingerprint,
+        })
+    }
+}
 
 pub struct Run<'a> {
     pub job: &'a Job,
-    pub sources: Vec<Source>,
-    pub dataset: Dataset,
-    pub trials: Vec<Trial>,
-    pub device: Device,
+    pub data: &'a Data,
+    pub recipe: Recipe,
+    /// See [`StoredModel::schedule`].
+    pub schedule: Option<String>,
+    /// See [`State::flags`].
+    pub flags: String,
+    pub out: &'a Path,
+    pub device: &'a Device,
 }
 
 impl Run<'_> {
-    pub fn complete(&self) -> Result<Report> {
-        let Job {
-            recipe,
-            out,
-            validate_every,
-            ..
-        } = self.job;
-        let architecture = recipe.architecture();
+    /// Leaves the best model in `out`, with the last checkpoint beside it.
+    pub fn complete(&self, mut learner: impl Learner) -> Result<Report> {
+        let recipe = &self.recipe;
         let device = self.device.clone().autodiff();
         device.seed(recipe.seed);
-        let (mut network, mut optimizer) = (architecture.init(&device), optimizer());
+        let (mut module, mut optimizer) = (learner.init(&device)?, learner.optimizer());
         let mut state = State {
             recipe: recipe.clone(),
-            data_fingerprint: self.dataset.fingerprint(),
+            flags: self.flags.clone(),
+            data_fingerprint: self.data.fingerprint.clone(),
             step: 0,
             history: Vec::new(),
         };
-        let checkpoint = Checkpoint::within(out);
+        let (checkpoint, frames) = (Checkpoint::within(self.out), learner.validation());
         if checkpoint.exists() {
-            (state, network, optimizer) = checkpoint.resume(&state, network, optimizer)?;
+            (state, module, optimizer) = checkpoint.resume(&state, module, optimizer)?;
             note(format!(
                 "Resuming from step {} of {}.",
                 state.step, recipe.steps
             ));
         } else {
-            state.history.push(self.validate(&network, 0, None)?);
-            checkpoint.save(&state, &network, &optimizer)?;
-            self.print(&state.history[0], "");
+            let network = learner.network(module.valid(), self.device)?;
+            state
+                .history
+                .push(self.validate(&network, &frames, 0, None)?);
+            checkpoint.save(&state, &module, &optimizer)?;
+            self.print(&state.history[0], &network, "");
         }
+        learner.prepare(recipe, self.device)?;
 
         let progress = progress_bar("Training", recipe.steps).with_position(state.step as u64);
         progress.reset_eta();
         let (started, first_step) = (Instant::now(), state.step);
+        let left = |step: usize| {
+            let share = (recipe.steps - step) as f64 / (step - first_step) as f64;
+            HumanDuration(started.elapsed().mul_f64(share))
+        };
         let mut losses = Vec::new();
         for step in first_step + 1..=recipe.steps {
-            let (frames, photos) = self.dataset.batch(step, recipe, &architecture);
-            let (frames, photos) = network.forward(&frames, &photos, &device);
-            let loss = contrastive_loss(frames, photos);
+            let loss = learner.loss(&module, recipe, step, &device)?;
             let value = loss.clone().try_into_vec_as::<f32>()?[0];
             ensure!(
                 value.is_finite(),
                 "the loss stopped being finite at step {step}; train into another --out with a lower --learning-rate"
             );
-            let gradients = GradientsParams::from_grads(loss.backward(), &network);
-            network = optimizer.step(recipe.learning_rate_at(step), network, gradients);
+            let gradients = GradientsParams::from_grads(loss.backward(), &module);
+            module = optimizer.step(learner.rate(recipe, step), module, gradients);
             losses.push(value);
             progress.set_message(format!("(loss {value:.2})"));
             progress.inc(1);
 
-            if step % validate_every == 0 || step == recipe.steps {
+            if step % self.job.validate_every == 0 || step == recipe.steps {
                 let mean_loss = losses.iter().sum::<f32>() / losses.len() as f32;
                 losses.clear();
+                let mut network = learner.network(module.valid(), self.device)?;
+                let validation = self.validate(&network, &frames, step, Some(mean_loss))?;
                 state.step = step;
-                state
-                    .history
-                    .push(self.validate(&network, step, Some(mean_loss))?);
+                state.history.push(validation.clone());
                 let report = self.report(&state)?;
                 if report.kept.step == step {
-                    StoredModel::of(&architecture, &network.valid())?.save(out, &report)?;
+                    let heads = network.architecture.dimensions().len();
+                    network.architecture.serve_head(validation.best_head(heads));
+                    StoredModel::of(&network, self.schedule.clone())?.save(self.out, &report)?;
                 }
-                checkpoint.save(&state, &network, &optimizer)?;
-                let left = started
-                    .elapsed()
-                    .mul_f64((recipe.steps - step) as f64 / (step - first_step) as f64);
-                let outlook = format!(", {} left", HumanDuration(left));
-                progress
-                    .suspend(|| self.print(&report.history[report.history.len() - 1], &outlook));
+                checkpoint.save(&state, &module, &optimizer)?;
+                let outlook = format!(", {} left", left(step));
+                progress.suspend(|| self.print(&validation, &network, &outlook));
+            } else if step == first_step + STEPS_TO_ESTIMATE {
+                progress.suspend(|| note(format!("The steps will take about {}.", left(step))));
             }
         }
         let report = self.report(&state)?;
-        StoredModel::open(Some(out))?.save(out, &report)?;
-        checkpoint.remove()?;
+        StoredModel::open(Choice::Folder(self.out))?.save(self.out, &report)?;
         Ok(report)
     }
 
     fn validate(
         &self,
-        network: &TwinEncoders,
+        network: &Network,
+        frames: &Schedule,
         step: usize,
         loss: Option<f32>,
     ) -> Result<Validation> {
-        let (network, schedule) = (network.valid(), Schedule::sampling(VALIDATION_FRAMES));
-        let score =
-            |trial: &Trial| trial.run(&network, &self.device, &schedule, &ProgressBar::hidden());
-        Ok(Validation {
-            step,
-            loss,
-            scores: self
-                .trials
-                .iter()
-                .map(score)
-                .collect::<Result<_>>()
-                .with_context(|| format!("cannot validate step {step}"))?,
-        })
+        let mut scores = Vec::new();
+        for (_, trial) in &self.data.trials {
+            let rankings = trial
+                .run(
+                    &[Method::Model(network)],
+                    &[Distance::Cosine],
+                    frames,
+                    &ProgressBar::hidden(),
+                )
+                .with_context(|| format!("cannot validate step {step}"))?;
+            scores.extend(
+                rankings
+                    .iter()
+                    .map(|ranking| Scores::of(ranking, frames, trial.photos.len())),
+            );
+        }
+        Ok(Validation { step, loss, scores })
     }
 
     fn report(&self, state: &State) -> Result<Report> {
@@ -131,7 +173,7 @@ impl Run<'_> {
             .iter()
             .filter(|validation| validation.step > 0);
         Ok(Report {
-            data: self.sources.clone(),
+            data: self.data.sources.clone(),
             validation_files: self
                 .job
                 .validation
@@ -147,22 +189,24 @@ impl Run<'_> {
         })
     }
 
-    fn print(&self, validation: &Validation, outlook: &str) {
+    fn print(&self, validation: &Validation, network: &Network, outlook: &str) {
         let loss = validation
             .loss
             .map(|loss| format!(", loss {loss:.3}"))
             .unwrap_or_default();
         note(format!(
             "Step {} of {}{loss}{outlook}",
-            validation.step, self.job.recipe.steps
+            validation.step, self.recipe.steps
         ));
-        for (index, metrics) in validation.scores.iter().enumerate() {
-            let name = self
-                .job
-                .validation
-                .get(index)
-                .map_or("held out".into(), |path| short_name(path));
-            note(format!("  {metrics}  {name}"));
+        let dimensions = network.architecture.dimensions();
+        let by_trial = validation.scores.chunks(dimensions.len());
+        for ((name, _), by_head) in self.data.trials.iter().zip(by_trial) {
+            for (scores, dimension) in by_head.iter().zip(&dimensions) {
+                match dimensions.len() {
+                    1 => note(format!("  {scores}  {name}")),
+                    _ => note(format!("  {scores}  {name}, {dimension} dimensions")),
+                }
+            }
         }
     }
 }

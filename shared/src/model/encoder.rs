@@ -4,6 +4,8 @@ use burn::prelude::*;
 use burn::tensor::activation::relu;
 use serde::{Deserialize, Serialize};
 
+use super::unit_rows;
+
 /// A 3x3 convolution with BatchNorm and ReLU.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Layer {
@@ -70,13 +72,6 @@ impl Encoder {
         });
         // Flattened and not pooled, because where a line lies is much of what tells faces apart.
         let embeddings = self.head.forward(features.flatten::<2>(1, 3));
-        let embeddings = self.centring.forward(embeddings);
-        let lengths = embeddings
-            .clone()
-            .square()
-            .sum_dim(1)
-            .add_scalar(1e-12)
-            .sqrt();
-        embeddings / lengths
+        unit_rows(self.centring.forward(embeddings))
     }
 }

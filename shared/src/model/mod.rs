@@ -1,7 +1,24 @@
-//! The Burn networks.
+//! The Burn networks: the default model's, and those of the two papers.
 
+mod architecture;
+mod b1;
 mod encoder;
+mod hog;
+mod inception;
+mod lstm;
+mod perceptron;
+mod picture;
+mod rows;
+mod slfir;
 mod twin;
 
+pub use architecture::{Architecture, History, InceptionConfig};
+pub use b1::{B1, Backbone, LinearHeads};
 pub use encoder::{Encoder, EncoderConfig, Layer};
-pub use twin::{Architecture, EmbeddingError, PhotoPixels, TwinEncoders};
+pub use hog::HogConfig;
+pub use inception::{Inception, NotInception};
+pub use perceptron::Perceptron;
+pub use picture::{PhotoPixels, Picture};
+pub use rows::{EmbeddingError, from_rows, read_rows, unit_rows};
+pub use slfir::{SequenceHead, Slfir};
+pub use twin::{TwinConfig, TwinEncoders};

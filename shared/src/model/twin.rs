@@ -1,25 +1,21 @@
 use burn::prelude::*;
-use burn::tensor::TensorReadError;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Encoder, EncoderConfig};
+use super::{EmbeddingError, Encoder, EncoderConfig, PhotoPixels, read_rows};
 use crate::embedding::Embedding;
 use crate::prepass::{self, Frame, FrameFormat};
 
 const PHOTO_CHANNELS: usize = 3;
 
-/// A framed photo, by row, then column, then red, green and blue.
-#[derive(Debug, Clone, PartialEq)]
-pub struct PhotoPixels(pub Vec<u8>);
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Architecture {
+pub struct TwinConfig {
     pub frame: FrameFormat,
     pub photo_side: usize,
     pub encoder: EncoderConfig,
 }
 
-impl Architecture {
+impl TwinConfig {
     pub fn init(&self, device: &Device) -> TwinEncoders {
         TwinEncoders {
             sketch: self
@@ -112,14 +108,6 @@ impl TwinEncoders {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum EmbeddingError {
-    #[error(transparent)]
-    Unreadable(#[from] TensorReadError),
-    #[error("the model gave numbers that are not finite")]
-    NotFinite,
-}
-
 /// Joins the encodings of each picture and of its mirror image. A score is then the mean of two
 /// opinions whose errors differ, which ranks better than either.
 fn embed_with_mirror(
@@ -127,14 +115,10 @@ fn embed_with_mirror(
     pictures: Tensor<4>,
 ) -> Result<Vec<Embedding>, EmbeddingError> {
     let views = encoder.forward(Tensor::cat(vec![pictures.clone(), pictures.flip([3])], 0));
-    let [_, size] = views.dims();
-    let values = (views * std::f32::consts::FRAC_1_SQRT_2).try_into_vec_as::<f32>()?;
-    if !values.iter().all(|value| value.is_finite()) {
-        return Err(EmbeddingError::NotFinite);
-    }
-    let (plain, mirrored) = values.split_at(values.len() / 2);
-    let pairs = plain.chunks(size).zip(mirrored.chunks(size));
+    let views = read_rows(views * std::f32::consts::FRAC_1_SQRT_2)?;
+    let (plain, mirrored) = views.split_at(views.len() / 2);
+    let pairs = plain.iter().zip(mirrored);
     Ok(pairs
-        .map(|(plain, mirrored)| [plain, mirrored].concat())
+        .map(|(plain, mirrored)| [&plain[..], mirrored].concat())
         .collect())
 }

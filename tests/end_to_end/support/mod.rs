@@ -101,9 +101,26 @@ impl Portraits {
         self.0.path().join(name)
     }
 
+    /// A command that runs in their folder.
+    pub fn run(&self, arguments: &str) -> Command {
+        let mut command = sketchless();
+        command
+            .current_dir(self.0.path())
+            .args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, text: impl AsRef<str>) {
+        std::fs::write(self.path(name), text.as_ref()).unwrap();
+    }
+
     pub fn drawings(&self) -> Vec<Value> {
-        let text = std::fs::read_to_string(self.path("drawings.ndjson")).unwrap();
-        text.lines()
+        self.read("drawings.ndjson")
+            .lines()
             .map(|line| serde_json::from_str(line).unwrap())
             .collect()
     }

@@ -16,6 +16,8 @@ const TOLERANCE: u8 = 2;
 pub enum PrepassKind {
     WebGpu,
     Cpu,
+    /// The model takes strokes, and cuts its own frames.
+    Server,
 }
 
 #[derive(Default)]

@@ -3,29 +3,17 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rayon::prelude::*;
-use serde::Serialize;
-use sketchless_shared::drawing::DrawingJson;
 
 use super::scene::{Colour, line};
 use super::{Portrait, paint};
+use crate::data::{create_empty_folder, drawings_file};
 use crate::terminal::progress_bar;
-
-#[derive(Serialize)]
-struct Record {
-    photo: String,
-    #[serde(flatten)]
-    drawing: DrawingJson,
-}
 
 /// Fills `out` with `photos/`, `sketches/`, `pairs.csv` and `drawings.ndjson`.
 pub fn export(seed: u64, count: usize, out: &Path) -> Result<()> {
-    ensure!(
-        !fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some()),
-        "{} is not empty; choose another --out, or remove it",
-        out.display()
-    );
+    create_empty_folder(out)?;
     for folder in ["photos", "sketches"] {
         fs::create_dir_all(out.join(folder))
             .with_context(|| format!("cannot create {}", out.display()))?;
@@ -45,13 +33,7 @@ pub fn export(seed: u64, count: usize, out: &Path) -> Result<()> {
         paint::picture(&pen_lines).save(out.join(&sketch))?;
         progress.inc(1);
         let row = format!("{photo},{sketch}\n");
-        Ok((
-            row,
-            serde_json::to_string(&Record {
-                photo,
-                drawing: (&drawing).into(),
-            })? + "\n",
-        ))
+        Ok((row, drawings_file::line(photo, &drawing)?))
     };
     let (rows, drawings): (String, String) = (0..count)
         .into_par_iter()

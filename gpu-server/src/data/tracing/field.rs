@@ -39,9 +39,8 @@ pub fn dark_lines(sketch: &GrayImage) -> LineField {
 
 /// Strength grows with the slope of brightness, but slowly, so that a collar's hard contrast does
 /// not drown out a face.
-pub fn edges(photo: &GrayImage) -> LineField {
-    const BLUR: f32 = 2.0;
-    crests(photo, BLUR, |at| {
+pub fn edges(photo: &GrayImage, blur: f32) -> LineField {
+    crests(photo, blur, |at| {
         let (x, y) = (at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1));
         let slope = x.hypot(y).max(f32::MIN_POSITIVE);
         LinePixel {

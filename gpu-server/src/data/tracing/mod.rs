@@ -6,39 +6,47 @@ mod follow;
 use anyhow::{Context, Result};
 use image::imageops::{self, FilterType};
 use image::{GrayImage, RgbImage};
-use sketchless_shared::drawing::Drawing;
+use sketchless_shared::drawing::{Drawing, Stroke};
 
 /// Lines are looked for with the longer side at this many pixels.
 const SIDE: u32 = 256;
 const MOST_SKETCH_STROKES: usize = 200;
 /// Past this many, a photo's edges are shading and backdrop that nobody would draw.
 const MOST_PHOTO_STROKES: usize = 45;
+const PHOTO_BLUR: f32 = 2.0;
+const FINE_BLUR: f32 = 1.0;
 
 /// The sketch's lines, strongest first, placed as if it were centred on the canvas.
 pub fn trace_sketch(sketch: &RgbImage) -> Result<Drawing> {
-    trace(sketch, field::dark_lines, MOST_SKETCH_STROKES)
+    trace_lines(&imageops::grayscale(sketch))
         .context("no lines were found in it; a sketch needs dark lines on light paper")
+}
+
+pub fn trace_lines(sketch: &GrayImage) -> Option<Drawing> {
+    trace(sketch, field::dark_lines, MOST_SKETCH_STROKES)
+}
+
+/// Canny's edges, in pixels: the crests of the smoothed gradient, linked with hysteresis.
+pub fn canny_edges(picture: &GrayImage) -> Vec<Stroke> {
+    follow::lines(&field::edges(picture, FINE_BLUR))
 }
 
 /// The photo's edges, ordered and placed likewise.
 pub fn trace_photo(photo: &RgbImage) -> Result<Drawing> {
-    trace(photo, field::edges, MOST_PHOTO_STROKES).context("no edges were found in it")
+    let edges = |photo: &GrayImage| field::edges(photo, PHOTO_BLUR);
+    trace(&imageops::grayscale(photo), edges, MOST_PHOTO_STROKES)
+        .context("no edges were found in it")
 }
 
 fn trace(
-    picture: &RgbImage,
+    picture: &GrayImage,
     find_lines: fn(&GrayImage) -> field::LineField,
     most_strokes: usize,
 ) -> Option<Drawing> {
     let scale = SIDE as f32 / picture.width().max(picture.height()) as f32;
     let [width, height] = [picture.width(), picture.height()]
         .map(|extent| ((extent as f32 * scale).round() as u32).max(1));
-    let grey = imageops::resize(
-        &imageops::grayscale(picture),
-        width,
-        height,
-        FilterType::Triangle,
-    );
+    let grey = imageops::resize(picture, width, height, FilterType::Triangle);
 
     let mut strokes = follow::lines(&find_lines(&grey));
 

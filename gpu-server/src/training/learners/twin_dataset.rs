@@ -1,28 +1,28 @@
 //! Pairs traced into strokes and held in memory, and the batches drawn from them.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use image::RgbImage;
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use sketchless_shared::drawing::Drawing;
-use sketchless_shared::model::{Architecture, PhotoPixels};
+use sketchless_shared::model::{PhotoPixels, TwinConfig};
 use sketchless_shared::prepass::{Frame, rasterise};
 
-use super::Recipe;
-use crate::data::drawings_file::Depiction;
+use crate::data::cases::Case;
+use crate::data::episode::{self, Episode};
 use crate::data::hand::Habit;
 use crate::data::pair_list::Pair;
-use crate::data::{augment, random, tracing};
+use crate::data::{augment, group_by, random, short_name, tracing};
 use crate::photo::{self, Framing, PhotoFile};
 use crate::terminal::{note, progress_bar};
+use crate::training::job::ValidationSet;
+use crate::training::recipe::Recipe;
+use crate::training::split;
 
 /// Half as large again as the network takes, so that a zoomed view stays sharp.
 const STORED_SIDE: u32 = 96;
-const FEWEST_PHOTOS: usize = 8;
-const MOST_HELD_OUT: usize = 200;
 
 /// A photo with all its sketches. A batch takes one of them, so no photo is its own negative.
 struct Subject {
@@ -40,27 +40,11 @@ pub struct Dataset {
 impl Dataset {
     pub fn load(pairs: Vec<Pair>, framing: Framing) -> Result<Self> {
         let progress = progress_bar("Tracing sketches", pairs.len());
-        // In the order listed, so that where the files lie has no effect on the model.
-        let mut places = BTreeMap::new();
-        let mut groups: Vec<(PathBuf, Vec<PathBuf>)> = Vec::new();
-        for Pair { photo, sketch } in pairs {
-            let place = *places.entry(photo.clone()).or_insert(groups.len());
-            if place == groups.len() {
-                groups.push((photo, Vec::new()));
-            }
-            groups[place].1.push(sketch);
-        }
-        let load = |(path, sketches): (PathBuf, Vec<PathBuf>)| {
-            let named = |path: &Path| format!("cannot train on {}", path.display());
-            let photo = framing.square(
-                &photo::load(&path).with_context(|| named(&path))?,
-                STORED_SIDE,
-            );
-            let trace = |path: &PathBuf| {
-                photo::load(path)
-                    .and_then(|sketch| tracing::trace_sketch(&sketch))
-                    .with_context(|| named(path))
-            };
+        let groups = group_by(pairs, |pair| pair.photo.clone());
+        let load = |(path, sketches): (PathBuf, Vec<Pair>)| {
+            let named = || format!("cannot train on {}", path.display());
+            let photo = framing.square(&photo::load(&path).with_context(named)?, STORED_SIDE);
+            let trace = |pair: &Pair| Ok(episode::finished_sketch(&pair.sketch)?.traced);
             let drawings = sketches.iter().map(trace).collect::<Result<_>>()?;
             progress.inc(sketches.len() as u64);
             Ok(Subject {
@@ -79,7 +63,7 @@ impl Dataset {
     pub fn add_unpaired(
         &mut self,
         files: &[PhotoFile],
-        validation: &[Depiction],
+        validation: &[ValidationSet],
         framing: Framing,
     ) {
         let progress = progress_bar("Tracing photos", files.len());
@@ -92,11 +76,8 @@ impl Dataset {
                 drawings,
             })
         };
-        let taken: BTreeSet<_> = validation
-            .iter()
-            .map(|depiction| &depiction.photo)
-            .chain(self.subjects.iter().map(|subject| &subject.path))
-            .collect();
+        let mut taken = split::depicted(validation);
+        taken.extend(self.subjects.iter().map(|subject| subject.path.clone()));
         let loaded = files
             .par_iter()
             .inspect(|_| progress.inc(1))
@@ -120,49 +101,24 @@ impl Dataset {
     }
 
     /// Takes a tenth of the photos out of training, and returns drawings of them.
-    pub fn hold_out(&mut self, seed: u64) -> Result<Vec<Depiction>> {
-        self.ensure_enough()?;
-        let mut random = random(seed, 0);
-        self.subjects.shuffle(&mut random);
-        let count = (self.subjects.len() / 10).clamp(2, MOST_HELD_OUT);
-        let mut depictions = Vec::new();
-        for Subject { path, drawings, .. } in self.subjects.drain(..count) {
+    pub fn hold_out(&mut self, seed: u64) -> Result<Vec<Case>> {
+        let (mut random, mut cases) = (random(seed, 0), Vec::new());
+        for Subject { path, drawings, .. } in split::hold_out(&mut self.subjects, &mut random)? {
             for mut drawing in drawings {
                 Habit::any(&mut random).reorder(&mut drawing, &mut random);
-                depictions.push(Depiction {
+                cases.push(Case {
+                    name: short_name(&path),
                     photo: path.clone(),
-                    drawing,
+                    class: None,
+                    episode: Episode::Pen(drawing),
                 });
             }
         }
-        Ok(depictions)
+        Ok(cases)
     }
 
-    /// Takes the photos that `validation` depicts out of training.
-    pub fn exclude(&mut self, validation: &[Depiction]) -> Result<()> {
-        let depicted: BTreeSet<_> = validation
-            .iter()
-            .map(|depiction| &depiction.photo)
-            .collect();
-        let excluded = self
-            .subjects
-            .extract_if(.., |subject| depicted.contains(&subject.path))
-            .count();
-        if excluded > 0 {
-            note(format!(
-                "Left {excluded} photos out of training, because validation uses them."
-            ));
-        }
-        self.ensure_enough()
-    }
-
-    fn ensure_enough(&self) -> Result<()> {
-        let count = self.photo_count();
-        ensure!(
-            count >= FEWEST_PHOTOS,
-            "training needs sketches of at least {FEWEST_PHOTOS} photos, and has {count}"
-        );
-        Ok(())
+    pub fn exclude(&mut self, validation: &[ValidationSet]) -> Result<()> {
+        split::exclude(&mut self.subjects, |subject| &subject.path, validation)
     }
 
     /// Changes when any photo or sketch does.
@@ -178,14 +134,13 @@ impl Dataset {
     }
 
     /// A third is unpaired photos, where there are any.
-    /// Depends on the seed and the step alone, so a resumed run sees what an unbroken one would.
     pub fn batch(
         &self,
         step: usize,
         recipe: &Recipe,
-        architecture: &Architecture,
+        architecture: &TwinConfig,
     ) -> (Vec<Frame>, Vec<PhotoPixels>) {
-        let stream = |slot: usize| random(recipe.seed, ((step as u64) << 32) + slot as u64);
+        let stream = |slot: usize| recipe.random(step, slot);
         let mut picker = stream(0);
         let mut subjects: Vec<_> = self
             .unpaired

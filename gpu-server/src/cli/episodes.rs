@@ -1,0 +1,50 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use image::ImageFormat;
+
+use super::options::Order;
+use crate::data::episode::export::{self, Form};
+use crate::data::episode::{Episode, PencilEpisode};
+use crate::data::{cases, create_empty_folder};
+use crate::terminal::note;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A pair list, a drawings file, or a picture of one sketch
+    source: PathBuf,
+    /// A new folder to write into
+    #[arg(long, env = "SKETCHLESS_OUT", value_name = "DIR")]
+    out: PathBuf,
+    /// What to make of each episode
+    #[arg(long, env = "SKETCHLESS_FORM", default_value = "frames")]
+    form: Form,
+    #[command(flatten)]
+    order: Order,
+}
+
+pub fn run(
+    Args {
+        source,
+        out,
+        form,
+        order: Order { order },
+    }: Args,
+) -> Result<()> {
+    if ImageFormat::from_path(&source).is_ok() {
+        let episode = Episode::Pencil(PencilEpisode::open(&source, order)?);
+        create_empty_folder(&out)?;
+        export::write_one(&episode, form, &out.join("episode"))?;
+        note(format!("Wrote its episode to {}.", out.display()));
+    } else {
+        let cases = cases::read(&source, order)?;
+        create_empty_folder(&out)?;
+        export::write_all(&cases, form, order, &out)?;
+        note(format!(
+            "Wrote {} episodes to {}.",
+            cases.len(),
+            out.display()
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! Episodes with known answers, from a pair list or a drawings file.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::drawings_file::{self, Depiction};
+use super::episode::{Episode, PencilEpisode};
+use super::hand::Habit;
+use super::pair_list::{self, Pair};
+use super::{all_or_problems, read_text};
+use crate::terminal::progress_bar;
+
+pub struct Case {
+    /// What reports call it.
+    pub name: String,
+    pub photo: PathBuf,
+    /// Photos of one class are all relevant to its sketches.
+    pub class: Option<String>,
+    pub episode: Episode,
+}
+
+impl From<Depiction> for Case {
+    fn from(
+        Depiction {
+            name,
+            photo,
+            drawing,
+        }: Depiction,
+    ) -> Self {
+        Self {
+            name,
+            photo,
+            class: None,
+            episode: Episode::Pen(drawing),
+        }
+    }
+}
+
+impl Case {
+    pub fn of_pair(pair: Pair, episode: Episode) -> Self {
+        Self {
+            name: pair.name,
+            photo: pair.photo,
+            class: pair.class,
+            episode,
+        }
+    }
+}
+
+/// The sketches of a pair list are repainted in `order`.
+pub fn read(path: &Path, order: Habit) -> Result<Vec<Case>> {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let holds_drawings = ["ndjson", "jsonl", "json"]
+        .iter()
+        .any(|known| extension == *known)
+        || read_text(path)?.trim_start().starts_with('{');
+    if holds_drawings {
+        let depictions = drawings_file::read_depictions(path)?;
+        return Ok(depictions.into_iter().map(Case::from).collect());
+    }
+    let pairs = pair_list::read(path)?;
+    let episodes = open_episodes(&pairs, order)?
+        .into_iter()
+        .map(Episode::Pencil);
+    let cases = pairs.into_iter().zip(episodes);
+    Ok(cases
+        .map(|(pair, episode)| Case::of_pair(pair, episode))
+        .collect())
+}
+
+/// Names every sketch that cannot be used, and not only the first.
+pub fn open_episodes(pairs: &[Pair], order: Habit) -> Result<Vec<PencilEpisode>> {
+    let progress = progress_bar("Making episodes", pairs.len());
+    let opened = pairs
+        .par_iter()
+        .inspect(|_| progress.inc(1))
+        .map(|pair| PencilEpisode::open(&pair.sketch, order));
+    all_or_problems(opened.collect(), "there are sketches")
+}

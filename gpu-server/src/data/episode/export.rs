@@ -1,0 +1,152 @@
+//! Writes episodes as files.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use image::codecs::gif::{GifEncoder, Repeat};
+use image::{Delay, DynamicImage, GrayImage, Luma, imageops};
+use rayon::prelude::*;
+
+use super::{Episode, FRAMES};
+use crate::data::cases::Case;
+use crate::data::hand::{self, Habit};
+use crate::data::sketch::SIDE;
+use crate::data::{drawings_file, group_by, random, spreadsheet_text};
+use crate::terminal::progress_bar;
+
+const SHEET_COLUMNS: u32 = 10;
+const SHEET_RULE: u32 = 2;
+const FREEHAND_LINES: usize = 40;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Form {
+    /// A folder of 70 PNG files
+    Frames,
+    /// One PNG file with all the frames
+    Sheet,
+    /// A GIF file
+    Animation,
+    /// A drawings file of the sketches' lines as pen strokes, in their places
+    Traced,
+    /// The same with only the strongest lines, and with size, place and proportions somewhat wrong
+    Freehand,
+}
+
+/// Numbers the episodes as listed. What names their photos comes with copies of those.
+pub fn write_all(cases: &[Case], form: Form, order: Habit, out: &Path) -> Result<()> {
+    if let Form::Traced | Form::Freehand = form {
+        return write_drawings(cases, form == Form::Freehand, order, out);
+    }
+    let folder = out.join("episodes");
+    fs::create_dir_all(&folder)?;
+    let progress = progress_bar("Writing episodes", cases.len());
+    cases.par_iter().enumerate().try_for_each(|(place, case)| {
+        progress.inc(1);
+        write_one(&case.episode, form, &folder.join(numbered(place)))
+    })?;
+    if form == Form::Frames {
+        write_pair_list(cases, out)?;
+    }
+    Ok(())
+}
+
+/// `stem` becomes a folder, or gains an extension.
+pub fn write_one(episode: &Episode, form: Form, stem: &Path) -> Result<()> {
+    let write = match form {
+        Form::Frames => write_frames,
+        Form::Sheet => write_sheet,
+        Form::Animation => write_animation,
+        Form::Traced | Form::Freehand => bail!("a drawings file names photos, so give a pair list"),
+    };
+    let frames = (1..=FRAMES).map(|number| Ok(episode.page(number)?.0));
+    write(frames.collect::<Result<_>>()?, stem)
+        .with_context(|| format!("cannot write {}", stem.display()))
+}
+
+fn numbered(place: usize) -> String {
+    format!("{:04}", place + 1)
+}
+
+/// The name of each case's copy.
+fn copy_photos(cases: &[Case], out: &Path) -> Result<Vec<String>> {
+    fs::create_dir_all(out.join("photos"))?;
+    let mut copies = vec![String::new(); cases.len()];
+    for (photo, places) in group_by(0..cases.len(), |&place| &cases[place].photo) {
+        let extension = photo.extension().unwrap_or_default();
+        let name = Path::new(&numbered(places[0])).with_extension(extension);
+        let copy = format!("photos/{}", name.display());
+        fs::copy(photo, out.join(&copy))
+            .with_context(|| format!("cannot copy {}", photo.display()))?;
+        for place in places {
+            copies[place].clone_from(&copy);
+        }
+    }
+    Ok(copies)
+}
+
+fn write_pair_list(cases: &[Case], out: &Path) -> Result<()> {
+    let mut list = csv::Writer::from_path(out.join("pairs.csv"))?;
+    list.write_record(["photo", "sketch", "class", "source"])?;
+    for (place, (case, copy)) in cases.iter().zip(copy_photos(cases, out)?).enumerate() {
+        list.write_record([
+            copy,
+            format!("episodes/{}", numbered(place)),
+            spreadsheet_text(case.class.as_deref().unwrap_or_default()),
+            spreadsheet_text(&case.name),
+        ])?;
+    }
+    Ok(list.flush()?)
+}
+
+fn write_drawings(cases: &[Case], freehand: bool, order: Habit, out: &Path) -> Result<()> {
+    let mut lines = String::new();
+    for ((case, copy), stream) in cases.iter().zip(copy_photos(cases, out)?).zip(0..) {
+        let mut random = random(0, stream);
+        let mut drawing = match &case.episode {
+            Episode::Pen(drawing) => drawing.clone(),
+            Episode::Pencil(pencil) => pencil.sketch.traced.clone(),
+        };
+        if freehand {
+            hand::leave_out_faint_lines(&mut drawing, FREEHAND_LINES, &mut random);
+            hand::draw_freehand(&mut drawing, &mut random);
+        }
+        order.reorder(&mut drawing, &mut random);
+        lines += &drawings_file::line(copy, &drawing)?;
+    }
+    Ok(fs::write(out.join("drawings.ndjson"), lines)?)
+}
+
+fn write_frames(frames: Vec<GrayImage>, folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    for (number, frame) in (1..).zip(frames) {
+        frame.save(folder.join(format!("{number:02}.png")))?;
+    }
+    Ok(())
+}
+
+fn write_sheet(frames: Vec<GrayImage>, stem: &Path) -> Result<()> {
+    let pitch = SIDE + SHEET_RULE;
+    let rows = (frames.len() as u32).div_ceil(SHEET_COLUMNS);
+    let [width, height] = [SHEET_COLUMNS, rows].map(|count| count * pitch - SHEET_RULE);
+    let mut sheet = GrayImage::from_pixel(width, height, Luma([200]));
+    for (place, frame) in (0..).zip(frames) {
+        let [x, y] = [place % SHEET_COLUMNS, place / SHEET_COLUMNS].map(|cell| cell * pitch);
+        imageops::replace(&mut sheet, &frame, x.into(), y.into());
+    }
+    Ok(sheet.save(stem.with_extension("png"))?)
+}
+
+fn write_animation(frames: Vec<GrayImage>, stem: &Path) -> Result<()> {
+    let mut file = BufWriter::new(File::create(stem.with_extension("gif"))?);
+    let mut gif = GifEncoder::new(&mut file);
+    gif.set_repeat(Repeat::Infinite)?;
+    for (number, frame) in (1..).zip(frames) {
+        let delay = Delay::from_numer_denom_ms(if number == FRAMES { 2000 } else { 100 }, 1);
+        let pixels = DynamicImage::from(frame).into_rgba8();
+        gif.encode_frame(image::Frame::from_parts(pixels, 0, 0, delay))?;
+    }
+    drop(gif);
+    Ok(file.flush()?)
+}

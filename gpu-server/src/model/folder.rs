@@ -1,0 +1,234 @@
+//! A model on disk: `model.json` and `weights.safetensors`.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use burn::module::Module;
+use burn::store::{ModuleSnapshot, SafetensorsStore};
+use burn::tensor::Device;
+use serde::{Deserialize, Serialize};
+use sketchless_shared::model::{
+    Architecture, B1, Backbone, HogConfig, Inception, Perceptron, SequenceHead, Slfir,
+};
+use sketchless_shared::prepass::FrameFormat;
+
+use super::{FeatureCache, Layers, Network};
+use crate::data::decode_text;
+
+/// The twin encoders are written as format 1, and the papers' models as this.
+const NEWEST_FORMAT: u32 = 2;
+const CARD_FILE: &str = "model.json";
+const WEIGHTS_FILE: &str = "weights.safetensors";
+
+pub const PLAIN_HOG: HogConfig = HogConfig {
+    frame: FrameFormat {
+        side: 128,
+        line_width: 1.5,
+    },
+    cell_side: 16,
+};
+
+#[derive(Serialize, Deserialize)]
+struct Card {
+    format: u32,
+    architecture: Architecture,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    schedule: Option<String>,
+    /// Covers the architecture and the weights, so that damage to either shows.
+    blake3: String,
+    /// How the model was made. It is there for people, and never read back.
+    training: serde_json::Value,
+}
+
+/// What `--model` names.
+#[derive(Clone, Copy)]
+pub enum Choice<'a> {
+    Default,
+    Hog,
+    Folder(&'a Path),
+}
+
+impl<'a> Choice<'a> {
+    /// A folder comes before a built-in model of the same name.
+    pub fn of(name: Option<&'a Path>) -> Self {
+        match name {
+            Some(name) if name.join(CARD_FILE).exists() => Self::Folder(name),
+            Some(name) if name == "default" => Self::Default,
+            Some(name) if name == "hog" => Self::Hog,
+            name => name.map_or(Self::Default, Self::Folder),
+        }
+    }
+}
+
+/// A model that has been read and checked, and is on no device yet.
+pub struct StoredModel {
+    pub architecture: Architecture,
+    /// The preset that trained it, which reports show beside its figures.
+    pub schedule: Option<String>,
+    weights: Vec<u8>,
+}
+
+impl StoredModel {
+    pub fn open(choice: Choice) -> Result<Self> {
+        match choice {
+            Choice::Default => Self::checked(
+                include_bytes!("../../default-model/model.json"),
+                include_bytes!("../../default-model/weights.safetensors").to_vec(),
+            ),
+            Choice::Hog => Ok(Self {
+                architecture: Architecture::Hog { hog: PLAIN_HOG },
+                schedule: None,
+                weights: Vec::new(),
+            }),
+            Choice::Folder(folder) => {
+                let read = |name| {
+                    std::fs::read(folder.join(name)).with_context(|| format!("cannot read {name}"))
+                };
+                read(CARD_FILE)
+                    .and_then(|card| Self::checked(&card, read(WEIGHTS_FILE)?))
+                    .with_context(|| format!("cannot use the model in {}", folder.display()))
+            }
+        }
+    }
+
+    fn checked(card: &[u8], weights: Vec<u8>) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let card = decode_text(card);
+        let damaged = || format!("{CARD_FILE} is damaged");
+        let Version { format } = serde_json::from_str(&card).with_context(damaged)?;
+        ensure!(
+            (1..=NEWEST_FORMAT).contains(&format),
+            "it has format {format}, and this sketchless reads formats 1 to {NEWEST_FORMAT}; upgrade sketchless"
+        );
+        let card: Card = serde_json::from_str(&card).with_context(damaged)?;
+        let model = Self {
+            architecture: card.architecture,
+            schedule: card.schedule,
+            weights,
+        };
+        ensure!(
+            model.checksum()? == card.blake3,
+            "it is damaged: the architecture or the weights do not match the checksum in {CARD_FILE}"
+        );
+        Ok(model)
+    }
+
+    pub fn of(network: &Network, schedule: Option<String>) -> Result<Self> {
+        let weights = match &network.layers {
+            Layers::Twin(twin) => weights_of(twin),
+            Layers::B1(cached, heads) => weights_of(&B1 {
+                backbone: cached.backbone.clone(),
+                heads: heads.clone(),
+            }),
+            Layers::Slfir(cached, head) => weights_of(&Slfir {
+                backbone: cached.backbone.clone(),
+                head: head.clone(),
+            }),
+            Layers::Hog(_) => Ok(Vec::new()),
+            Layers::HogFfn(_, perceptron) | Layers::HogPrn(_, perceptron) => weights_of(perceptron),
+        };
+        Ok(Self {
+            architecture: network.architecture.clone(),
+            schedule,
+            weights: weights?,
+        })
+    }
+
+    pub fn on(self, device: &Device, cache: &FeatureCache) -> Result<Network> {
+        let Self {
+            architecture,
+            weights,
+            ..
+        } = self;
+        let layers = match architecture {
+            Architecture::Twin(ref twin) => Layers::Twin(filled(twin.init(device), weights)?),
+            Architecture::B1 { ref inception } => {
+                let blank = B1::new(Inception::blank(device), &inception.dimensions, device);
+                let B1 { backbone, heads } = filled(blank, weights)?;
+                Layers::B1(cache.behind(backbone)?, heads)
+            }
+            Architecture::Slfir { ref inception, .. } => {
+                let blank = Slfir {
+                    backbone: Backbone::new(Inception::blank(device), device),
+                    head: SequenceHead::new(&inception.dimensions, device),
+                };
+                let Slfir { backbone, head } = filled(blank, weights)?;
+                Layers::Slfir(cache.behind(backbone)?, head)
+            }
+            Architecture::Hog { hog } => Layers::Hog(hog),
+            Architecture::HogFfn { hog, hidden } => {
+                let blank = Perceptron::new(hog.size(), hidden, hog.size(), device);
+                Layers::HogFfn(hog, filled(blank, weights)?)
+            }
+            Architecture::HogPrn {
+                hog,
+                hidden,
+                classes,
+            } => {
+                let blank = Perceptron::new(hog.size(), hidden, classes, device);
+                Layers::HogPrn(hog, filled(blank, weights)?)
+            }
+        };
+        Ok(Network {
+            architecture,
+            layers,
+            device: device.clone(),
+        })
+    }
+
+    pub fn save(&self, folder: &Path, training: impl Serialize) -> Result<()> {
+        let card = Card {
+            format: match self.architecture {
+                Architecture::Twin(_) => 1,
+                _ => NEWEST_FORMAT,
+            },
+            architecture: self.architecture.clone(),
+            schedule: self.schedule.clone(),
+            blake3: self.checksum()?,
+            training: serde_json::to_value(training)?,
+        };
+        write_whole(&folder.join(WEIGHTS_FILE), &self.weights)?;
+        write_whole(
+            &folder.join(CARD_FILE),
+            (serde_json::to_string_pretty(&card)? + "\n").as_bytes(),
+        )
+    }
+
+    pub fn checksum(&self) -> Result<String> {
+        let mut hasher = blake3::Hasher::new();
+        hasher
+            .update(&serde_json::to_vec(&self.architecture)?)
+            .update(&self.weights);
+        Ok(hasher.finalize().to_string())
+    }
+}
+
+pub(super) fn weights_of(module: &impl Module) -> Result<Vec<u8>> {
+    // Metadata is written in hash order, which would make equal models differ.
+    let mut store = SafetensorsStore::from_bytes(None).clear_metadata();
+    module.save_into(&mut store)?;
+    Ok(store.get_bytes()?)
+}
+
+fn filled<M: Module>(mut module: M, weights: Vec<u8>) -> Result<M> {
+    module
+        .load_from(&mut SafetensorsStore::from_bytes(Some(weights)))
+        .map_err(|error| anyhow!("the weights do not fit the model's architecture: {error}"))?;
+    Ok(module)
+}
+
+/// Leaves the old file or the new one, whenever the process dies.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let partial = path.with_added_extension("partial");
+    let write = || {
+        let mut file = std::fs::File::create(&partial)?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        std::fs::rename(&partial, path)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,12 @@
+//! A model of any kind: on disk, on a device, and what it is shown of a drawing.
+
+mod features;
+mod folder;
+pub mod hub;
+mod network;
+mod replay;
+
+pub use features::{CachedBackbone, FeatureCache, Features};
+pub use folder::{Choice, PLAIN_HOG, StoredModel, write_whole};
+pub use network::{ByHead, Layers, Network};
+pub use replay::Replay;

@@ -1,0 +1,91 @@
+//! The pairs that the papers' models train on: each sketch as pencil frames and as pen strokes.
+
+use anyhow::{Context, Result};
+use image::RgbImage;
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
+use sketchless_shared::drawing::Drawing;
+
+use super::job::ValidationSet;
+use super::{Job, split};
+use crate::data::cases::{self, Case};
+use crate::data::crop::Crop;
+use crate::data::episode::{Episode, PencilEpisode};
+use crate::data::pair_list::Pair;
+use crate::data::{Random, augment, group_by, random, sketch};
+use crate::photo;
+use crate::terminal::note;
+
+/// A photo with all its sketches. A batch takes one of them, so no photo is its own negative.
+pub struct Subject {
+    pub photo: RgbImage,
+    pub episodes: Vec<PencilEpisode>,
+}
+
+impl Subject {
+    pub fn any_episode(&self, random: &mut Random) -> &PencilEpisode {
+        self.episodes
+            .choose(random)
+            .expect("a subject has a sketch")
+    }
+}
+
+/// The episode's sketch, as someone might draw it on the canvas.
+pub fn pen_drawing(episode: &PencilEpisode, crop: Crop, random: &mut Random) -> Drawing {
+    let place = |drawing: &mut Drawing| crop.of_drawing(drawing);
+    augment::redraw(&episode.sketch.traced, place, random)
+}
+
+/// Where `validation` is empty, it gains a tenth of the photos, in pencil and in pen.
+pub fn load(
+    job: &Job,
+    pairs: Vec<Pair>,
+    validation: &mut Vec<ValidationSet>,
+) -> Result<Vec<Subject>> {
+    let episodes = cases::open_episodes(&pairs, job.order)?;
+    let mut groups = group_by(pairs.into_iter().zip(episodes), |(pair, _)| {
+        pair.photo.clone()
+    });
+    if validation.is_empty() {
+        let mut random = random(job.seed, 0);
+        let held_out = split::hold_out(&mut groups, &mut random)?;
+        let (mut pencil, mut pen) = (Vec::new(), Vec::new());
+        for (pair, episode) in held_out.into_iter().flat_map(|(_, sketches)| sketches) {
+            let drawing = augment::redraw(&episode.sketch.traced, |_| (), &mut random);
+            pen.push(Case::of_pair(pair.clone(), Episode::Pen(drawing)));
+            pencil.push(Case::of_pair(pair, Episode::Pencil(episode)));
+        }
+        *validation = vec![
+            ("held out, pencil".into(), pencil),
+            ("held out, pen".into(), pen),
+        ];
+    } else {
+        split::exclude(&mut groups, |(photo, _)| photo, validation)?;
+    }
+    let queries: usize = validation.iter().map(|(_, cases)| cases.len()).sum();
+    note(format!(
+        "Training on {} photos, and validating on {queries} sketches and drawings of others.",
+        groups.len()
+    ));
+    let subjects = groups.into_par_iter().map(|(path, sketches)| {
+        let photo =
+            photo::load(&path).with_context(|| format!("cannot train on {}", path.display()))?;
+        Ok(Subject {
+            photo: job.framing.square(&photo, sketch::SIDE),
+            episodes: sketches.into_iter().map(|(_, episode)| episode).collect(),
+        })
+    });
+    subjects.collect()
+}
+
+/// Changes when any photo or finished sketch does.
+pub fn fingerprint(subjects: &[Subject]) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for subject in subjects {
+        hasher.update(&subject.photo);
+        for episode in &subject.episodes {
+            hasher.update(&episode.sketch.page.0);
+        }
+    }
+    hasher.finalize().to_string()
+}

@@ -1,0 +1,51 @@
+//! What each recipe optimises.
+
+pub mod b1;
+mod muon;
+pub mod perceptron;
+pub mod sequence;
+pub mod twin;
+mod twin_dataset;
+
+use anyhow::Result;
+use burn::optim::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
+use burn::optim::{AdamConfig, ModuleOptimizer};
+use burn::prelude::*;
+
+use super::recipe::Recipe;
+use crate::evaluation::Schedule;
+use crate::model::Network;
+
+pub trait Learner {
+    /// The part of a model that is trained.
+    type Trained: Module;
+
+    fn init(&self, device: &Device) -> Result<Self::Trained>;
+
+    /// Slow work on the data, which is done once a checkpoint is known to fit.
+    fn prepare(&mut self, _recipe: &Recipe, _device: &Device) -> Result<()> {
+        Ok(())
+    }
+
+    /// Adam, with PyTorch's epsilon.
+    fn optimizer(&self) -> ModuleOptimizer {
+        AdamConfig::new().with_epsilon(1e-8).init()
+    }
+
+    fn rate(&self, recipe: &Recipe, step: usize) -> ModuleLearningRate {
+        recipe.learning_rate_at(step).into()
+    }
+
+    fn loss(
+        &self,
+        trained: &Self::Trained,
+        recipe: &Recipe,
+        step: usize,
+        device: &Device,
+    ) -> Result<Tensor<1>>;
+
+    /// The frames that choose the model to keep.
+    fn validation(&self) -> Schedule;
+
+    fn network(&self, trained: Self::Trained, device: &Device) -> Result<Network>;
+}

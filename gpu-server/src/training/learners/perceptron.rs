@@ -1,0 +1,159 @@
+//! The FFN and the PRN, on HOG descriptors.
+
+use anyhow::Result;
+use burn::nn::loss::CrossEntropyLossConfig;
+use burn::prelude::*;
+use rand::seq::{IndexedRandom, index};
+use rayon::prelude::*;
+use sketchless_shared::embedding::Embedding;
+use sketchless_shared::model::{Architecture, HogConfig, Perceptron, Picture, from_rows};
+use sketchless_shared::prepass::rasterise;
+
+use super::Learner;
+use crate::data::Random;
+use crate::data::crop::Crop;
+use crate::evaluation::Schedule;
+use crate::model::{Layers, Network, PLAIN_HOG};
+use crate::terminal::spelled;
+use crate::training::examples::{self, Subject, pen_drawing};
+use crate::training::job::Inputs;
+use crate::training::recipe::Recipe;
+use crate::training::run::{Data, Run};
+use crate::training::{Job, Kind, Report};
+
+const HOG: HogConfig = PLAIN_HOG;
+const HIDDEN: usize = 1024;
+/// Crops of each pair. One in [`PEN_EVERY`] has the sketch redrawn with a pen.
+const VIEWS: usize = 12;
+const PEN_EVERY: usize = 3;
+
+struct PerceptronLearner {
+    /// Whether this is the PRN.
+    classifies: bool,
+    /// For each photo, the descriptors of a sketch and of the photo in each view.
+    views: Vec<Vec<[Embedding; 2]>>,
+}
+
+pub fn train(job: &Job, mut inputs: Inputs, device: &Device) -> Result<Report> {
+    let subjects = examples::load(job, inputs.pairs, &mut inputs.validation)?;
+    let fingerprint = examples::fingerprint(&subjects);
+    let data = Data::new(
+        job,
+        inputs.sources,
+        inputs.validation,
+        HOG.frame.side,
+        fingerprint,
+    )?;
+    let classifies = job.kind == Kind::HogPrn;
+    let own = Recipe {
+        steps: 3000,
+        batch: 32,
+        learning_rate: if classifies { 2e-4 } else { 1e-3 },
+        seed: job.seed,
+    };
+    let recipe = job.overrides.apply(own.clone());
+    let views = (subjects.par_iter().enumerate())
+        .map(|(place, subject)| describe(subject, recipe.random(0, place)))
+        .collect();
+    let run = Run {
+        job,
+        data: &data,
+        schedule: Some(
+            if recipe == own {
+                "standard"
+            } else {
+                "standard, altered"
+            }
+            .into(),
+        ),
+        recipe,
+        flags: format!("--recipe {}", spelled(&job.kind)),
+        out: &job.out,
+        device,
+    };
+    run.complete(PerceptronLearner { classifies, views })
+}
+
+fn describe(subject: &Subject, mut random: Random) -> Vec<[Embedding; 2]> {
+    let view = |view: usize| {
+        let crop = Crop::new(view % 2 == 1, &mut random);
+        let episode = subject.any_episode(&mut random);
+        let frame = match view % PEN_EVERY {
+            0 => rasterise(&pen_drawing(episode, crop, &mut random), HOG.frame),
+            _ => crop.of_page(&episode.sketch.page).frame(HOG.frame),
+        };
+        let photo = crop.of_photo(&subject.photo, HOG.frame.side);
+        [Picture::Frame(&frame), Picture::Photo(&photo)].map(|picture| HOG.describe(picture))
+    };
+    (0..VIEWS).map(view).collect()
+}
+
+impl Learner for PerceptronLearner {
+    type Trained = Perceptron;
+
+    fn init(&self, device: &Device) -> Result<Perceptron> {
+        let outputs = if self.classifies {
+            self.views.len()
+        } else {
+            HOG.size()
+        };
+        Ok(Perceptron::new(HOG.size(), HIDDEN, outputs, device))
+    }
+
+    fn loss(
+        &self,
+        network: &Perceptron,
+        recipe: &Recipe,
+        step: usize,
+        device: &Device,
+    ) -> Result<Tensor<1>> {
+        let (mut random, count) = (recipe.random(step, 0), self.views.len());
+        let classes = index::sample(&mut random, count, recipe.batch.min(count)).into_vec();
+        let views: Vec<_> = (classes.iter())
+            .filter_map(|&class| self.views[class].choose(&mut random))
+            .collect();
+        let [sketches, photos] = [0, 1].map(|side| {
+            from_rows(
+                &views.iter().map(|view| &view[side]).collect::<Vec<_>>(),
+                device,
+            )
+        });
+        if !self.classifies {
+            let errors = network.photo_descriptors(sketches) - photos;
+            return Ok(errors.square().sum() / (2 * views.len()) as f32);
+        }
+        let classes: Vec<_> = classes.iter().map(|&class| class as i32).collect();
+        let logits = network.logits(Tensor::cat(vec![sketches, photos], 0));
+        let classes = Tensor::from_ints(classes.repeat(2).as_slice(), device);
+        Ok(CrossEntropyLossConfig::new()
+            .init(device)
+            .forward(logits, classes))
+    }
+
+    fn validation(&self) -> Schedule {
+        Schedule::Finished
+    }
+
+    fn network(&self, network: Perceptron, device: &Device) -> Result<Network> {
+        let (hog, hidden, classes) = (HOG, HIDDEN, self.views.len());
+        let (architecture, layers) = match self.classifies {
+            true => (
+                Architecture::HogPrn {
+                    hog,
+                    hidden,
+                    classes,
+                },
+                Layers::HogPrn(hog, network),
+            ),
+            false => (
+                Architecture::HogFfn { hog, hidden },
+                Layers::HogFfn(hog, network),
+            ),
+        };
+        Ok(Network {
+            architecture,
+            layers,
+            device: device.clone(),
+        })
+    }
+}
