@@ -23,6 +23,9 @@ fn exported_frames_score_as_the_generated_ones_and_can_be_trained_on() {
     assert_eq!(exported, scores("pairs.csv --order top-down"));
     assert_ne!(exported, scores("pairs.csv --order features-first"));
 
+    let finished = |source: &str| scores(&format!("{source} --finished"))["mAP"].clone();
+    assert_eq!(finished("frames/finished.csv"), finished("pairs.csv"));
+
     for recipe in ["default", "hog-prn"] {
         let command =
             format!("train frames/pairs.csv --steps 1 --recipe {recipe} --out {recipe}-model");
@@ -33,6 +36,36 @@ fn exported_frames_score_as_the_generated_ones_and_can_be_trained_on() {
                 .exists()
         );
     }
+}
+
+#[test]
+fn a_folder_that_was_cut_short_is_named_and_a_bad_frame_is_refused_at_the_start() {
+    let portraits = Portraits::new(11, 2);
+    succeed(&mut portraits.run("episodes pairs.csv --out frames"));
+    let eval = || portraits.run("eval frames/pairs.csv --frames 1 --model hog");
+    fs::remove_file(portraits.path("frames/episodes/0002/70.png")).unwrap();
+    let stderr = String::from_utf8(eval().output().unwrap().stderr).unwrap();
+    assert!(
+        stderr.contains("1 in all, such as episodes/0002"),
+        "{stderr}"
+    );
+    portraits.write("frames/episodes/0001/05.png", "");
+    assert!(fail(&mut eval()).contains("0001/05.png"));
+}
+
+#[test]
+fn validation_on_copies_keeps_the_originals_out_of_training() {
+    let portraits = Portraits::new(11, 12);
+    let list = portraits.read("pairs.csv");
+    portraits.write(
+        "three.csv",
+        list.lines().take(4).collect::<Vec<_>>().join("\n"),
+    );
+    succeed(&mut portraits.run("episodes three.csv --form freehand --out copies"));
+    let flags = "--recipe hog-ffn --steps 1 --validation copies/drawings.ndjson";
+    let stderr =
+        String::from_utf8(train(&portraits, "model", flags).output().unwrap().stderr).unwrap();
+    assert!(stderr.contains("Training on 9 photos"), "{stderr}");
 }
 
 #[test]

@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<()> {
     )?;
     let replay = match &query {
         Query::Drawing(drawing) => Replay::of_drawing(drawing, engine.architecture()),
-        Query::Sketch(sketch) => Replay::of_sketch(sketch, engine.architecture()),
+        Query::Sketch(sketch) => Replay::of_sketch(sketch, engine.architecture())?,
     };
     let (response, _) = tokio::runtime::Runtime::new()?.block_on(gallery.search(replay, args.k))?;
     args.output.print(&response, || {

@@ -75,7 +75,7 @@ fn even(text: &str) -> Result<usize, &'static str> {
 }
 
 pub fn run(mut args: Args) -> Result<()> {
-    let has_inception = matches!(args.recipe, Kind::B1 | Kind::Slfir);
+    let has_inception = args.recipe.has_inception();
     for (flag, is_given, applies) in [
         ("--preset", args.preset.is_some(), has_inception),
         ("--dimensions", !args.dimensions.is_empty(), has_inception),

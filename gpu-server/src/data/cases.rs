@@ -6,11 +6,11 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::drawings_file::{self, Depiction};
-use super::episode::{Episode, PencilEpisode};
+use super::episode::{Episode, FRAMES, PencilEpisode};
 use super::hand::Habit;
 use super::pair_list::{self, Pair};
 use super::{all_or_problems, read_text};
-use crate::terminal::progress_bar;
+use crate::terminal::{note, progress_bar};
 
 pub struct Case {
     /// What reports call it.
@@ -52,9 +52,11 @@ impl Case {
 /// The sketches of a pair list are repainted in `order`.
 pub fn read(path: &Path, order: Habit) -> Result<Vec<Case>> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let holds_drawings = ["ndjson", "jsonl", "json"]
-        .iter()
-        .any(|known| extension == *known)
+    // A pipe cannot be looked into and then read again.
+    let holds_drawings = !path.is_file()
+        || ["ndjson", "jsonl", "json"]
+            .iter()
+            .any(|known| extension == *known)
         || read_text(path)?.trim_start().starts_with('{');
     if holds_drawings {
         let depictions = drawings_file::read_depictions(path)?;
@@ -77,5 +79,17 @@ pub fn open_episodes(pairs: &[Pair], order: Habit) -> Result<Vec<PencilEpisode>>
         .par_iter()
         .inspect(|_| progress.inc(1))
         .map(|pair| PencilEpisode::open(&pair.sketch, order));
-    all_or_problems(opened.collect(), "there are sketches")
+    let episodes = all_or_problems(opened.collect(), "there are sketches")?;
+    let mut spread = pairs
+        .iter()
+        .zip(&episodes)
+        .filter(|(_, episode)| episode.is_spread());
+    if let Some((first, _)) = spread.next() {
+        let count = spread.count() + 1;
+        progress.suspend(|| note(format!(
+            "Folders that do not hold {FRAMES} frames are spread evenly over {FRAMES}: {count} in all, such as {}.",
+            first.name
+        )));
+    }
+    Ok(episodes)
 }

@@ -53,7 +53,7 @@ impl EmbeddingsFile {
         let found = self.by_file.get(&file.canonicalize()?).cloned();
         found.with_context(|| {
             format!(
-                "{} has no embedding for {}; embed every photo and frame that `sketchless episodes` wrote, and score its pairs.csv",
+                "{} has no embedding for {}; embed every photo and frame that `sketchless episodes` wrote, and score its pairs.csv, or its finished.csv with --finished",
                 self.path.display(),
                 file.display()
             )

@@ -45,8 +45,12 @@ pub fn read_lines<T>(
 pub fn locate(listing: &Path, name: &str) -> Result<PathBuf> {
     let folder = listing.parent().unwrap_or(Path::new(""));
     let path = folder.join(name.replace('\\', "/"));
+    let hint = match name.contains(char::REPLACEMENT_CHARACTER) {
+        true => "; the list is not in UTF-8, so save it as that",
+        false => "",
+    };
     path.canonicalize()
-        .with_context(|| format!("cannot find {}", path.display()))
+        .with_context(|| format!("cannot find {}{hint}", path.display()))
 }
 
 /// Lists the failures together, so that one round of mending is enough.

@@ -129,6 +129,14 @@ mod tests {
     }
 
     #[test]
+    fn a_list_in_another_encoding_or_with_two_classes_for_a_photo_says_so() {
+        let error = |list| read_beside_files(list).unwrap_err().to_string();
+        assert!(error("photo,sketch\nin/a.jpg,\u{fffd}.png").contains("not in UTF-8"));
+        let twice = "photo,sketch,class\nin/a.jpg,in/a.jpg,boot\nin/a.jpg,in/a.jpg,clog";
+        assert!(error(twice).contains("line 3: in/a.jpg has another class"));
+    }
+
+    #[test]
     fn every_bad_row_is_named_by_line() {
         let error = read_beside_files("photo,sketch\r\ngone.jpg,in/a.jpg\r\n\r\nin/a.jpg,\r\n")
             .unwrap_err()

@@ -9,17 +9,22 @@ use resvg::usvg;
 use sketchless_shared::drawing::Drawing;
 
 use super::decode_text;
+use super::episode::PencilEpisode;
+use super::hand::Habit;
 use super::sketch::Sketch;
 use crate::photo;
 
 pub enum Query {
     Drawing(Drawing),
-    Sketch(Sketch),
+    Sketch(PencilEpisode),
 }
 
 pub fn read(path: &Path) -> Result<Query> {
     let named = || format!("cannot search with {}", path.display());
-    let sketch = |picture| Sketch::of(&picture).map(Query::Sketch);
+    let sketch = |picture| {
+        let episode = PencilEpisode::generate(Sketch::of(&picture)?, path, Habit::OutlineFirst);
+        Ok(Query::Sketch(episode))
+    };
     let bytes = std::fs::read(path).with_context(named)?;
     if image::guess_format(&bytes).is_ok() {
         return photo::load(path).and_then(sketch).with_context(named);

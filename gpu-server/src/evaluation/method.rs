@@ -37,7 +37,7 @@ impl Method<'_> {
         let numbers = schedule.frames_to_rank();
         match (self, episode, schedule) {
             (Self::Model(network), Episode::Pencil(pencil), Schedule::Finished) => {
-                network.embed_moments(&[Replay::of_sketch(&pencil.sketch, &network.architecture)])
+                network.embed_moments(&[Replay::of_sketch(pencil, &network.architecture)?])
             }
             (Self::Model(network), ..) => {
                 let replay = Replay::of_episode(episode, &numbers, &network.architecture)?;

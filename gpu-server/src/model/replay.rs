@@ -7,7 +7,7 @@ use sketchless_shared::model::{Architecture, History};
 use sketchless_shared::prepass::{Frame, rasterise};
 
 use crate::data::episode::{self, Episode, FRAMES, PencilEpisode};
-use crate::data::sketch::{Page, Sketch};
+use crate::data::sketch::Page;
 
 /// A drawing's history stops at this many times the usual length, which bounds a request's cost.
 const LONGEST_HISTORY: usize = 2;
@@ -39,12 +39,15 @@ impl Replay {
         Self::of_pen(drawing, &[FRAMES], architecture)
     }
 
-    /// A finished sketch has no history.
-    pub fn of_sketch(sketch: &Sketch, architecture: &Architecture) -> Self {
-        Self::from(match architecture {
-            Architecture::Twin(twin) => rasterise(&sketch.traced, twin.frame),
-            _ => sketch.page.frame(architecture.frame()),
-        })
+    /// The episode's finished sketch, in the form that the model was trained on.
+    pub fn of_sketch(episode: &PencilEpisode, architecture: &Architecture) -> Result<Self> {
+        match architecture {
+            Architecture::Twin(twin) => Ok(rasterise(&episode.sketch.traced, twin.frame).into()),
+            Architecture::B1 { .. } | Architecture::Slfir { .. } => {
+                Self::of_pencil(episode, &[FRAMES], architecture)
+            }
+            _ => Ok(episode.sketch.page.frame(architecture.frame()).into()),
+        }
     }
 
     /// At the frames `numbers`, which rise.

@@ -18,7 +18,7 @@ const STATE_FILE: &str = "state.json";
 #[derive(Serialize, Deserialize)]
 pub struct State {
     pub recipe: Recipe,
-    /// What else must stay the same, as a user would type it. Empty for the default recipe.
+    /// What a resumed run must repeat, as the user typed it. Empty where `recipe` says it all.
     #[serde(default)]
     pub flags: String,
     pub data_fingerprint: String,
@@ -86,18 +86,19 @@ impl Checkpoint {
             learning_rate,
             seed,
         } = state.recipe;
+        let flags = match state.flags.as_str() {
+            "" => &format!(
+                "--steps {steps} --batch {batch} --learning-rate {learning_rate} --seed {seed}"
+            ),
+            flags => flags,
+        };
         ensure!(
-            state.recipe == fresh.recipe && state.flags == fresh.flags,
-            "{} belongs to a run with --steps {steps} --batch {batch} --learning-rate {learning_rate} --seed {seed} {}; repeat those to resume it, or train into another --out",
-            self.folder.display(),
-            if state.flags.is_empty() {
-                "--recipe default"
-            } else {
-                &state.flags
-            }
+            state.flags == fresh.flags && (state.recipe == fresh.recipe || !state.flags.is_empty()),
+            "{} belongs to a run with {flags}; repeat those to resume it, or train into another --out",
+            self.folder.display()
         );
         ensure!(
-            state.data_fingerprint == fresh.data_fingerprint,
+            state.data_fingerprint == fresh.data_fingerprint && state.recipe == fresh.recipe,
             "{} belongs to a run on other data; give the same files to resume it, or train into another --out",
             self.folder.display()
         );

@@ -11,6 +11,7 @@ use crate::data::hand::Habit;
 use crate::data::pair_list::{self, Pair};
 use crate::data::short_name;
 use crate::photo::{self, Framing, PhotoFile};
+use crate::terminal::spelled;
 
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Kind {
@@ -24,6 +25,12 @@ pub enum Kind {
     HogFfn,
     /// A network from HOG to the training photos as classes (Agrawal et al.)
     HogPrn,
+}
+
+impl Kind {
+    pub fn has_inception(self) -> bool {
+        matches!(self, Self::B1 | Self::Slfir)
+    }
 }
 
 pub struct Job {
@@ -48,6 +55,36 @@ pub struct Job {
 }
 
 impl Job {
+    /// The flags that shape a model of one of the papers' recipes.
+    pub(super) fn flags(&self) -> String {
+        let dimensions: Vec<_> = self.dimensions.iter().map(usize::to_string).collect();
+        let Overrides {
+            steps,
+            batch,
+            learning_rate,
+        } = self.overrides;
+        let flags = [
+            ("recipe", Some(spelled(&self.kind))),
+            (
+                "preset",
+                self.kind.has_inception().then(|| spelled(&self.preset)),
+            ),
+            (
+                "dimensions",
+                Some(dimensions.join(",")).filter(|list| !list.is_empty()),
+            ),
+            ("order", Some(spelled(&self.order))),
+            ("steps", steps.map(|steps| steps.to_string())),
+            ("batch", batch.map(|batch| batch.to_string())),
+            ("learning-rate", learning_rate.map(|rate| rate.to_string())),
+            ("seed", Some(self.seed.to_string())),
+        ];
+        let given = flags
+            .into_iter()
+            .filter_map(|(name, value)| Some(format!("--{name} {}", value?)));
+        given.collect::<Vec<_>>().join(" ")
+    }
+
     /// Where SLFIR trains its own B1, if it does.
     pub(super) fn first_stage_folder(&self) -> Option<PathBuf> {
         (self.kind == Kind::Slfir && self.base.is_none()).then(|| self.out.join("b1"))

@@ -52,7 +52,7 @@ fn claim(job: &Job) -> Result<File> {
     );
     ensure!(
         is_free(out, job.first_stage_folder().as_deref())?,
-        "{} is not empty and holds no run to resume; choose another --out, or remove it",
+        "{} is not empty and holds no such run to resume; choose another --out, or remove it",
         out.display()
     );
     Ok(lock)
@@ -61,7 +61,7 @@ fn claim(job: &Job) -> Result<File> {
 /// Whether `folder` is empty or holds an unfinished run, which may still be in its first stage.
 fn is_free(folder: &Path, first_stage: Option<&Path>) -> Result<bool> {
     if Checkpoint::within(folder).exists() {
-        return Ok(true);
+        return Ok(first_stage.is_none_or(|first| Checkpoint::within(first).exists()));
     }
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();

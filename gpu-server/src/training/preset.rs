@@ -98,7 +98,8 @@ impl Stage {
         let chosen = job
             .overrides
             .apply(recipe(job.overrides.batch.unwrap_or(self.batch)));
-        let remark = if chosen == recipe(self.batch) {
+        let shares_backbone = job.preset == Preset::Paper && job.dimensions.len() > 1;
+        let remark = if chosen == recipe(self.batch) && !shares_backbone {
             ""
         } else {
             ", altered"

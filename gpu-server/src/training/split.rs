@@ -1,7 +1,7 @@
 //! Keeps the photos of validation out of training.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use rand::seq::SliceRandom;
@@ -27,7 +27,7 @@ pub fn exclude<S>(
     photo: impl Fn(&S) -> &Path,
     validation: &[ValidationSet],
 ) -> Result<()> {
-    let depicted = depicted(validation);
+    let depicted = Photos::depicted_by(validation);
     let excluded = subjects
         .extract_if(.., |subject| depicted.contains(photo(subject)))
         .count();
@@ -39,9 +39,23 @@ pub fn exclude<S>(
     ensure_enough(subjects.len())
 }
 
-pub fn depicted(validation: &[ValidationSet]) -> BTreeSet<PathBuf> {
-    let cases = validation.iter().flat_map(|(_, cases)| cases);
-    cases.map(|case| case.photo.clone()).collect()
+/// Photos known by their bytes, since a copy of one is still that photo.
+pub struct Photos(HashSet<blake3::Hash>);
+
+impl Photos {
+    pub fn depicted_by(validation: &[ValidationSet]) -> Self {
+        let cases = validation.iter().flat_map(|(_, cases)| cases);
+        Self(cases.filter_map(|case| content(&case.photo)).collect())
+    }
+
+    pub fn contains(&self, photo: &Path) -> bool {
+        content(photo).is_some_and(|hash| self.0.contains(&hash))
+    }
+}
+
+/// A file that cannot be read is reported where it is decoded.
+fn content(path: &Path) -> Option<blake3::Hash> {
+    std::fs::read(path).ok().map(|bytes| blake3::hash(&bytes))
 }
 
 fn ensure_enough(count: usize) -> Result<()> {

@@ -59,7 +59,7 @@ pub fn train(job: &Job, mut inputs: Inputs, device: &Device) -> Result<Report> {
         Some(base) => base,
         None => {
             let out = first_folder.as_deref().unwrap_or(&job.out);
-            let report = run(out, first, flags(job, Kind::B1)).complete(b1(job, &subjects)?)?;
+            let report = run(out, first, job.flags()).complete(b1(job, &subjects)?)?;
             if job.kind == Kind::B1 {
                 return Ok(report);
             }
@@ -71,8 +71,8 @@ pub fn train(job: &Job, mut inputs: Inputs, device: &Device) -> Result<Report> {
         }
     };
     let flags = format!(
-        "{} on the B1 {:.8}",
-        flags(job, Kind::Slfir),
+        "{}, on the B1 whose checksum begins {:.8}",
+        job.flags(),
         base.checksum()?
     );
     let (recipe, schedule) = second;
@@ -107,21 +107,6 @@ fn config(job: &Job) -> InceptionConfig {
         dimensions: dimensions.into(),
         served: dimensions[0],
     }
-}
-
-fn flags(job: &Job, kind: Kind) -> String {
-    let dimensions: Vec<_> = config(job)
-        .dimensions
-        .iter()
-        .map(usize::to_string)
-        .collect();
-    format!(
-        "--recipe {} --preset {} --dimensions {} --order {}",
-        spelled(&kind),
-        spelled(&job.preset),
-        dimensions.join(","),
-        spelled(&job.order)
-    )
 }
 
 fn open_base(job: &Job, folder: &Path) -> Result<StoredModel> {

@@ -47,7 +47,7 @@ pub fn write_all(cases: &[Case], form: Form, order: Habit, out: &Path) -> Result
         write_one(&case.episode, form, &folder.join(numbered(place)))
     })?;
     if form == Form::Frames {
-        write_pair_list(cases, out)?;
+        write_pair_lists(cases, out)?;
     }
     Ok(())
 }
@@ -69,35 +69,49 @@ fn numbered(place: usize) -> String {
     format!("{:04}", place + 1)
 }
 
-/// The name of each case's copy.
+/// Returns the copy's name.
+fn copy(file: &Path, folder: &str, place: usize, out: &Path) -> Result<String> {
+    let name = Path::new(&numbered(place)).with_extension(file.extension().unwrap_or_default());
+    let copy = format!("{folder}/{}", name.display());
+    fs::create_dir_all(out.join(folder))?;
+    fs::copy(file, out.join(&copy)).with_context(|| format!("cannot copy {}", file.display()))?;
+    Ok(copy)
+}
+
+/// One copy of each photo, whose name is given for each case.
 fn copy_photos(cases: &[Case], out: &Path) -> Result<Vec<String>> {
-    fs::create_dir_all(out.join("photos"))?;
     let mut copies = vec![String::new(); cases.len()];
     for (photo, places) in group_by(0..cases.len(), |&place| &cases[place].photo) {
-        let extension = photo.extension().unwrap_or_default();
-        let name = Path::new(&numbered(places[0])).with_extension(extension);
-        let copy = format!("photos/{}", name.display());
-        fs::copy(photo, out.join(&copy))
-            .with_context(|| format!("cannot copy {}", photo.display()))?;
+        let name = copy(photo, "photos", places[0], out)?;
         for place in places {
-            copies[place].clone_from(&copy);
+            copies[place].clone_from(&name);
         }
     }
     Ok(copies)
 }
 
-fn write_pair_list(cases: &[Case], out: &Path) -> Result<()> {
-    let mut list = csv::Writer::from_path(out.join("pairs.csv"))?;
-    list.write_record(["photo", "sketch", "class", "source"])?;
-    for (place, (case, copy)) in cases.iter().zip(copy_photos(cases, out)?).enumerate() {
-        list.write_record([
-            copy,
-            format!("episodes/{}", numbered(place)),
-            spreadsheet_text(case.class.as_deref().unwrap_or_default()),
-            spreadsheet_text(&case.name),
-        ])?;
-    }
-    Ok(list.flush()?)
+/// One of the episodes, and one of the finished sketches, which show more than a last frame does.
+fn write_pair_lists(cases: &[Case], out: &Path) -> Result<()> {
+    let photos = copy_photos(cases, out)?;
+    let write = |name: &str, sketch: &dyn Fn(usize) -> Result<String>| {
+        let mut list = csv::Writer::from_path(out.join(name))?;
+        list.write_record(["photo", "sketch", "class", "source"])?;
+        for (place, (case, photo)) in cases.iter().zip(&photos).enumerate() {
+            list.write_record([
+                photo,
+                &sketch(place)?,
+                &spreadsheet_text(case.class.as_deref().unwrap_or_default()),
+                &spreadsheet_text(&case.name),
+            ])?;
+        }
+        anyhow::Ok(list.flush()?)
+    };
+    let folder = |place| Ok(format!("episodes/{}", numbered(place)));
+    write("pairs.csv", &folder)?;
+    write("finished.csv", &|place| match &cases[place].episode {
+        Episode::Pencil(pencil) => copy(pencil.finished_file(), "sketches", place, out),
+        Episode::Pen(_) => folder(place),
+    })
 }
 
 fn write_drawings(cases: &[Case], freehand: bool, order: Habit, out: &Path) -> Result<()> {

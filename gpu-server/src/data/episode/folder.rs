@@ -26,6 +26,11 @@ impl FrameFolder {
             files: files.into_iter().map(|file| file.path).collect(),
             inverted: false,
         };
+        // A bad frame should show now, and not hours into a run.
+        frames
+            .files
+            .iter()
+            .try_for_each(|file| load(file).map(drop))?;
         frames.inverted = paper_shade(&imageops::grayscale(&frames.picture(FRAMES)?)) < 64;
         let last = Sketch::of(&frames.picture(FRAMES)?)
             .with_context(|| format!("cannot use the last frame in {}", folder.display()))?;
@@ -37,19 +42,25 @@ impl FrameFolder {
         Ok(Page::of(&self.picture(number)?))
     }
 
+    pub fn count(&self) -> usize {
+        self.files.len()
+    }
+
     pub fn file(&self, number: usize) -> &Path {
         &self.files[(number * self.files.len()).div_ceil(FRAMES) - 1]
     }
 
     fn picture(&self, number: usize) -> Result<RgbImage> {
-        let path = self.file(number);
-        let mut picture =
-            photo::load(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let mut picture = load(self.file(number))?;
         if self.inverted {
             imageops::invert(&mut picture);
         }
         Ok(picture)
     }
+}
+
+fn load(path: &Path) -> Result<RgbImage> {
+    photo::load(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Puts `2.png` before `10.png`.

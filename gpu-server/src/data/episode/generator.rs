@@ -6,7 +6,7 @@ use sketchless_shared::geometry::{Point, between, distance, length};
 
 use super::FRAMES;
 use crate::data::hand::Habit;
-use crate::data::sketch::{Page, SIDE};
+use crate::data::sketch::{Page, SIDE, Sketch};
 use crate::data::{random, tracing};
 
 /// In pixels of a page, as are the two below.
@@ -24,16 +24,17 @@ const NEVER: u8 = u8::MAX;
 pub struct Repainting(GrayImage);
 
 impl Repainting {
-    /// The same page and order always give the same episode. `None` where no edge is long enough.
-    pub fn of(page: &Page, order: Habit) -> Option<Self> {
+    /// The same sketch and order always give the same episode.
+    pub fn of(sketch: &Sketch, order: Habit) -> Self {
         let mut edges = Drawing {
-            strokes: tracing::canny_edges(&structural_lines(page)),
+            strokes: tracing::canny_edges(&structural_lines(&sketch.page)),
         };
         edges.strokes.retain(|edge| length(edge) >= SHORTEST_EDGE);
-        if edges.is_empty() {
-            return None;
-        }
         edges.map_points(|point| point.map(|value| value / SIDE as f32));
+        // A sketch can be too faint for the line filter, and still not be blank.
+        if edges.is_empty() {
+            edges = sketch.traced.clone();
+        }
         order.reorder(&mut edges, &mut random(0, 0));
         edges.map_points(|point| point.map(|value| value * SIDE as f32));
 
@@ -50,7 +51,7 @@ impl Repainting {
             }
             drawn += span;
         }
-        Some(repainting)
+        repainting
     }
 
     /// The page multiplied by the mask of what has been painted by frame `number`.
@@ -92,22 +93,25 @@ fn structural_lines(Page(page): &Page) -> GrayImage {
 
 #[cfg(test)]
 mod tests {
+    use image::{Rgb, RgbImage};
+
     use super::*;
 
     /// A short grey line at the top, a long darker one at the bottom, and a speck between them.
-    fn page() -> Page {
-        Page(GrayImage::from_fn(SIDE, SIDE, |x, y| match (x, y) {
-            (100..150, 40..42) => Luma([120]),
-            (20..236, 200..202) => Luma([30]),
-            (128, 128) => Luma([0]),
-            _ => Luma([255]),
-        }))
+    fn sketch() -> Sketch {
+        let picture = RgbImage::from_fn(SIDE, SIDE, |x, y| match (x, y) {
+            (100..150, 40..42) => Rgb([120; 3]),
+            (20..236, 200..202) => Rgb([30; 3]),
+            (128, 128) => Rgb([200; 3]),
+            _ => Rgb([255; 3]),
+        });
+        Sketch::of(&picture).unwrap()
     }
 
     #[test]
     fn frames_only_gain_the_sketchs_own_shades_and_end_with_its_lines() {
-        let mut page = page();
-        let repainting = Repainting::of(&page, Habit::OutlineFirst).unwrap();
+        let mut page = sketch().page;
+        let repainting = Repainting::of(&sketch(), Habit::OutlineFirst);
         let frames: Vec<_> = (0..=70).map(|t| repainting.frame(&page, t)).collect();
         for pair in frames.windows(2) {
             let changes = pair[0].0.iter().zip(pair[1].0.iter()).zip(page.0.iter());
@@ -122,7 +126,7 @@ mod tests {
     #[test]
     fn the_order_decides_which_line_comes_first() {
         let inked_rows = |order| {
-            let frame = Repainting::of(&page(), order).unwrap().frame(&page(), 5);
+            let frame = Repainting::of(&sketch(), order).frame(&sketch().page, 5);
             [40, 200].map(|y| (0..SIDE).any(|x| frame.0[(x, y)][0] < 255))
         };
         assert_eq!(inked_rows(Habit::TopDown), [true, false]);

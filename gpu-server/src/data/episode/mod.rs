@@ -6,7 +6,7 @@ mod generator;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use sketchless_shared::drawing::Drawing;
 
 use super::hand::Habit;
@@ -62,15 +62,17 @@ impl PencilEpisode {
             let frames = Frames::ReadyMade(folder);
             return Ok(Self { sketch, frames });
         }
-        let sketch = Sketch::load(path)?;
-        let repainting = Repainting::of(&sketch.page, order).with_context(|| {
-            format!(
-                "the lines of {} are too short or faint to repaint; scan it darker, or leave it out",
-                path.display()
-            )
-        })?;
-        let frames = Frames::Generated(repainting, path.into());
-        Ok(Self { sketch, frames })
+        Ok(Self::generate(Sketch::load(path)?, path, order))
+    }
+
+    pub fn generate(sketch: Sketch, file: &Path, order: Habit) -> Self {
+        let frames = Frames::Generated(Repainting::of(&sketch, order), file.into());
+        Self { sketch, frames }
+    }
+
+    /// Whether it came as more or fewer frames than an episode has.
+    pub fn is_spread(&self) -> bool {
+        matches!(&self.frames, Frames::ReadyMade(folder) if folder.count() != FRAMES)
     }
 
     pub fn page(&self, number: usize) -> Result<Page> {

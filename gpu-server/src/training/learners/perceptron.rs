@@ -14,7 +14,7 @@ use crate::data::Random;
 use crate::data::crop::Crop;
 use crate::evaluation::Schedule;
 use crate::model::{Layers, Network, PLAIN_HOG};
-use crate::terminal::spelled;
+
 use crate::training::examples::{self, Subject, pen_drawing};
 use crate::training::job::Inputs;
 use crate::training::recipe::Recipe;
@@ -67,7 +67,7 @@ pub fn train(job: &Job, mut inputs: Inputs, device: &Device) -> Result<Report> {
             .into(),
         ),
         recipe,
-        flags: format!("--recipe {}", spelled(&job.kind)),
+        flags: job.flags(),
         out: &job.out,
         device,
     };

@@ -1,5 +1,6 @@
 //! Pairs traced into strokes and held in memory, and the batches drawn from them.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -76,8 +77,9 @@ impl Dataset {
                 drawings,
             })
         };
-        let mut taken = split::depicted(validation);
-        taken.extend(self.subjects.iter().map(|subject| subject.path.clone()));
+        let depicted = split::Photos::depicted_by(validation);
+        let paired: BTreeSet<_> = self.subjects.iter().map(|subject| &subject.path).collect();
+        let is_taken = |path: &PathBuf| paired.contains(path) || depicted.contains(path);
         let loaded = files
             .par_iter()
             .inspect(|_| progress.inc(1))
@@ -89,7 +91,7 @@ impl Dataset {
                     .ok()
             });
         self.unpaired
-            .par_extend(loaded.filter(|subject| !taken.contains(&subject.path)));
+            .par_extend(loaded.filter(|subject| !is_taken(&subject.path)));
     }
 
     pub fn unpaired_count(&self) -> usize {
