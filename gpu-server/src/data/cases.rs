@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::drawings_file::{self, Depiction};
@@ -63,6 +63,7 @@ pub fn read(path: &Path, order: Habit) -> Result<Vec<Case>> {
         return Ok(depictions.into_iter().map(Case::from).collect());
     }
     let pairs = pair_list::read(path)?;
+    pair_list::check_classes(&pairs).with_context(|| format!("cannot use {}", path.display()))?;
     let episodes = open_episodes(&pairs, order)?
         .into_iter()
         .map(Episode::Pencil);

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{all_or_problems, locate, read_text};
 
@@ -36,25 +37,16 @@ pub fn read(path: &Path) -> Result<Vec<Pair>> {
             path.display()
         );
     };
-    let mut classes = HashMap::new();
-    let mut pair = |row: &StringRecord| {
+    let pair = |row: &StringRecord| {
         let cell = |column: usize| row.get(column).filter(|cell| !cell.is_empty());
         let photo = cell(columns.photo).context("no photo is named")?;
         let sketch = cell(columns.sketch).context("no sketch is named")?;
-        let pair = Pair {
+        anyhow::Ok(Pair {
             name: sketch.replace('\\', "/"),
             photo: locate(path, photo)?,
             sketch: locate(path, sketch)?,
             class: columns.class.and_then(cell).map(str::to_owned),
-        };
-        let first = classes
-            .entry(pair.photo.clone())
-            .or_insert(pair.class.clone());
-        ensure!(
-            *first == pair.class,
-            "{photo} has another class in an earlier row"
-        );
-        Ok(pair)
+        })
     };
     let pairs = rows
         .iter()
@@ -63,6 +55,30 @@ pub fn read(path: &Path) -> Result<Vec<Pair>> {
     let pairs = all_or_problems(pairs.collect(), &format!("{} has rows", path.display()))?;
     ensure!(!pairs.is_empty(), "{} lists no pairs", path.display());
     Ok(pairs)
+}
+
+/// A slip in a class would change the scores and show nowhere.
+pub fn check_classes(pairs: &[Pair]) -> Result<()> {
+    let (mut by_photo, mut spellings) = (HashMap::new(), HashMap::new());
+    for Pair {
+        name, photo, class, ..
+    } in pairs
+    {
+        ensure!(
+            *by_photo.entry(photo).or_insert(class) == class,
+            "the photo of {name} has another class in an earlier row"
+        );
+        let Some(class) = class else { continue };
+        let plain = class.nfkc().collect::<String>().to_lowercase();
+        let first = *spellings
+            .entry(plain.trim_end_matches('.').to_owned())
+            .or_insert(class);
+        ensure!(
+            first == class,
+            "the classes {first:?} and {class:?} differ only in spelling; make them the same, or plainly different"
+        );
+    }
+    Ok(())
 }
 
 /// The places of the columns, and the rows under the header.
@@ -129,11 +145,27 @@ mod tests {
     }
 
     #[test]
-    fn a_list_in_another_encoding_or_with_two_classes_for_a_photo_says_so() {
-        let error = |list| read_beside_files(list).unwrap_err().to_string();
-        assert!(error("photo,sketch\nin/a.jpg,\u{fffd}.png").contains("not in UTF-8"));
-        let twice = "photo,sketch,class\nin/a.jpg,in/a.jpg,boot\nin/a.jpg,in/a.jpg,clog";
-        assert!(error(twice).contains("line 3: in/a.jpg has another class"));
+    fn a_list_in_another_encoding_says_so() {
+        let error = read_beside_files("photo,sketch\nin/a.jpg,\u{fffd}.png").unwrap_err();
+        assert!(error.to_string().contains("not in UTF-8"));
+    }
+
+    #[test]
+    fn a_slip_in_a_class_is_refused() {
+        let check = |rows: [(&str, &str); 2]| {
+            check_classes(&rows.map(|(photo, class)| Pair {
+                name: "sketch".into(),
+                photo: photo.into(),
+                sketch: "sketch".into(),
+                class: Some(class.into()),
+            }))
+        };
+        assert!(check([("a", "café"), ("b", "café")]).is_ok());
+        assert!(check([("a", "1.1"), ("b", "11")]).is_ok());
+        assert!(check([("a", "boot"), ("a", "clog")]).is_err());
+        for slip in ["Café", "café.", "cafe\u{301}", "ｃafé"] {
+            assert!(check([("a", "café"), ("b", slip)]).is_err(), "{slip}");
+        }
     }
 
     #[test]

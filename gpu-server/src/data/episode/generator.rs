@@ -84,10 +84,8 @@ fn structural_lines(Page(page): &Page) -> GrayImage {
     let [fine, coarse] = LINE_BLURS.map(|blur| imageops::blur(page, blur));
     GrayImage::from_fn(SIDE, SIDE, |x, y| {
         let darkness = coarse[(x, y)][0].saturating_sub(fine[(x, y)][0]);
-        Luma([255
-            - darkness
-                .saturating_sub(FAINTEST_LINE)
-                .saturating_mul(LINE_CONTRAST)])
+        let line = darkness.saturating_sub(FAINTEST_LINE);
+        Luma([255 - line.saturating_mul(LINE_CONTRAST)])
     })
 }
 
