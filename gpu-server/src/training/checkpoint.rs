@@ -122,3 +122,17 @@ impl Checkpoint {
         ["network", "optimizer"].map(|part| self.folder.join(format!("{part}-{step}.bpk")))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::State;
+
+    #[test]
+    fn the_state_that_version_0_1_wrote_still_reads() {
+        let written = r#"{"recipe":{"steps":60,"batch":8,"learning_rate":0.007,"seed":0},
+            "data_fingerprint":"c289","step":0,"history":[{"step":0,"loss":null,"scores":[
+            {"m@A":55.0,"m@B":77.5,"w@mA":32.8,"w@mB":47.8,"quarter-top10":100.0,"top1":100.0,"top10":100.0,"top50":100.0}]}]}"#;
+        let state: State = serde_json::from_str(written).unwrap();
+        assert_eq!((&*state.flags, state.history[0].merit()), ("", 47.8));
+    }
+}
