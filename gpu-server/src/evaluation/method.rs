@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::{Schedule, Trial};
 use crate::data::embeddings_file::EmbeddingsFile;
 use crate::data::episode::Episode;
-use crate::model::{ByHead, Network, Replay};
+use crate::model::{ByHead, Network, Replay, extend_heads};
 
 const PHOTOS_A_BATCH: usize = 64;
 
@@ -26,9 +26,7 @@ impl Method<'_> {
         let architecture = &network.architecture;
         let mut by_head = vec![Vec::new(); architecture.dimensions().len()];
         for photos in trial.pixels[&architecture.photo_side()].chunks(PHOTOS_A_BATCH) {
-            for (all, more) in by_head.iter_mut().zip(network.embed_photos(photos)?) {
-                all.extend(more);
-            }
+            extend_heads(&mut by_head, network.embed_photos(photos)?);
         }
         Ok(by_head)
     }

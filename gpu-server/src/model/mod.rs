@@ -8,5 +8,5 @@ mod replay;
 
 pub use features::{CachedBackbone, FeatureCache, Features};
 pub use folder::{Choice, PLAIN_HOG, StoredModel, write_whole};
-pub use network::{ByHead, Layers, Network};
+pub use network::{ByHead, Layers, Network, extend_heads};
 pub use replay::Replay;

@@ -99,10 +99,7 @@ impl Network {
                 })
                 .collect();
             for batch in sequences.chunk_by(|a, b| a.len() == b.len()) {
-                let embedded = read_heads(head.forward(batch, &self.device))?;
-                for (all, more) in by_head.iter_mut().zip(embedded) {
-                    all.extend(more);
-                }
+                extend_heads(&mut by_head, read_heads(head.forward(batch, &self.device))?);
             }
         }
         Ok(by_head)
@@ -122,6 +119,12 @@ impl Network {
 fn describe(hog: &HogConfig, pictures: &[Picture]) -> Vec<Embedding> {
     let pictures = pictures.par_iter();
     pictures.map(|&picture| hog.describe(picture)).collect()
+}
+
+pub fn extend_heads(by_head: &mut ByHead, more: ByHead) {
+    for (all, more) in by_head.iter_mut().zip(more) {
+        all.extend(more);
+    }
 }
 
 fn read_heads(heads: Vec<Tensor<2>>) -> Result<ByHead> {

@@ -6,12 +6,13 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use sketchless_shared::drawing::Drawing;
 
-use super::job::ValidationSet;
+use super::job::Inputs;
+use super::run::Data;
 use super::{Job, split};
 use crate::data::cases::{self, Case};
 use crate::data::crop::Crop;
 use crate::data::episode::{Episode, PencilEpisode};
-use crate::data::pair_list::Pair;
+
 use crate::data::{Random, augment, group_by, random, sketch};
 use crate::photo;
 use crate::terminal::note;
@@ -36,12 +37,14 @@ pub fn pen_drawing(episode: &PencilEpisode, crop: Crop, random: &mut Random) -> 
     augment::redraw(&episode.sketch.traced, place, random)
 }
 
-/// Where `validation` is empty, it gains a tenth of the photos, in pencil and in pen.
-pub fn load(
-    job: &Job,
-    pairs: Vec<Pair>,
-    validation: &mut Vec<ValidationSet>,
-) -> Result<Vec<Subject>> {
+/// Where no validation is given, a tenth of the photos serve, in pencil and in pen.
+pub fn load(job: &Job, inputs: Inputs, photo_side: usize) -> Result<(Vec<Subject>, Data)> {
+    let Inputs {
+        pairs,
+        mut validation,
+        sources,
+        ..
+    } = inputs;
     let episodes = cases::open_episodes(&pairs, job.order)?;
     let mut groups = group_by(pairs.into_iter().zip(episodes), |(pair, _)| {
         pair.photo.clone()
@@ -55,12 +58,12 @@ pub fn load(
             pen.push(Case::of_pair(pair.clone(), Episode::Pen(drawing)));
             pencil.push(Case::of_pair(pair, Episode::Pencil(episode)));
         }
-        *validation = vec![
+        validation = vec![
             ("held out, pencil".into(), pencil),
             ("held out, pen".into(), pen),
         ];
     } else {
-        split::exclude(&mut groups, |(photo, _)| photo, validation)?;
+        split::exclude(&mut groups, |(photo, _)| photo, &validation)?;
     }
     let queries: usize = validation.iter().map(|(_, cases)| cases.len()).sum();
     note(format!(
@@ -75,11 +78,13 @@ pub fn load(
             episodes: sketches.into_iter().map(|(_, episode)| episode).collect(),
         })
     });
-    subjects.collect()
+    let subjects: Vec<_> = subjects.collect::<Result<_>>()?;
+    let data = Data::new(job, sources, validation, photo_side, fingerprint(&subjects))?;
+    Ok((subjects, data))
 }
 
 /// Changes when any photo or finished sketch does.
-pub fn fingerprint(subjects: &[Subject]) -> String {
+fn fingerprint(subjects: &[Subject]) -> String {
     let mut hasher = blake3::Hasher::new();
     for subject in subjects {
         hasher.update(&subject.photo);

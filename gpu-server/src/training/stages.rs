@@ -11,27 +11,19 @@ use super::examples::{self, Subject};
 use super::job::Inputs;
 use super::learners::b1::B1Learner;
 use super::learners::sequence::SequenceLearner;
-use super::run::{Data, Run};
+use super::run::Run;
 use super::{Job, Kind, Report, estimate};
 use crate::model::{Choice, StoredModel, hub};
 use crate::terminal::{note, spelled};
 
-pub fn train(job: &Job, mut inputs: Inputs, device: &Device) -> Result<Report> {
+pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<Report> {
     let settings = job.preset.settings();
     let base = job
         .base
         .as_deref()
         .map(|base| open_base(job, base))
         .transpose()?;
-    let subjects = examples::load(job, inputs.pairs, &mut inputs.validation)?;
-    let fingerprint = examples::fingerprint(&subjects);
-    let data = Data::new(
-        job,
-        inputs.sources,
-        inputs.validation,
-        settings.frame.side,
-        fingerprint,
-    )?;
+    let (subjects, data) = examples::load(job, inputs, settings.frame.side)?;
 
     let (first, second) = [settings.first, settings.second]
         .map(|stage| stage.recipe(job, subjects.len()))

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use image::{RgbImage, imageops};
 
 use super::FRAMES;
@@ -21,25 +21,23 @@ impl FrameFolder {
         let mut files = photo::list_folder(folder)?;
         files.retain(|file| image::ImageFormat::from_path(&file.path).is_ok());
         files.sort_by_cached_key(|file| numbers_in(&file.name));
-        ensure!(!files.is_empty(), "{} holds no frames", folder.display());
-        let mut frames = Self {
-            files: files.into_iter().map(|file| file.path).collect(),
-            inverted: false,
-        };
+        let files: Vec<_> = files.into_iter().map(|file| file.path).collect();
+        let (last, earlier) = files
+            .split_last()
+            .with_context(|| format!("{} holds no frames", folder.display()))?;
         // A bad frame should show now, and not hours into a run.
-        frames
-            .files
-            .iter()
-            .try_for_each(|file| load(file).map(drop))?;
-        frames.inverted = paper_shade(&imageops::grayscale(&frames.picture(FRAMES)?)) < 64;
-        let last = Sketch::of(&frames.picture(FRAMES)?)
+        earlier.iter().try_for_each(|file| load(file).map(drop))?;
+        let last = load(last)?;
+        let inverted = paper_shade(&imageops::grayscale(&last)) < 64;
+        let frames = Self { files, inverted };
+        let last = Sketch::of(&frames.dark_on_light(last))
             .with_context(|| format!("cannot use the last frame in {}", folder.display()))?;
         Ok((frames, last))
     }
 
     /// A folder of more or fewer frames than an episode has is spread evenly over it.
     pub fn frame(&self, number: usize) -> Result<Page> {
-        Ok(Page::of(&self.picture(number)?))
+        Ok(Page::of(&self.dark_on_light(load(self.file(number))?)))
     }
 
     pub fn count(&self) -> usize {
@@ -50,12 +48,11 @@ impl FrameFolder {
         &self.files[(number * self.files.len()).div_ceil(FRAMES) - 1]
     }
 
-    fn picture(&self, number: usize) -> Result<RgbImage> {
-        let mut picture = load(self.file(number))?;
+    fn dark_on_light(&self, mut picture: RgbImage) -> RgbImage {
         if self.inverted {
             imageops::invert(&mut picture);
         }
-        Ok(picture)
+        picture
     }
 }
 

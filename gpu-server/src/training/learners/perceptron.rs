@@ -18,7 +18,7 @@ use crate::model::{Layers, Network, PLAIN_HOG};
 use crate::training::examples::{self, Subject, pen_drawing};
 use crate::training::job::Inputs;
 use crate::training::recipe::Recipe;
-use crate::training::run::{Data, Run};
+use crate::training::run::Run;
 use crate::training::{Job, Kind, Report};
 
 const HOG: HogConfig = PLAIN_HOG;
@@ -34,16 +34,8 @@ struct PerceptronLearner {
     views: Vec<Vec<[Embedding; 2]>>,
 }
 
-pub fn train(job: &Job, mut inputs: Inputs, device: &Device) -> Result<Report> {
-    let subjects = examples::load(job, inputs.pairs, &mut inputs.validation)?;
-    let fingerprint = examples::fingerprint(&subjects);
-    let data = Data::new(
-        job,
-        inputs.sources,
-        inputs.validation,
-        HOG.frame.side,
-        fingerprint,
-    )?;
+pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<Report> {
+    let (subjects, data) = examples::load(job, inputs, HOG.frame.side)?;
     let classifies = job.kind == Kind::HogPrn;
     let own = Recipe {
         steps: 3000,
