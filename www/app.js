@@ -1,6 +1,8 @@
 /** @import { GalleryPhoto, SketchpadEvent } from "./client.js" */
 import init, { Sketchpad } from "./client.js";
+import { takeSketchFiles } from "./files.js";
 import { PhotoGrid } from "./grid.js";
+import { Verdicts } from "./steering.js";
 
 const PREPASS_NAMES = { webgpu: "WebGPU pre-pass", cpu: "CPU pre-pass", server: "Server pre-pass" };
 
@@ -9,8 +11,14 @@ const undo = element("undo", HTMLButtonElement);
 const clear = element("clear", HTMLButtonElement);
 const hint = element("hint", HTMLElement);
 const photos = element("photos", HTMLElement);
-const grid = new PhotoGrid(photos);
+const problem = element("problem", HTMLElement);
+const verdicts = new Verdicts(element("verdicts", HTMLElement), ({ photo, face }, isWanted) =>
+  pad?.judge(photo, face, isWanted),
+);
+const grid = new PhotoGrid(photos, (match) => verdicts.buttonsFor(match));
 
+/** @type {Sketchpad | undefined} */
+let pad;
 /** @type {GalleryPhoto[]} */
 let preview = [];
 let canvasIsEmpty = true;
@@ -77,6 +85,7 @@ function onEvent(event) {
     case "gallery":
       preview = event.preview;
       element("sample", HTMLElement).hidden = !event.sample;
+      element("guide", HTMLElement).hidden = !event.heads;
       element("count", HTMLElement).textContent =
         event.photos === 1 ? "1 photo" : `${event.photos.toLocaleString("en")} photos`;
       if (canvasIsEmpty) showPhotos("gallery", preview, drawnRevision);
@@ -88,6 +97,8 @@ function onEvent(event) {
       canvasIsEmpty = event.empty;
       drawnRevision = event.revision;
       showWhetherBehind();
+      verdicts.show(event.steering);
+      problem.hidden = true;
       hint.hidden = !event.empty;
       clear.disabled = event.empty;
       undo.disabled = !event.canUndo;
@@ -104,13 +115,20 @@ try {
   await init();
   const stream = new URL("api/v1/stream", location.href);
   stream.protocol = stream.protocol.replace("http", "ws");
-  const pad = new Sketchpad(canvas, stream.href, onEvent);
-  undo.addEventListener("click", () => pad.undo());
-  clear.addEventListener("click", () => pad.clear());
+  pad = new Sketchpad(canvas, stream.href, onEvent);
+  undo.addEventListener("click", () => pad?.undo());
+  clear.addEventListener("click", () => pad?.clear());
+  const chooser = element("file", HTMLInputElement);
+  element("open", HTMLButtonElement).addEventListener("click", () => chooser.click());
+  takeSketchFiles(
+    chooser,
+    (drawing) => pad?.load(drawing),
+    (textContent) => Object.assign(problem, { textContent, hidden: false }),
+  );
   addEventListener("keydown", (key) => {
     if ((key.ctrlKey || key.metaKey) && !key.shiftKey && key.key.toLowerCase() === "z") {
       key.preventDefault();
-      pad.undo();
+      pad?.undo();
     }
   });
 } catch (error) {

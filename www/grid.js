@@ -1,4 +1,4 @@
-/** @import { GalleryPhoto } from "./client.js" */
+/** @import { GalleryPhoto, Match } from "./client.js" */
 
 /** Tiles kept for photos that may come back into the ranking. */
 const REMEMBERED_TILES = 300;
@@ -14,9 +14,15 @@ export class PhotoGrid {
   #tiles = new Map();
   #requested = 0;
   #shown = 0;
+  /** @type {(match: Match) => HTMLElement[]} */
+  #controlsFor;
 
-  /** @param {HTMLElement} list */
-  constructor(list) {
+  /**
+   * @param {HTMLElement} list
+   * @param {(match: Match) => HTMLElement[]} controlsFor
+   */
+  constructor(list, controlsFor) {
+    this.#controlsFor = controlsFor;
     this.#list = list;
   }
 
@@ -36,12 +42,15 @@ export class PhotoGrid {
   }
 
   /**
-   * @param {GalleryPhoto} photo
+   * @param {GalleryPhoto | Match} photo
    * @returns {Tile}
    */
   #tileFor(photo) {
     const key = `${photo.thumbnail} ${photo.photo}`;
     const tile = this.#tiles.get(key) ?? makeTile(photo, () => this.#tiles.delete(key));
+    if ("face" in photo && !tile.element.querySelector("button")) {
+      tile.element.append(...this.#controlsFor(photo));
+    }
     this.#tiles.delete(key);
     this.#tiles.set(key, tile);
     const [oldest] = this.#tiles.keys();
@@ -59,7 +68,7 @@ export class PhotoGrid {
       present.length === elements.length && elements.every((tile, at) => tile === present[at]);
     if (unchanged) return;
     const before = new Map(present.map((tile) => [tile, tile.getBoundingClientRect()]));
-    this.#list.replaceChildren(...elements);
+    replaceKeepingFocus(this.#list, elements);
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     for (const element of elements) {
       const from = before.get(element);
@@ -70,6 +79,22 @@ export class PhotoGrid {
       element.animate({ translate }, { duration: GLIDE_MS, easing: "ease-out" });
     }
   }
+}
+
+/**
+ * The keyboard stays on its button or, if that has gone, on the one that took its place.
+ * @param {HTMLElement} parent
+ * @param {HTMLElement[]} children
+ * @returns {void}
+ */
+export function replaceKeepingFocus(parent, children) {
+  const before = [...parent.querySelectorAll("button")];
+  const place = before.findIndex((button) => button === document.activeElement);
+  parent.replaceChildren(...children);
+  const focused = before[place];
+  if (!focused) return;
+  const after = [...parent.querySelectorAll("button")];
+  (focused.isConnected ? focused : (after[place] ?? after.at(-1)))?.focus();
 }
 
 /**

@@ -22,6 +22,8 @@ pub enum InputError {
     BadMatchCount(f64),
     #[error("the frame has the wrong size: {found} bytes, where this model takes {expected}")]
     WrongFrameSize { found: usize, expected: usize },
+    #[error("cannot steer: {0}")]
+    BadSteering(String),
 }
 
 impl InputError {
@@ -37,6 +39,7 @@ impl InputError {
             Self::TooManyPoints => "too_many_points",
             Self::BadMatchCount(_) => "bad_k",
             Self::WrongFrameSize { .. } => "wrong_frame_size",
+            Self::BadSteering(_) => "bad_steering",
         }
     }
 }

@@ -48,6 +48,10 @@ impl Bounds {
         between(self.min, self.max, 0.5)
     }
 
+    pub fn holds(&self, [x, y]: Point) -> bool {
+        (self.min[0]..=self.max[0]).contains(&x) && (self.min[1]..=self.max[1]).contains(&y)
+    }
+
     pub fn longer_side(&self) -> f32 {
         (self.max[0] - self.min[0]).max(self.max[1] - self.min[1])
     }

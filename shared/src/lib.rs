@@ -8,6 +8,7 @@ pub mod json;
 pub mod model;
 pub mod prepass;
 pub mod protocol;
+pub mod steering;
 
 mod error;
 

@@ -57,19 +57,23 @@ pub struct Placement {
 }
 
 impl Placement {
-    fn apply(&self, point: Point) -> Point {
+    pub fn apply(&self, point: Point) -> Point {
         [0, 1].map(|axis| point[axis] * self.scale + self.offset[axis])
     }
 }
 
 pub fn placements(drawing: &Drawing, format: FrameFormat) -> [Placement; CHANNELS] {
-    let side = format.side as f32;
     // Ink that ran off the canvas cannot be seen, so it must not shrink the rest.
     let ink = Bounds::around(
         drawing
             .points()
             .map(|point| point.map(|value| value.clamp(0.0, 1.0))),
     );
+    placements_of(ink, format.side)
+}
+
+pub fn placements_of(ink: Bounds, side: usize) -> [Placement; CHANNELS] {
+    let side = side as f32;
     let scale = side * FITTED_SPAN / ink.longer_side().max(SMALLEST_FITTED_INK);
     [
         Placement {

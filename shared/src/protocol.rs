@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::InputError;
 use crate::drawing::{Drawing, DrawingJson};
 use crate::prepass::{Frame, FrameFormat};
+use crate::steering::{FaceName, Steering};
 
 pub const VERSION: u32 = 1;
 pub const DEFAULT_MATCHES: usize = 10;
@@ -15,6 +16,7 @@ pub const MAX_MATCHES: usize = 1000;
 pub struct SearchRequest {
     pub drawing: Drawing,
     pub k: usize,
+    pub steering: Steering,
 }
 
 impl SearchRequest {
@@ -26,11 +28,21 @@ impl SearchRequest {
             size: f32,
             drawing: Vec<Vec<Vec<Option<f32>>>>,
             k: Option<f64>,
+            more: Option<Vec<FaceName>>,
+            less: Option<Vec<FaceName>>,
         }
-        let Body { size, drawing, k } = crate::json::parse(text)?;
+        let Body {
+            size,
+            drawing,
+            k,
+            more,
+            less,
+        } = crate::json::parse(text)?;
+        let [more, less] = [more, less].map(Option::unwrap_or_default);
         Ok(Self {
             drawing: DrawingJson { size, drawing }.try_into()?,
             k: k.map_or(Ok(DEFAULT_MATCHES), match_count)?,
+            steering: Steering { more, less }.checked()?,
         })
     }
 }
@@ -61,6 +73,8 @@ pub struct GalleryPhoto {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Match {
     pub photo: String,
+    /// Which of the photo's faces is the closest, from 0 for the largest.
+    pub face: usize,
     /// Higher is closer.
     pub score: f32,
     pub thumbnail: String,
@@ -78,6 +92,8 @@ pub struct FrameRequest {
     pub sequence: u32,
     pub k: usize,
     pub frame: Frame,
+    /// As JSON after the frame, unless it is empty.
+    pub steering: Steering,
 }
 
 impl FrameRequest {
@@ -85,22 +101,33 @@ impl FrameRequest {
     const HEADER_BYTES: usize = 8;
 
     pub fn to_bytes(&self) -> Vec<u8> {
+        let steering = match self.steering.is_empty() {
+            true => Vec::new(),
+            false => serde_json::to_vec(&self.steering).expect("names and numbers can be written"),
+        };
+
         [
             &self.sequence.to_le_bytes()[..],
             &(self.k as u32).to_le_bytes(),
             &self.frame.0,
+            &steering,
         ]
         .concat()
     }
 
     pub fn from_bytes(bytes: &[u8], format: FrameFormat) -> Result<Self, InputError> {
         let expected = Self::HEADER_BYTES + format.byte_count();
-        if bytes.len() != expected {
+        let Some((bytes, steering @ ([] | [b'{', ..]))) = bytes.split_at_checked(expected) else {
             return Err(InputError::WrongFrameSize {
                 found: bytes.len(),
                 expected,
             });
-        }
+        };
+        let steering = match steering {
+            [] => Steering::default(),
+            json => serde_json::from_slice(json)
+                .map_err(|error| InputError::BadSteering(error.to_string()))?,
+        };
         let (header, pixels) = bytes.split_at(Self::HEADER_BYTES);
         let (words, _) = header.as_chunks();
         if pixels.iter().all(|&pixel| pixel == 0) {
@@ -110,6 +137,7 @@ impl FrameRequest {
             sequence: u32::from_le_bytes(words[0]),
             k: match_count(u32::from_le_bytes(words[1]).into())?,
             frame: Frame(pixels.to_vec()),
+            steering: steering.checked()?,
         })
     }
 }
@@ -129,11 +157,14 @@ impl StrokesRequest {
             k: usize,
             #[serde(flatten)]
             drawing: DrawingJson,
+            #[serde(flatten)]
+            steering: Steering,
         }
         let body = Body {
             sequence: self.sequence,
             k: self.search.k,
             drawing: (&self.search.drawing).into(),
+            steering: self.search.steering.clone(),
         };
         serde_json::to_string(&body).expect("numbers and arrays can be written")
     }
@@ -177,6 +208,8 @@ pub struct GallerySummary {
     pub photos: usize,
     /// Whether these are the generated portraits.
     pub sample: bool,
+    /// Whether the canvas stands for a head, and not for a whole photo.
+    pub heads: bool,
     /// Photos to show while the canvas is empty.
     pub preview: Vec<GalleryPhoto>,
 }
@@ -207,6 +240,7 @@ mod tests {
             sequence: 258,
             k: 3,
             frame: Frame(vec![7, 9]),
+            steering: Steering::default(),
         };
         let bytes = request.to_bytes();
         assert_eq!(bytes, [2, 1, 0, 0, 3, 0, 0, 0, 7, 9]);
@@ -214,7 +248,17 @@ mod tests {
             side: 1,
             line_width: 1.0,
         };
-        assert_eq!(FrameRequest::from_bytes(&bytes, format), Ok(request));
+        assert_eq!(
+            FrameRequest::from_bytes(&bytes, format).as_ref(),
+            Ok(&request)
+        );
+
+        let steered = [&bytes[..], br#"{"less":[{"photo":"a.jpg","face":2}]}"#].concat();
+        let request = FrameRequest::from_bytes(&steered, format).unwrap();
+        assert_eq!(
+            (request.steering.less[0].face, request.to_bytes()),
+            (2, steered)
+        );
     }
 
     #[test]

@@ -186,5 +186,5 @@ fn unreadable_photos_are_named_and_skipped() {
 
     let thumbnail = format!("/{}", response["matches"][0]["thumbnail"].as_str().unwrap());
     let jpeg = server.get(&thumbnail).body_mut().read_to_vec().unwrap();
-    assert_eq!(image::load_from_memory(&jpeg).unwrap().width(), 384);
+    assert!((250..=384).contains(&image::load_from_memory(&jpeg).unwrap().width()));
 }

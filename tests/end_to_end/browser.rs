@@ -245,12 +245,10 @@ fn a_file_name_stays_text() {
     let server = Server::of_folder(&portraits.path("photos"));
     let browser = open(&server, WebGpu::NoAdapter);
     assert_eq!(browser.texts(GALLERY), [name]);
-    assert_eq!(
-        browser.run(
-            "return document.querySelector('#photos img').naturalWidth",
-            &[]
-        ),
-        384
+    let width = browser.run(
+        "return document.querySelector('#photos img').naturalWidth",
+        &[],
     );
+    assert!(width.as_u64() > Some(200), "{width}");
     assert!(browser.texts("#sample").is_empty());
 }

@@ -38,6 +38,7 @@ pub fn greeted(server: &Server) -> (Socket, FrameFormat) {
 fn message(sequence: u32, frame: Frame) -> Message {
     Message::binary(
         FrameRequest {
+            steering: Default::default(),
             sequence,
             k: 10,
             frame,

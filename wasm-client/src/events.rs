@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use sketchless_shared::protocol::{GallerySummary, Match};
+use sketchless_shared::steering::Steering;
 use wasm_bindgen::prelude::*;
 
 use crate::prepass::PrepassKind;
@@ -9,15 +10,17 @@ use crate::prepass::PrepassKind;
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 export interface GalleryPhoto { photo: string; thumbnail: string }
-export interface Match extends GalleryPhoto { score: number }
+export interface FaceName { photo: string; face: number }
+export interface Match extends GalleryPhoto, FaceName { score: number }
+export interface Steering { more?: FaceName[]; less?: FaceName[] }
 export type Prepass = "webgpu" | "cpu" | "server";
 export type SketchpadEvent =
   | { type: "offline" }
   | { type: "outdated" }
   | { type: "indexing"; done: number; total: number }
-  | { type: "gallery"; photos: number; sample: boolean; preview: GalleryPhoto[] }
+  | { type: "gallery"; photos: number; sample: boolean; heads: boolean; preview: GalleryPhoto[] }
   | { type: "prepass"; prepass: Prepass }
-  | { type: "drawing"; revision: number; empty: boolean; canUndo: boolean }
+  | { type: "drawing"; revision: number; empty: boolean; canUndo: boolean; steering: Steering }
   | { type: "matches"; revision: number; matches: Match[]; embedding: number[]; prepass: Prepass }
   | { type: "error"; message: string };
 "#;
@@ -47,6 +50,7 @@ pub enum Event {
         revision: u32,
         empty: bool,
         can_undo: bool,
+        steering: Steering,
     },
     Matches {
         matches: Vec<Match>,

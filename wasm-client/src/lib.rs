@@ -13,6 +13,8 @@ use std::rc::Rc;
 
 use futures_channel::mpsc;
 use gloo_events::EventListener;
+use sketchless_shared::drawing::Drawing;
+use sketchless_shared::steering::FaceName;
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlCanvasElement, ResizeObserver};
 
@@ -63,13 +65,32 @@ impl Sketchpad {
         })
     }
 
-    /// Takes back the last stroke, or the last clearing.
+    /// Takes back the last stroke, verdict, clearing or loading.
     pub fn undo(&self) {
         self.pad.borrow_mut().undo();
     }
 
     pub fn clear(&self) {
         self.pad.borrow_mut().clear();
+    }
+
+    /// Puts a drawing, given as JSON, in place of the one on the canvas.
+    pub fn load(&self, drawing: &str) -> Result<(), JsError> {
+        let drawing = Drawing::from_json(drawing)?;
+        self.pad.borrow_mut().replace(drawing);
+        Ok(())
+    }
+
+    /// Asks for more like a face, or for less. With no verdict, takes back the one that it has.
+    pub fn judge(
+        &self,
+        photo: String,
+        face: usize,
+        #[wasm_bindgen(js_name = isWanted)] is_wanted: Option<bool>,
+    ) {
+        self.pad
+            .borrow_mut()
+            .judge(FaceName { photo, face }, is_wanted);
     }
 }
 

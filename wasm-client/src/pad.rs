@@ -3,6 +3,7 @@
 use futures_channel::mpsc::UnboundedSender;
 use sketchless_shared::drawing::Drawing;
 use sketchless_shared::geometry::Point;
+use sketchless_shared::steering::{FaceName, Steering};
 
 use crate::paper::Paper;
 use crate::stream::Input;
@@ -15,16 +16,24 @@ struct PenDown {
     searched_at_ms: f64,
 }
 
+/// With what it replaced.
+enum Edit {
+    Stroke,
+    Verdict(Steering),
+    Replacement(Drawing, Steering),
+}
+
 pub struct Pad {
     pub drawing: Drawing,
+    pub steering: Steering,
     /// Counts the changes, and numbers the frames.
     pub revision: u32,
     /// The last revision that is worth a search.
     announced: u32,
     /// The last revision that took ink away. Answers to earlier frames are no longer wanted.
     pub erased_at: u32,
-    /// What each clearing removed, oldest first.
-    cleared: Vec<Drawing>,
+    /// Oldest first.
+    history: Vec<Edit>,
     pen: Option<PenDown>,
     paper: Paper,
     stream: UnboundedSender<Input>,
@@ -34,10 +43,11 @@ impl Pad {
     pub fn new(paper: Paper, stream: UnboundedSender<Input>) -> Self {
         Self {
             drawing: Drawing::default(),
+            steering: Steering::default(),
             revision: 0,
             announced: 0,
             erased_at: 0,
-            cleared: Vec::new(),
+            history: Vec::new(),
             pen: None,
             paper,
             stream,
@@ -45,13 +55,13 @@ impl Pad {
     }
 
     pub fn can_undo(&self) -> bool {
-        !self.drawing.is_empty() || !self.cleared.is_empty()
+        !self.history.is_empty()
     }
 
-    /// The revision and the drawing to search for, unless `searched` is recent enough.
-    pub fn due_after(&self, searched: Option<u32>) -> Option<(u32, Drawing)> {
+    /// The revision and what to search with, unless `searched` is recent enough.
+    pub fn due_after(&self, searched: Option<u32>) -> Option<(u32, Drawing, Steering)> {
         let is_due = searched < Some(self.announced) && !self.drawing.is_empty();
-        is_due.then(|| (self.revision, self.drawing.clone()))
+        is_due.then(|| (self.revision, self.drawing.clone(), self.steering.clone()))
     }
 
     pub fn repaint(&self) {
@@ -69,6 +79,7 @@ impl Pad {
             searched_at_ms: now_ms,
         });
         self.drawing.strokes.push(vec![point]);
+        self.history.push(Edit::Stroke);
         self.paper.paint(&[point]);
         self.revision += 1;
         self.notify();
@@ -96,16 +107,47 @@ impl Pad {
     }
 
     pub fn undo(&mut self) {
-        if self.drawing.strokes.pop().is_none() {
-            self.drawing = self.cleared.pop().unwrap_or_default();
+        match self.history.pop() {
+            Some(Edit::Stroke) => drop(self.drawing.strokes.pop()),
+            Some(Edit::Verdict(steering)) => self.steering = steering,
+            Some(Edit::Replacement(drawing, steering)) => {
+                (self.drawing, self.steering) = (drawing, steering)
+            }
+            None => {}
         }
         self.after_erasing();
     }
 
     pub fn clear(&mut self) {
         if !self.drawing.is_empty() {
-            self.cleared.push(std::mem::take(&mut self.drawing));
-            self.after_erasing();
+            self.replace(Drawing::default());
+        }
+    }
+
+    /// Verdicts go with the drawing that they were given on.
+    pub fn replace(&mut self, drawing: Drawing) {
+        let before = std::mem::replace(&mut self.drawing, drawing);
+        self.history.push(Edit::Replacement(
+            before,
+            std::mem::take(&mut self.steering),
+        ));
+        self.after_erasing();
+    }
+
+    pub fn judge(&mut self, face: FaceName, is_wanted: Option<bool>) {
+        let before = self.steering.clone();
+        self.steering.judge(face, is_wanted);
+        if self.steering != before {
+            self.history.push(Edit::Verdict(before));
+            self.revision += 1;
+            self.announce();
+        }
+    }
+
+    pub fn forget_verdicts(&mut self) {
+        if !std::mem::take(&mut self.steering).is_empty() {
+            self.revision += 1;
+            self.announce();
         }
     }
 

@@ -97,6 +97,7 @@ impl Stream {
             revision: pad.revision,
             empty: pad.drawing.is_empty(),
             can_undo: pad.can_undo(),
+            steering: pad.steering.clone(),
         };
         // The page may call back into the pad.
         drop(pad);
@@ -189,6 +190,10 @@ impl Stream {
             }
             Ok(ServerMessage::Error(error)) => {
                 connection.in_flight = None;
+                // The server has come back with other photos.
+                if error.code == "bad_steering" {
+                    return self.pad.borrow_mut().forget_verdicts();
+                }
                 Event::Error {
                     message: error.error,
                 }
@@ -205,7 +210,8 @@ impl Stream {
         let Some(format) = connection.format.filter(|_| is_free) else {
             return;
         };
-        let Some((sequence, drawing)) = self.pad.borrow().due_after(connection.last_sent) else {
+        let Some((sequence, drawing, steering)) = self.pad.borrow().due_after(connection.last_sent)
+        else {
             return;
         };
         connection.last_sent = Some(sequence);
@@ -213,6 +219,7 @@ impl Stream {
             let search = SearchRequest {
                 drawing,
                 k: MATCHES,
+                steering,
             };
             connection
                 .socket
@@ -227,6 +234,7 @@ impl Stream {
                 sequence,
                 k: MATCHES,
                 frame,
+                steering,
             }
             .to_bytes(),
         );

@@ -91,10 +91,22 @@ pub fn run(
     for (sequence, (frame, drawing)) in (0..).zip(frames.cycle().take(strokes)) {
         let k = DEFAULT_MATCHES;
         let request = if takes_strokes {
-            let search = SearchRequest { drawing, k };
+            let search = SearchRequest {
+                drawing,
+                k,
+                steering: Default::default(),
+            };
             Message::text(StrokesRequest { sequence, search }.to_json())
         } else {
-            Message::binary(FrameRequest { sequence, k, frame }.to_bytes())
+            Message::binary(
+                FrameRequest {
+                    sequence,
+                    k,
+                    frame,
+                    steering: Default::default(),
+                }
+                .to_bytes(),
+            )
         };
         std::thread::sleep(pause);
         let sent = Instant::now();

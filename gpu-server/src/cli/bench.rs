@@ -63,7 +63,10 @@ fn serve_arguments(args: &Args) -> Vec<OsString> {
     let pairs = [
         ("--sample-size", Some(args.sample_size.to_string().into())),
         ("--device", Some(spelled(&compute.device).into())),
-        ("--framing", Some(spelled(&compute.framing).into())),
+        (
+            "--framing",
+            compute.framing.map(|framing| spelled(&framing).into()),
+        ),
         ("--model", model.clone().map(OsString::from)),
         ("--dimension", dimension.map(|size| size.to_string().into())),
         ("--", args.photos.clone().map(OsString::from)),

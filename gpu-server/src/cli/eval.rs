@@ -8,8 +8,8 @@ use crate::data::episode::FRAMES;
 use crate::data::{cases, create_empty_folder, short_name};
 use crate::engine::device;
 use crate::evaluation::{Distance, Label, Method, Schedule, Table, Trial, report};
-use crate::model::{Choice, FeatureCache, StoredModel};
-use crate::photo;
+use crate::model::{FeatureCache, StoredModel};
+use crate::photo::{self, Lens};
 use crate::terminal::{note, progress_bar};
 
 /// Room for the frames of one episode with their history, for each of several backbones.
@@ -60,7 +60,7 @@ pub fn run(mut args: Args) -> Result<()> {
     if args.model.is_empty() && args.embeddings.is_empty() {
         args.model.push("default".into());
     }
-    let open = |name: &PathBuf| StoredModel::open(Choice::of(Some(name)));
+    let open = |name: &PathBuf| args.compute.open_model(Some(name));
     let models: Vec<_> = args.model.iter().map(open).collect::<Result<_>>()?;
     let externals = args
         .embeddings
@@ -74,13 +74,11 @@ pub fn run(mut args: Args) -> Result<()> {
         .map(photo::list_folder)
         .transpose()?;
     let cases = cases::read(&args.queries, args.order.order)?;
-    let sides = models.iter().map(|model| model.architecture.photo_side());
-    let trial = Trial::new(
-        cases,
-        &distractors.unwrap_or_default(),
-        args.compute.framing,
-        &sides.collect(),
-    )?;
+    let framings: Vec<_> = models.iter().map(|model| model.framing).collect();
+    let lenses = models
+        .iter()
+        .map(|model| Lens::of(&model.architecture, model.framing));
+    let trial = Trial::new(cases, &distractors.unwrap_or_default(), &lenses.collect())?;
     args.report
         .as_deref()
         .map(create_empty_folder)
@@ -97,7 +95,10 @@ pub fn run(mut args: Args) -> Result<()> {
     let device = device::choose(args.compute.device)?;
     let networks = models.into_iter().map(|model| model.on(&device, &cache));
     let networks: Vec<_> = networks.collect::<Result<_>>()?;
-    let mut methods: Vec<_> = networks.iter().map(Method::Model).collect();
+    let framed = networks.iter().zip(framings);
+    let mut methods: Vec<_> = framed
+        .map(|(network, framing)| Method::Model(network, framing))
+        .collect();
     methods.extend(externals.iter().map(Method::External));
     let (drawings, photos) = (trial.queries.len(), trial.photos.len());
     note(format!(

@@ -1,6 +1,6 @@
 //! Flags that several subcommands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
@@ -17,9 +17,17 @@ pub struct Compute {
     /// Where the model runs
     #[arg(long, env = "SKETCHLESS_DEVICE", default_value = "auto")]
     pub device: DeviceChoice,
-    /// The part of each photo that the canvas stands for
-    #[arg(long, env = "SKETCHLESS_FRAMING", default_value = "photo")]
-    pub framing: Framing,
+    /// The part of each photo that the canvas stands for [default: face, or what another model was trained with]
+    #[arg(long, env = "SKETCHLESS_FRAMING")]
+    pub framing: Option<Framing>,
+}
+
+impl Compute {
+    pub fn open_model(&self, name: Option<&Path>) -> Result<StoredModel> {
+        let mut model = StoredModel::open(Choice::of(name))?;
+        model.framing = self.framing.unwrap_or(model.framing);
+        Ok(model)
+    }
 }
 
 #[derive(clap::Args)]
@@ -36,7 +44,7 @@ pub struct Inference {
 
 impl Inference {
     pub fn open_model(&self) -> Result<StoredModel> {
-        let mut model = StoredModel::open(Choice::of(self.model.as_deref()))?;
+        let mut model = self.compute.open_model(self.model.as_deref())?;
         if let Some(wanted) = self.dimension {
             let dimensions = model.architecture.dimensions();
             let head = dimensions.iter().position(|&dimension| dimension == wanted);

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use sketchless_shared::protocol::{DEFAULT_MATCHES, MAX_MATCHES};
 
 use super::options::{Inference, Output, within};
-use crate::data::query::{self, Query};
-use crate::gallery::{Gallery, Source, Thumbnails};
+use crate::data::query::Query;
+use crate::gallery::{Gallery, Judged, Source, Thumbnails};
 use crate::model::Replay;
 use crate::terminal::printable;
 
@@ -27,22 +27,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let query = query::read(&args.sketch)?;
+    let model = args.inference.open_model()?;
+    let replay = std::fs::read(&args.sketch)
+        .map_err(Into::into)
+        .and_then(|file| Replay::of_query(&Query::read(&file)?, &model.architecture, model.framing))
+        .with_context(|| format!("cannot search with {}", args.sketch.display()))?;
     let source = Source::folder(&args.photos)?;
-    let engine = args.inference.start_engine(args.inference.open_model()?)?;
+    let engine = args.inference.start_engine(model)?;
     let thumbnails = Thumbnails::within(&std::env::temp_dir())?;
-    let gallery = Gallery::index(
-        &source,
-        args.inference.compute.framing,
-        &engine,
-        thumbnails,
-        drop,
-    )?;
-    let replay = match &query {
-        Query::Drawing(drawing) => Replay::of_drawing(drawing, engine.architecture()),
-        Query::Sketch(sketch) => Replay::of_sketch(sketch, engine.architecture())?,
-    };
-    let (response, _) = tokio::runtime::Runtime::new()?.block_on(gallery.search(replay, args.k))?;
+    let gallery = Gallery::index(&source, &engine, thumbnails, drop)?;
+    let unsteered = Judged::default();
+    let (response, _) =
+        tokio::runtime::Runtime::new()?.block_on(gallery.search(replay, &unsteered, args.k))?;
     args.output.print(&response, || {
         let rows = (1..).zip(&response.matches).map(|(rank, found)| {
             format!(

@@ -66,23 +66,11 @@ pub fn run(args: Args) -> Result<()> {
 
     let total = source.count();
     let (announce, readiness) = watch::channel(Readiness::Indexing { done: 0, total });
-    let router = http::router(
-        App {
-            architecture: Arc::new(model.architecture.clone()),
-            readiness,
-        },
-        hosts,
-    );
+    let router = http::router(App::new(&model, readiness), hosts);
     serve_while(listener, router, move || {
         let engine = args.inference.start_engine(model)?;
         let on_progress = |done| drop(announce.send_replace(Readiness::Indexing { done, total }));
-        let gallery = Gallery::index(
-            &source,
-            args.inference.compute.framing,
-            &engine,
-            thumbnails,
-            on_progress,
-        )?;
+        let gallery = Gallery::index(&source, &engine, thumbnails, on_progress)?;
         note(format!("Ready, with {} photos.", gallery.summary().photos));
         announce.send_replace(Readiness::Ready(Arc::new(gallery)));
         Ok(())

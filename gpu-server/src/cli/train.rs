@@ -30,7 +30,7 @@ pub struct Args {
     /// The model.safetensors of timm/inception_v3.tv_in1k, or its folder [default: download it]
     #[arg(long, env = "SKETCHLESS_INCEPTION", value_name = "PATH")]
     inception: Option<PathBuf>,
-    /// A folder of photos without sketches, which are drawn from their edges; may be repeated
+    /// A folder of photos without sketches, from which drawings are made; may be repeated
     #[arg(long, env = "SKETCHLESS_UNPAIRED", value_name = "DIR")]
     unpaired: Vec<PathBuf>,
     /// A drawings file or a pair list to validate on; may be repeated [default: hold out a tenth of the photos]
@@ -99,7 +99,7 @@ pub fn run(mut args: Args) -> Result<()> {
         pair_lists: args.pair_lists,
         unpaired: args.unpaired,
         validation: args.validation,
-        framing: args.compute.framing,
+        framing: args.compute.framing.unwrap_or(args.recipe.framing()),
         order: args.order.order,
         preset: args.preset.unwrap_or(Preset::Paper),
         dimensions: args.dimensions,

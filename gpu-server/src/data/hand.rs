@@ -9,6 +9,33 @@ use sketchless_shared::geometry::{Bounds, Point, between, distance, length, rota
 
 use super::Random;
 
+const FREEHAND_SHARE: f64 = 0.55;
+const HEAD_ONLY_SHARE: f64 = 0.3;
+
+/// How someone might draw a traced sketch with a pen, whether over the photo or freehand.
+/// `place` makes the change that the photo has had.
+pub fn redraw(traced: &Drawing, place: impl FnOnce(&mut Drawing), random: &mut Random) -> Drawing {
+    let mut drawing = traced.clone();
+    let freehand = random.random_bool(FREEHAND_SHARE);
+    let lines = if freehand {
+        random.random_range(18..60)
+    } else {
+        random.random_range(40..200)
+    };
+    leave_out_faint_lines(&mut drawing, lines, random);
+    place(&mut drawing);
+    if freehand {
+        if random.random_bool(HEAD_ONLY_SHARE) {
+            leave_out_shoulders(&mut drawing, random.random_range(0.68..0.9));
+        }
+        draw_freehand(&mut drawing, random);
+    } else {
+        slip_strokes(&mut drawing, random.random_range(0.0..0.004), random);
+    }
+    Habit::any(random).reorder(&mut drawing, random);
+    drawing
+}
+
 /// Keeps about `count` of a traced drawing's strokes, favouring the strong ones at its front.
 pub fn leave_out_faint_lines(drawing: &mut Drawing, count: usize, random: &mut Random) {
     let mut place = 0.0;

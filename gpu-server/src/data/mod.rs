@@ -7,13 +7,19 @@ pub mod drawings_file;
 pub mod embeddings_file;
 pub mod episode;
 pub mod hand;
+pub mod likeness;
 pub mod pair_list;
 pub mod query;
 pub mod sample;
 pub mod sketch;
+pub mod subject;
 pub mod tracing;
 
+mod curves;
+mod doodle;
 mod files;
+mod unskilled;
+mod view;
 
 use std::collections::BTreeMap;
 

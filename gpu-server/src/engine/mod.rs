@@ -14,6 +14,7 @@ use sketchless_shared::prepass::Frame;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::model::{ByHead, FeatureCache, Network, Replay, StoredModel};
+use crate::photo::Framing;
 
 const QUEUE_LENGTH: usize = 256;
 const JOBS_A_ROUND: usize = 32;
@@ -42,6 +43,7 @@ enum Job {
 pub struct Engine {
     jobs: mpsc::Sender<Job>,
     architecture: Architecture,
+    framing: Framing,
 }
 
 impl Engine {
@@ -49,7 +51,7 @@ impl Engine {
     pub fn start(model: StoredModel, device: Device) -> Result<Self> {
         let (jobs, queue) = mpsc::channel(QUEUE_LENGTH);
         let (started, start) = oneshot::channel();
-        let architecture = model.architecture.clone();
+        let (architecture, framing) = (model.architecture.clone(), model.framing);
         std::thread::Builder::new()
             .name("engine".into())
             .spawn(move || match Worker::warm(model, &device) {
@@ -60,11 +62,19 @@ impl Engine {
                 Err(error) => drop(started.send(Err(error))),
             })?;
         start.blocking_recv().context(STOPPED)??;
-        Ok(Self { jobs, architecture })
+        Ok(Self {
+            jobs,
+            architecture,
+            framing,
+        })
     }
 
     pub fn architecture(&self) -> &Architecture {
         &self.architecture
+    }
+
+    pub fn framing(&self) -> Framing {
+        self.framing
     }
 
     /// `replay` has one moment.

@@ -11,7 +11,7 @@ use burn::tensor::Device;
 use super::device::Gpu;
 use crate::data::sample::Portrait;
 use crate::model::{Choice, FeatureCache, Replay, StoredModel};
-use crate::photo::Framing;
+use crate::photo::{Framed, Framing, Lens};
 use crate::terminal::spelled;
 
 /// Long enough to compile every kernel on a slow machine.
@@ -103,7 +103,10 @@ fn known_answer(device: &Device) -> Result<Vec<f32>> {
     let network = StoredModel::open(Choice::Default)?.on(device, &FeatureCache::holding(0))?;
     let portrait = Portrait::new(0, 0);
     let replay = Replay::of_drawing(&portrait.drawing(), &network.architecture);
-    let photo = Framing::Photo.pixels(&portrait.photo(), network.architecture.photo_side());
+    let photo = Framed::Whole(portrait.photo()).pixels(Lens::plain(
+        Framing::Photo,
+        network.architecture.photo_side(),
+    ));
     let mut embeddings = network.embed_moments(&[replay])?;
     embeddings.extend(network.embed_photos(&[photo])?);
     Ok(embeddings.concat().concat())

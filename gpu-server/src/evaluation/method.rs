@@ -8,36 +8,60 @@ use super::{Schedule, Trial};
 use crate::data::embeddings_file::EmbeddingsFile;
 use crate::data::episode::Episode;
 use crate::model::{ByHead, Network, Replay, extend_heads};
+use crate::photo::{Framing, Lens};
 
 const PHOTOS_A_BATCH: usize = 64;
 
 #[derive(Clone, Copy)]
 pub enum Method<'a> {
-    Model(&'a Network),
+    Model(&'a Network, Framing),
     External(&'a EmbeddingsFile),
 }
 
+/// An embedding of each face, one photo's after another's.
+pub(super) struct Gallery {
+    pub by_head: ByHead,
+    /// How many each photo has.
+    counts: Vec<usize>,
+}
+
+impl Gallery {
+    /// A photo is as close as its closest face.
+    pub fn gaps(&self, head: usize, gap: impl Fn(&[f32]) -> f32) -> Vec<f32> {
+        let mut gaps = self.by_head[head].iter().map(|face| gap(face));
+        let closest = |&count: &usize| gaps.by_ref().take(count).fold(f32::INFINITY, f32::min);
+        self.counts.iter().map(closest).collect()
+    }
+}
+
 impl Method<'_> {
-    pub(super) fn embed_gallery(self, trial: &Trial) -> Result<ByHead> {
-        let network = match self {
-            Self::Model(network) => network,
-            Self::External(file) => return look_up(file, trial.photos.iter().map(AsRef::as_ref)),
+    pub(super) fn embed_gallery(self, trial: &Trial) -> Result<Gallery> {
+        let (network, framing) = match self {
+            Self::Model(network, framing) => (network, framing),
+            Self::External(file) => {
+                return Ok(Gallery {
+                    by_head: look_up(file, trial.photos.iter().map(AsRef::as_ref))?,
+                    counts: vec![1; trial.photos.len()],
+                });
+            }
         };
         let architecture = &network.architecture;
         let mut by_head = vec![Vec::new(); architecture.dimensions().len()];
-        for photos in trial.pixels[&architecture.photo_side()].chunks(PHOTOS_A_BATCH) {
+        let by_photo = &trial.pixels[&Lens::of(architecture, framing)];
+        for photos in by_photo.concat().chunks(PHOTOS_A_BATCH) {
             extend_heads(&mut by_head, network.embed_photos(photos)?);
         }
-        Ok(by_head)
+        let counts = by_photo.iter().map(Vec::len).collect();
+        Ok(Gallery { by_head, counts })
     }
 
     pub(super) fn embed_episode(self, episode: &Episode, schedule: &Schedule) -> Result<ByHead> {
         let numbers = schedule.frames_to_rank();
         match (self, episode, schedule) {
-            (Self::Model(network), Episode::Pencil(pencil), Schedule::Finished) => {
+            (Self::Model(network, _), Episode::Pencil(pencil), Schedule::Finished) => {
                 network.embed_moments(&[Replay::of_sketch(pencil, &network.architecture)?])
             }
-            (Self::Model(network), ..) => {
+            (Self::Model(network, _), ..) => {
                 let replay = Replay::of_episode(episode, &numbers, &network.architecture)?;
                 network.embed_moments(&[replay])
             }

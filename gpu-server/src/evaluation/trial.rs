@@ -12,15 +12,15 @@ use super::{Distance, Method, Ranking, Schedule};
 use crate::data::cases::Case;
 use crate::data::episode::Episode;
 use crate::data::group_by;
-use crate::photo::{self, Framing, PhotoFile};
+use crate::photo::{self, Lens, PhotoFile};
 use crate::terminal::note;
 
 /// Episodes with known answers, and the gallery to find them in.
 pub struct Trial {
     pub queries: Vec<Query>,
     pub photos: Vec<PathBuf>,
-    /// The photos, at each side that a model takes.
-    pub(super) pixels: BTreeMap<usize, Vec<PhotoPixels>>,
+    /// The faces of each photo, in each way that a model takes them.
+    pub(super) pixels: BTreeMap<Lens, Vec<Vec<PhotoPixels>>>,
 }
 
 pub struct Query {
@@ -37,8 +37,7 @@ impl Trial {
     pub fn new(
         cases: Vec<Case>,
         distractors: &[PhotoFile],
-        framing: Framing,
-        sides: &BTreeSet<usize>,
+        lenses: &BTreeSet<Lens>,
     ) -> Result<Self> {
         let groups = group_by(&cases, |case| case.photo.clone());
         let classes: Vec<_> = groups.iter().map(|(_, of)| of[0].class.clone()).collect();
@@ -60,9 +59,19 @@ impl Trial {
         let queries = cases.into_iter().map(query).collect();
 
         let load = |path: &Path| {
-            let photo = photo::load(path)?;
-            let framed = sides.iter().map(|&side| framing.pixels(&photo, side));
-            anyhow::Ok((path.to_owned(), framed.collect::<Vec<_>>()))
+            if lenses.is_empty() {
+                photo::load(path)?;
+            }
+            let through = |&lens: &Lens| {
+                Ok(lens
+                    .framing
+                    .open(path)?
+                    .into_iter()
+                    .map(|face| face.pixels(lens))
+                    .collect())
+            };
+            let framed: Vec<Vec<_>> = lenses.iter().map(through).collect::<Result<_>>()?;
+            anyhow::Ok((path.to_owned(), framed))
         };
         let mut loaded: Vec<_> = targets
             .par_iter()
@@ -90,8 +99,8 @@ impl Trial {
         let (mut photos, mut pixels) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for (path, framed) in loaded {
             photos.push(path);
-            for (&side, framed) in sides.iter().zip(framed) {
-                pixels.entry(side).or_default().push(framed);
+            for (&lens, framed) in lenses.iter().zip(framed) {
+                pixels.entry(lens).or_default().push(framed);
             }
         }
         Ok(Self {
@@ -113,12 +122,12 @@ impl Trial {
         let galleries = methods.iter().map(|method| method.embed_gallery(self));
         let galleries: Vec<_> = galleries.collect::<Result<_>>()?;
         let mut rankings = Vec::new();
-        for (method, by_head) in galleries.iter().enumerate() {
-            for (head, gallery) in by_head.iter().enumerate() {
+        for (method, gallery) in galleries.iter().enumerate() {
+            for (head, faces) in gallery.by_head.iter().enumerate() {
                 rankings.extend(distances.iter().map(|&distance| Ranking {
                     method,
                     head,
-                    dimension: gallery[0].len(),
+                    dimension: faces[0].len(),
                     distance,
                     outcomes: Vec::new(),
                     time: Duration::ZERO,
@@ -132,10 +141,9 @@ impl Trial {
                 let by_head = methods[method].embed_episode(&query.episode, schedule)?;
                 let embedding_time = began.elapsed();
                 for ranking in rankings {
-                    let (gallery, began) = (&galleries[method][ranking.head], Instant::now());
+                    let (gallery, began) = (&galleries[method], Instant::now());
                     let gaps = by_head[ranking.head].iter().map(|frame| {
-                        let gap = |photo: &Vec<f32>| ranking.distance.between(frame, photo);
-                        gallery.iter().map(gap).collect()
+                        gallery.gaps(ranking.head, |face| ranking.distance.between(frame, face))
                     });
                     let outcome = Outcome::of(query, numbers.iter().copied().zip(gaps));
                     ranking.outcomes.push(outcome);

@@ -1,14 +1,14 @@
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use image::RgbImage;
-use rayon::prelude::*;
-use sketchless_shared::protocol::GalleryPhoto;
 
-use super::{Gallery, Thumbnails};
+use rayon::prelude::*;
+
+use super::{Gallery, Photo, Thumbnails};
 use crate::data::sample::{GALLERY_SEED, Portrait};
 use crate::engine::Engine;
-use crate::photo::{self, Framing, PhotoFile};
+use crate::photo::{self, Framed, Framing, Lens, PhotoFile};
 use crate::terminal::{note, progress_bar};
 
 const PHOTOS_A_BATCH: usize = 32;
@@ -37,12 +37,12 @@ impl Source {
         }
     }
 
-    fn photo(&self, index: usize) -> (String, Result<RgbImage>) {
+    fn photo(&self, index: usize, framing: Framing) -> (String, Result<Vec<Framed>>) {
         match self {
-            Self::Files(files) => (files[index].name.clone(), photo::load(&files[index].path)),
+            Self::Files(files) => (files[index].name.clone(), framing.open(&files[index].path)),
             Self::Sample(_) => (
                 format!("{}.png", Portrait::name(index)),
-                Ok(Portrait::new(GALLERY_SEED, index).photo()),
+                Ok(framing.apply(Portrait::new(GALLERY_SEED, index).photo())),
             ),
         }
     }
@@ -52,7 +52,6 @@ impl Gallery {
     /// Names and skips what cannot be read. `on_progress` is told how many files are done.
     pub fn index(
         source: &Source,
-        framing: Framing,
         engine: &Engine,
         thumbnails: Thumbnails,
         on_progress: impl Fn(usize),
@@ -60,22 +59,22 @@ impl Gallery {
         let mut gallery = Self {
             engine: engine.clone(),
             photos: Vec::new(),
+            places: HashMap::new(),
             embeddings: Vec::new(),
+            thumbnail_urls: Vec::new(),
             thumbnails,
             sample: matches!(source, Source::Sample(_)),
         };
         let progress = progress_bar("Indexing", source.count());
         let prepare = |index: usize| {
-            let (name, picture) = source.photo(index);
-            let prepared = picture.and_then(|picture| {
-                Ok((
-                    photo::thumbnail(&picture)?,
-                    framing.pixels(&picture, engine.architecture().photo_side()),
-                ))
-            });
+            let (name, faces) = source.photo(index, engine.framing());
+            let lens = Lens::of(engine.architecture(), engine.framing());
+            let prepare = |face: Framed| Ok((photo::thumbnail(face.picture())?, face.pixels(lens)));
+            let prepared: Result<Vec<_>> =
+                faces.and_then(|faces| faces.into_iter().map(prepare).collect());
             prepared
                 .with_context(|| format!("Skipped {name}"))
-                .map(|(jpeg, pixels)| (name, jpeg, pixels))
+                .map(|faces| (name, faces))
         };
         for start in (0..source.count()).step_by(PHOTOS_A_BATCH) {
             let end = (start + PHOTOS_A_BATCH).min(source.count());
@@ -86,19 +85,18 @@ impl Gallery {
                 .collect::<Vec<_>>()
             {
                 match prepared {
-                    Ok((photo, jpeg, pixels)) => {
-                        let thumbnail =
-                            format!("api/v1/thumbnails/{}", gallery.thumbnails.add(&jpeg)?);
-                        gallery.photos.push(GalleryPhoto { photo, thumbnail });
-                        batch.push(pixels);
+                    Ok((name, faces)) => {
+                        let (jpegs, pixels): (Vec<_>, Vec<_>) = faces.into_iter().unzip();
+                        gallery.add(name, &jpegs)?;
+                        batch.extend(pixels);
                     }
                     Err(skipped) => progress.suspend(|| note(format!("{skipped:#}"))),
                 }
             }
-            if !batch.is_empty() {
+            for faces in batch.chunks(PHOTOS_A_BATCH) {
                 gallery
                     .embeddings
-                    .extend(engine.embed_photos(batch)?.concat());
+                    .extend(engine.embed_photos(faces.to_vec())?.concat());
             }
             progress.set_position(end as u64);
             on_progress(end);
@@ -108,5 +106,17 @@ impl Gallery {
             "no file in the photo folder could be read as a photo"
         );
         Ok(gallery)
+    }
+
+    fn add(&mut self, name: String, thumbnails: &[Vec<u8>]) -> Result<()> {
+        let first = self.thumbnail_urls.len();
+        for jpeg in thumbnails {
+            let id = self.thumbnails.add(jpeg)?;
+            self.thumbnail_urls.push(format!("api/v1/thumbnails/{id}"));
+        }
+        self.places.insert(name.clone(), self.photos.len());
+        let faces = first..self.thumbnail_urls.len();
+        self.photos.push(Photo { name, faces });
+        Ok(())
     }
 }

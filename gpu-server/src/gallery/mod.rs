@@ -1,17 +1,21 @@
 //! The photos that are searched: their embeddings, their thumbnails and the scan over them.
 
 mod indexing;
+mod scan;
 mod thumbnails;
 
+use std::collections::HashMap;
+use std::ops::Range;
 use std::time::Instant;
 
 use anyhow::Result;
-use sketchless_shared::embedding::similarity;
-
+use sketchless_shared::InputError;
 use sketchless_shared::protocol::{GalleryPhoto, GallerySummary, Match, SearchResponse, Timings};
+use sketchless_shared::steering::{FaceName, Steering};
 
 use crate::engine::Engine;
 use crate::model::Replay;
+use crate::photo::Framing;
 
 pub use indexing::Source;
 pub use thumbnails::Thumbnails;
@@ -21,89 +25,92 @@ const PREVIEW_PHOTOS: usize = 12;
 pub struct Gallery {
     /// The one that embedded the photos, since embeddings of two models cannot be compared.
     engine: Engine,
-    photos: Vec<GalleryPhoto>,
-    /// One after another, in the order of `photos`.
+    photos: Vec<Photo>,
+    places: HashMap<String, usize>,
+    /// These two hold each face in turn. A photo that is framed whole counts as one face.
     embeddings: Vec<f32>,
+    thumbnail_urls: Vec<String>,
     pub thumbnails: Thumbnails,
     sample: bool,
+}
+
+struct Photo {
+    name: String,
+    faces: Range<usize>,
+}
+
+/// The places of the faces that steer a search.
+#[derive(Default)]
+pub struct Judged {
+    more: Vec<usize>,
+    less: Vec<usize>,
 }
 
 impl Gallery {
     pub fn summary(&self) -> GallerySummary {
         let stride = (self.photos.len() / PREVIEW_PHOTOS).max(1);
+        let previewed = self.photos.iter().step_by(stride).take(PREVIEW_PHOTOS);
+        let preview = previewed.map(|photo| GalleryPhoto {
+            photo: photo.name.clone(),
+            thumbnail: self.thumbnail_urls[photo.faces.start].clone(),
+        });
         GallerySummary {
             photos: self.photos.len(),
             sample: self.sample,
-            preview: self
-                .photos
-                .iter()
-                .step_by(stride)
-                .take(PREVIEW_PHOTOS)
-                .cloned()
-                .collect(),
+            heads: self.engine.framing() == Framing::Face,
+            preview: preview.collect(),
         }
     }
 
+    pub fn judged(&self, steering: &Steering) -> Result<Judged, InputError> {
+        let place = |FaceName { photo, face }: &FaceName| {
+            let faces = self
+                .places
+                .get(photo)
+                .map(|&at| self.photos[at].faces.clone());
+            faces.and_then(|mut faces| faces.nth(*face)).ok_or_else(|| {
+                InputError::BadSteering(format!("the gallery has no face {face} of {photo:?}"))
+            })
+        };
+        Ok(Judged {
+            more: steering.more.iter().map(place).collect::<Result<_, _>>()?,
+            less: steering.less.iter().map(place).collect::<Result<_, _>>()?,
+        })
+    }
+
     /// Needs tokio's multi-threaded runtime.
-    pub async fn search(&self, replay: Replay, k: usize) -> Result<(SearchResponse, Timings)> {
+    pub async fn search(
+        &self,
+        replay: Replay,
+        judged: &Judged,
+        k: usize,
+    ) -> Result<(SearchResponse, Timings)> {
         let embedded = self.engine.embed_frame(replay).await?;
         let began = Instant::now();
-        let best =
-            tokio::task::block_in_place(|| closest(&self.embeddings, &embedded.embedding, k));
-        let matches = best
-            .into_iter()
-            .map(|(index, score)| {
-                let GalleryPhoto { photo, thumbnail } = self.photos[index].clone();
-                Match {
-                    photo,
-                    score,
-                    thumbnail,
-                }
-            })
-            .collect();
+        let size = embedded.embedding.len();
+        let [more, less] = [&judged.more, &judged.less].map(|faces| {
+            let embedding = |face: &usize| &self.embeddings[face * size..][..size];
+            faces.iter().map(embedding).collect::<Vec<_>>()
+        });
+        let embedding = scan::steered(embedded.embedding, &more, &less);
+        let photos = self.photos.iter().map(|photo| photo.faces.clone());
+        let best = tokio::task::block_in_place(|| {
+            scan::closest(&self.embeddings, photos, &embedding, &judged.less, k)
+        });
+        let matches = best.into_iter().map(|(photo, face, score)| Match {
+            photo: self.photos[photo].name.clone(),
+            face: face - self.photos[photo].faces.start,
+            score,
+            thumbnail: self.thumbnail_urls[face].clone(),
+        });
+        let matches = matches.collect();
         let [queue_ms, model_ms, scan_ms] = [embedded.queued, embedded.computed, began.elapsed()]
             .map(|span| span.as_secs_f32() * 1e3);
-        Ok((
-            SearchResponse {
-                embedding: embedded.embedding,
-                matches,
-            },
-            Timings {
-                queue_ms,
-                model_ms,
-                scan_ms,
-            },
-        ))
-    }
-}
-
-/// The places and scores of the best `k`, best first. Equal scores keep the gallery's order.
-fn closest(embeddings: &[f32], query: &[f32], k: usize) -> Vec<(usize, f32)> {
-    let mut scored: Vec<_> = embeddings
-        .chunks_exact(query.len())
-        .map(|photo| similarity(query, photo))
-        .enumerate()
-        .collect();
-    let better = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-    if k < scored.len() {
-        scored.select_nth_unstable_by(k, better);
-        scored.truncate(k);
-    }
-    scored.sort_unstable_by(better);
-    scored
-}
-
-#[cfg(test)]
-mod tests {
-    use super::closest;
-
-    #[test]
-    fn the_best_come_first_and_ties_keep_their_order() {
-        let embeddings = [0.0, 1.0, 0.6, 0.8, 1.0, 0.0, 0.6, -0.8, -1.0, 0.0];
-        assert_eq!(
-            closest(&embeddings, &[1.0, 0.0], 3),
-            [(2, 1.0), (1, 0.6), (3, 0.6)]
-        );
-        assert_eq!(closest(&embeddings, &[1.0, 0.0], 9).len(), 5);
+        let timings = Timings {
+            queue_ms,
+            model_ms,
+            scan_ms,
+        };
+        Ok((SearchResponse { embedding, matches }, timings))
     }
 }

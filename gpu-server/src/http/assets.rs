@@ -8,7 +8,7 @@ use super::App;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
-const ASSETS: [(&str, &str, &[u8]); 7] = [
+const ASSETS: [(&str, &str, &[u8]); 9] = [
     (
         "/",
         "text/html; charset=utf-8",
@@ -25,6 +25,12 @@ const ASSETS: [(&str, &str, &[u8]); 7] = [
         include_bytes!("../../../www/icon.svg"),
     ),
     ("/app.js", SCRIPT, include_bytes!("../../../www/app.js")),
+    ("/files.js", SCRIPT, include_bytes!("../../../www/files.js")),
+    (
+        "/steering.js",
+        SCRIPT,
+        include_bytes!("../../../www/steering.js"),
+    ),
     ("/grid.js", SCRIPT, include_bytes!("../../../www/grid.js")),
     (
         "/client.js",

@@ -1,7 +1,7 @@
 //! The one place where errors become status codes.
 
 use axum::Json;
-use axum::extract::rejection::BytesRejection;
+use axum::extract::rejection::{BytesRejection, QueryRejection};
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
@@ -26,6 +26,14 @@ impl ApiError {
                 code: code.into(),
             },
         }
+    }
+
+    pub fn bad_sketch(error: anyhow::Error) -> Self {
+        Self::new(
+            StatusCode::UNPROCESSABLE_ENTITY,
+            "bad_sketch",
+            format!("{error:#}"),
+        )
     }
 
     pub fn not_found() -> Self {
@@ -54,12 +62,22 @@ impl From<BytesRejection> for ApiError {
                 status,
                 "too_large",
                 format!(
-                    "the request is over {} MiB; a drawing may have {MAX_POINTS} points",
+                    "the request is over {} MiB; send a smaller picture, or a drawing of at most {MAX_POINTS} points",
                     MAX_BODY_BYTES >> 20
                 ),
             ),
             status => Self::new(status, "bad_request", rejection.body_text()),
         }
+    }
+}
+
+impl From<QueryRejection> for ApiError {
+    fn from(rejection: QueryRejection) -> Self {
+        Self::new(
+            StatusCode::UNPROCESSABLE_ENTITY,
+            "bad_k",
+            rejection.body_text(),
+        )
     }
 }
 

@@ -13,9 +13,11 @@ use axum::http::StatusCode;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
 use sketchless_shared::model::Architecture;
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 
 use crate::gallery::Gallery;
+use crate::model::StoredModel;
+use crate::photo::Framing;
 use error::ApiError;
 
 pub use access::OwnHosts;
@@ -31,11 +33,23 @@ pub enum Readiness {
 
 #[derive(Clone)]
 pub struct App {
-    pub architecture: Arc<Architecture>,
-    pub readiness: watch::Receiver<Readiness>,
+    architecture: Arc<Architecture>,
+    framing: Framing,
+    readiness: watch::Receiver<Readiness>,
+    /// One sketch file is worked on at a time, which leaves room for those who are drawing.
+    tracing: Arc<Semaphore>,
 }
 
 impl App {
+    pub fn new(model: &StoredModel, readiness: watch::Receiver<Readiness>) -> Self {
+        Self {
+            architecture: Arc::new(model.architecture.clone()),
+            framing: model.framing,
+            readiness,
+            tracing: Arc::new(Semaphore::new(1)),
+        }
+    }
+
     fn gallery(&self) -> Result<Arc<Gallery>, ApiError> {
         match &*self.readiness.borrow() {
             Readiness::Ready(gallery) => Ok(gallery.clone()),
@@ -53,6 +67,7 @@ pub fn router(app: App, hosts: OwnHosts) -> Router {
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(api::ready))
         .route("/api/v1/search", post(api::search))
+        .route("/api/v1/trace", post(api::trace))
         .route("/api/v1/stream", get(stream::open))
         .route("/api/v1/thumbnails/{id}", get(api::thumbnail))
         .fallback(async || ApiError::not_found())

@@ -11,6 +11,7 @@ use sketchless_shared::prepass::Frame;
 use sketchless_shared::protocol::{
     self, Answer, FrameRequest, SearchResponse, ServerMessage, StrokesRequest,
 };
+use sketchless_shared::steering::Steering;
 use tokio::task::{JoinSet, block_in_place};
 
 use super::{ApiError, App, MAX_BODY_BYTES, Readiness};
@@ -21,6 +22,7 @@ const MAX_FRAME_BYTES: usize = 1 << 20;
 struct Request {
     sequence: u32,
     k: usize,
+    steering: Steering,
     query: Query,
 }
 
@@ -96,16 +98,25 @@ fn takes_strokes(app: &App) -> bool {
 
 /// `None` for a message of the WebSocket's own, such as a ping.
 fn read(message: Message, app: &App) -> Result<Option<Request>, ApiError> {
-    let (sequence, k, query) = match (message, takes_strokes(app)) {
+    let (sequence, k, steering, query) = match (message, takes_strokes(app)) {
         (Message::Binary(bytes), false) => {
-            let FrameRequest { sequence, k, frame } =
-                FrameRequest::from_bytes(&bytes, app.architecture.frame())?;
-            (sequence, k, Query::Frame(frame))
+            let FrameRequest {
+                sequence,
+                k,
+                frame,
+                steering,
+            } = FrameRequest::from_bytes(&bytes, app.architecture.frame())?;
+            (sequence, k, steering, Query::Frame(frame))
         }
         (Message::Text(text), true) => {
             let StrokesRequest { sequence, search } =
                 block_in_place(|| StrokesRequest::from_json(&text))?;
-            (sequence, search.k, Query::Strokes(search.drawing))
+            (
+                sequence,
+                search.k,
+                search.steering,
+                Query::Strokes(search.drawing),
+            )
         }
         (Message::Text(_), false) => {
             let advice = "the stream takes binary frames; send JSON drawings to /api/v1/search";
@@ -117,21 +128,33 @@ fn read(message: Message, app: &App) -> Result<Option<Request>, ApiError> {
         }
         _ => return Ok(None),
     };
-    Ok(Some(Request { sequence, k, query }))
+    Ok(Some(Request {
+        sequence,
+        k,
+        steering,
+        query,
+    }))
 }
 
 async fn answer(
     app: &App,
-    Request { sequence, k, query }: Request,
+    Request {
+        sequence,
+        k,
+        steering,
+        query,
+    }: Request,
 ) -> Result<ServerMessage, ApiError> {
     let gallery = app.gallery()?;
+    let judged = gallery.judged(&steering)?;
     let replay = match query {
         Query::Frame(frame) => frame.into(),
         Query::Strokes(drawing) => {
             block_in_place(|| Replay::of_drawing(&drawing, &app.architecture))
         }
     };
-    let (SearchResponse { embedding, matches }, timings) = gallery.search(replay, k).await?;
+    let (SearchResponse { embedding, matches }, timings) =
+        gallery.search(replay, &judged, k).await?;
     Ok(ServerMessage::Answer(Answer {
         sequence,
         embedding,

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use burn::module::Module;
-use burn::store::{ModuleSnapshot, SafetensorsStore};
-use burn::tensor::Device;
+use burn::store::{FloatCastAdapter, ModuleSnapshot, SafetensorsStore};
+use burn::tensor::{DType, Device};
 use serde::{Deserialize, Serialize};
 use sketchless_shared::model::{
     Architecture, B1, Backbone, HogConfig, Inception, Perceptron, SequenceHead, Slfir,
@@ -15,9 +15,10 @@ use sketchless_shared::prepass::FrameFormat;
 
 use super::{FeatureCache, Layers, Network};
 use crate::data::decode_text;
+use crate::photo::Framing;
 
-/// The twin encoders are written as format 1, and the papers' models as this.
-const NEWEST_FORMAT: u32 = 2;
+/// Format 2 added the papers' models, and 3 the framing and weights of half precision.
+const NEWEST_FORMAT: u32 = 3;
 const CARD_FILE: &str = "model.json";
 const WEIGHTS_FILE: &str = "weights.safetensors";
 
@@ -33,12 +34,18 @@ pub const PLAIN_HOG: HogConfig = HogConfig {
 struct Card {
     format: u32,
     architecture: Architecture,
+    #[serde(default = "framing_before_format_3")]
+    framing: Framing,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     schedule: Option<String>,
     /// Covers the architecture and the weights, so that damage to either shows.
     blake3: String,
     /// How the model was made. It is there for people, and never read back.
     training: serde_json::Value,
+}
+
+fn framing_before_format_3() -> Framing {
+    Framing::Photo
 }
 
 /// What `--model` names.
@@ -64,6 +71,8 @@ impl<'a> Choice<'a> {
 /// A model that has been read and checked, and is on no device yet.
 pub struct StoredModel {
     pub architecture: Architecture,
+    /// The one that it was trained with, unless the user has chosen another.
+    pub framing: Framing,
     /// The preset that trained it, which reports show beside its figures.
     pub schedule: Option<String>,
     weights: Vec<u8>,
@@ -78,6 +87,7 @@ impl StoredModel {
             ),
             Choice::Hog => Ok(Self {
                 architecture: Architecture::Hog { hog: PLAIN_HOG },
+                framing: Framing::Photo,
                 schedule: None,
                 weights: Vec::new(),
             }),
@@ -107,6 +117,7 @@ impl StoredModel {
         let card: Card = serde_json::from_str(&card).with_context(damaged)?;
         let model = Self {
             architecture: card.architecture,
+            framing: card.framing,
             schedule: card.schedule,
             weights,
         };
@@ -117,9 +128,12 @@ impl StoredModel {
         Ok(model)
     }
 
-    pub fn of(network: &Network, schedule: Option<String>) -> Result<Self> {
+    pub fn of(network: &Network, framing: Framing, schedule: Option<String>) -> Result<Self> {
         let weights = match &network.layers {
-            Layers::Twin(twin) => weights_of(twin),
+            Layers::Twin(twin) => saved(
+                &twin.encoders,
+                store().with_to_adapter(FloatCastAdapter::to(DType::F16)),
+            ),
             Layers::B1(cached, heads) => weights_of(&B1 {
                 backbone: cached.backbone.clone(),
                 heads: heads.clone(),
@@ -133,6 +147,7 @@ impl StoredModel {
         };
         Ok(Self {
             architecture: network.architecture.clone(),
+            framing,
             schedule,
             weights: weights?,
         })
@@ -145,7 +160,9 @@ impl StoredModel {
             ..
         } = self;
         let layers = match architecture {
-            Architecture::Twin(ref twin) => Layers::Twin(filled(twin.init(device), weights)?),
+            Architecture::Twin(ref twin) => {
+                Layers::Twin(filled(twin.init(device), weights)?.frozen(twin))
+            }
             Architecture::B1 { ref inception } => {
                 let blank = B1::new(Inception::blank(device), &inception.dimensions, device);
                 let B1 { backbone, heads } = filled(blank, weights)?;
@@ -182,11 +199,9 @@ impl StoredModel {
 
     pub fn save(&self, folder: &Path, training: impl Serialize) -> Result<()> {
         let card = Card {
-            format: match self.architecture {
-                Architecture::Twin(_) => 1,
-                _ => NEWEST_FORMAT,
-            },
+            format: NEWEST_FORMAT,
             architecture: self.architecture.clone(),
+            framing: self.framing,
             schedule: self.schedule.clone(),
             blake3: self.checksum()?,
             training: serde_json::to_value(training)?,
@@ -208,15 +223,23 @@ impl StoredModel {
 }
 
 pub(super) fn weights_of(module: &impl Module) -> Result<Vec<u8>> {
+    saved(module, store())
+}
+
+fn store() -> SafetensorsStore {
     // Metadata is written in hash order, which would make equal models differ.
-    let mut store = SafetensorsStore::from_bytes(None).clear_metadata();
+    SafetensorsStore::from_bytes(None).clear_metadata()
+}
+
+fn saved(module: &impl Module, mut store: SafetensorsStore) -> Result<Vec<u8>> {
     module.save_into(&mut store)?;
     Ok(store.get_bytes()?)
 }
 
 fn filled<M: Module>(mut module: M, weights: Vec<u8>) -> Result<M> {
+    let store = SafetensorsStore::from_bytes(Some(weights));
     module
-        .load_from(&mut SafetensorsStore::from_bytes(Some(weights)))
+        .load_from(&mut store.with_from_adapter(FloatCastAdapter::to(DType::F32)))
         .map_err(|error| anyhow!("the weights do not fit the model's architecture: {error}"))?;
     Ok(module)
 }

@@ -5,8 +5,8 @@ use burn::prelude::*;
 use rayon::prelude::*;
 use sketchless_shared::embedding::Embedding;
 use sketchless_shared::model::{
-    Architecture, HogConfig, LinearHeads, Perceptron, PhotoPixels, Picture, SequenceHead,
-    TwinEncoders, from_rows, read_rows,
+    Architecture, HogConfig, LinearHeads, Perceptron, PhotoPixels, Picture, SequenceHead, Twin,
+    from_rows, read_rows,
 };
 
 use super::Replay;
@@ -21,9 +21,9 @@ pub struct Network {
     pub device: Device,
 }
 
-#[expect(clippy::large_enum_variant, reason = "there is one for each model")]
+#[allow(clippy::large_enum_variant, reason = "there is one for each model")]
 pub enum Layers {
-    Twin(TwinEncoders),
+    Twin(Twin),
     B1(CachedBackbone, LinearHeads),
     Slfir(CachedBackbone, SequenceHead),
     Hog(HogConfig),
@@ -35,7 +35,7 @@ impl Network {
     pub fn embed_photos(&self, photos: &[PhotoPixels]) -> Result<ByHead> {
         let pictures: Vec<_> = photos.iter().map(Picture::Photo).collect();
         match &self.layers {
-            Layers::Twin(twin) => Ok(vec![twin.embed_photos(photos, &self.device)?]),
+            Layers::Twin(twin) => Ok(vec![twin.embed_photos(photos)?]),
             Layers::B1(backbone, heads) => self.project(backbone, heads, &pictures),
             Layers::Slfir(backbone, head) => {
                 let features = backbone.features(&pictures, &self.device)?;
@@ -55,7 +55,7 @@ impl Network {
         match &self.layers {
             Layers::Twin(twin) => {
                 let frames: Vec<_> = frames.cloned().collect();
-                Ok(vec![twin.embed_frames(&frames, &self.device)?])
+                Ok(vec![twin.embed_frames(&frames)?])
             }
             Layers::B1(backbone, heads) => self.project(backbone, heads, &pictures),
             Layers::Slfir(backbone, head) => self.follow(backbone, head, replays),

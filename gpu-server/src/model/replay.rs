@@ -7,7 +7,9 @@ use sketchless_shared::model::{Architecture, History};
 use sketchless_shared::prepass::{Frame, rasterise};
 
 use crate::data::episode::{self, Episode, FRAMES, PencilEpisode};
+use crate::data::query::Query;
 use crate::data::sketch::Page;
+use crate::photo::Framing;
 
 /// A drawing's history stops at this many times the usual length, which bounds a request's cost.
 const LONGEST_HISTORY: usize = 2;
@@ -37,6 +39,18 @@ impl From<Frame> for Replay {
 impl Replay {
     pub fn of_drawing(drawing: &Drawing, architecture: &Architecture) -> Self {
         Self::of_pen(drawing, &[FRAMES], architecture)
+    }
+
+    pub fn of_query(query: &Query, architecture: &Architecture, framing: Framing) -> Result<Self> {
+        match (query, framing) {
+            (Query::Drawing(drawing), _) => Ok(Self::of_drawing(drawing, architecture)),
+            (Query::Picture(picture), Framing::Face) => {
+                Ok(Self::of_drawing(&picture.traced(framing)?, architecture))
+            }
+            (Query::Picture(picture), Framing::Photo) => {
+                Self::of_sketch(&picture.as_page()?, architecture)
+            }
+        }
     }
 
     /// The episode's finished sketch, in the form that the model was trained on.

@@ -1,29 +1,38 @@
 //! A picture file to pixels, in bounded memory.
 
-use std::path::Path;
+use std::io::{BufRead, Seek};
 use std::sync::{Condvar, Mutex};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::WORKING_SIDE;
-
 /// Full-size pixels held by all threads together. A picture that is larger is decoded alone.
 const SHARED_BYTES: u64 = 128 << 20;
 
-/// Upright, and at most [`WORKING_SIDE`].
-pub fn shrunk(path: &Path) -> Result<DynamicImage> {
-    let reader = ImageReader::open(path)?.with_guessed_format()?;
-    let is_jpeg = reader.format() == Some(ImageFormat::Jpeg);
+/// Upright, and at most `side`. The format that the file is `named` for only shapes an error.
+pub fn shrunk(
+    mut file: impl BufRead + Seek,
+    named: Option<ImageFormat>,
+    side: u32,
+) -> Result<DynamicImage> {
+    let format = image::guess_format(file.fill_buf()?).ok().or(named);
+    let mut is_whole = true;
+    if format == Some(ImageFormat::Jpeg) {
+        let mut jpeg = Vec::new();
+        file.read_to_end(&mut jpeg)?;
+        is_whole = jpeg_has_its_end(&jpeg);
+        file.rewind()?;
+    }
+    let mut reader = ImageReader::new(file);
+    if let Some(format) = format {
+        reader.set_format(format);
+    }
     let mut decoder = reader.into_decoder().map_err(explain)?;
     // `into_decoder` leaves this check to its caller, and a header can claim any size.
     image::Limits::default().reserve(decoder.total_bytes())?;
     ensure!(decoder.total_bytes() > 0, "the picture has no pixels");
     // The JPEG decoder paints what is missing grey, and says nothing.
-    ensure!(
-        !is_jpeg || jpeg_has_its_end(&std::fs::read(path)?),
-        "the file is cut short"
-    );
+    ensure!(is_whole, "the file is cut short");
 
     let _room = Room::wait_for(decoder.total_bytes());
     let orientation = decoder.orientation().map_err(explain)?;
@@ -34,8 +43,8 @@ pub fn shrunk(path: &Path) -> Result<DynamicImage> {
         .ok()
         .context("its decoder failed")?
         .map_err(explain)?;
-    if picture.width().max(picture.height()) > WORKING_SIDE {
-        picture = picture.thumbnail(WORKING_SIDE, WORKING_SIDE);
+    if picture.width().max(picture.height()) > side {
+        picture = picture.thumbnail(side, side);
     }
     picture.apply_orientation(orientation);
     Ok(picture)
@@ -102,10 +111,9 @@ mod tests {
                 .unwrap();
         let comment_with_end_marker = [0xff, 0xfe, 0, 4, 0xff, 0xd9];
         let whole = [&plain[..2], &comment_with_end_marker, &plain[2..]].concat();
-        let file = tempfile::NamedTempFile::new().unwrap();
+
         let decode = |bytes: &[u8]| {
-            std::fs::write(&file, bytes).unwrap();
-            shrunk(file.path())
+            shrunk(std::io::Cursor::new(bytes), None, 100)
                 .map(|picture| picture.width())
                 .map_err(|error| error.to_string())
         };

@@ -1,23 +1,122 @@
+use std::path::Path;
+
+use anyhow::Result;
 use image::imageops::{self, FilterType};
 use image::{ImageBuffer, Pixel, Rgb, RgbImage};
-use sketchless_shared::model::PhotoPixels;
+use serde::{Deserialize, Serialize};
+use sketchless_shared::model::{Architecture, PhotoPixels};
+
+use super::face::{find_faces, mark_silhouette};
+use super::{Cutout, Region, WORKING_SIDE};
 
 pub const PADDING: Rgb<u8> = Rgb([128; 3]);
 
+/// Leaves each head in a class photo about as many pixels as a network takes.
+const GROUP_SIDE: u32 = 1536;
+
 /// The part of a photo that the canvas stands for.
-#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
 pub enum Framing {
+    /// Each head with its hair and neck, or the whole photo where no face is found
+    Face,
     /// The whole photo, centred and padded to a square
     Photo,
 }
 
-impl Framing {
-    pub fn square(self, photo: &RgbImage, side: u32) -> RgbImage {
-        centred(photo, side, PADDING)
+/// How a photo becomes what a model takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Lens {
+    pub framing: Framing,
+    pub side: usize,
+    pub silhouette: bool,
+}
+
+impl Lens {
+    pub fn of(architecture: &Architecture, framing: Framing) -> Self {
+        Self {
+            framing,
+            side: architecture.photo_side(),
+            silhouette: architecture.takes_silhouette(),
+        }
     }
 
-    pub fn pixels(self, photo: &RgbImage, side: usize) -> PhotoPixels {
-        PhotoPixels(self.square(photo, side as u32).into_raw())
+    /// Colours alone, as the papers' models take them.
+    pub fn plain(framing: Framing, side: usize) -> Self {
+        Self {
+            framing,
+            side,
+            silhouette: false,
+        }
+    }
+}
+
+/// One thing to find in a photo.
+pub enum Framed {
+    Head(Cutout),
+    Whole(RgbImage),
+}
+
+impl Framing {
+    /// At a size that serves this framing.
+    pub fn load(self, path: &Path) -> Result<RgbImage> {
+        super::load_within(
+            path,
+            match self {
+                Self::Face => GROUP_SIDE,
+                Self::Photo => WORKING_SIDE,
+            },
+        )
+    }
+
+    /// At least one, and the largest first.
+    pub fn apply(self, photo: RgbImage) -> Vec<Framed> {
+        let faces = match self {
+            Self::Face => find_faces(&photo),
+            Self::Photo => Vec::new(),
+        };
+        if faces.is_empty() {
+            let is_small = photo.width().max(photo.height()) <= WORKING_SIDE;
+            return vec![Framed::Whole(match is_small {
+                true => photo,
+                false => Region::WHOLE.cut(&photo, 0.0, WORKING_SIDE).picture,
+            })];
+        }
+        let heads = faces.iter().map(|face| face.head());
+        heads
+            .map(|head| Framed::Head(head.cut(&photo, 0.0, WORKING_SIDE)))
+            .collect()
+    }
+
+    pub fn open(self, path: &Path) -> Result<Vec<Framed>> {
+        Ok(self.apply(self.load(path)?))
+    }
+}
+
+impl Framed {
+    /// What results show.
+    pub fn picture(&self) -> &RgbImage {
+        match self {
+            Self::Head(cutout) => &cutout.picture,
+            Self::Whole(photo) => photo,
+        }
+    }
+
+    pub fn square(&self, side: u32) -> RgbImage {
+        match self {
+            Self::Head(cutout) => cutout.square(side),
+            Self::Whole(photo) => centred(photo, side, PADDING),
+        }
+    }
+
+    pub fn pixels(mut self, lens: Lens) -> PhotoPixels {
+        if lens.silhouette {
+            let (Self::Head(Cutout { picture, .. }) | Self::Whole(picture)) = &mut self;
+            mark_silhouette(picture);
+        }
+        PhotoPixels(self.square(lens.side as u32).into_raw())
     }
 }
 
@@ -49,14 +148,14 @@ mod tests {
 
     #[test]
     fn a_tall_photo_is_centred_between_bars() {
-        let square = Framing::Photo.square(&RgbImage::new(50, 100), 4);
+        let square = Framed::Whole(RgbImage::new(50, 100)).square(4);
         assert_eq!([0, 1, 2, 3].map(|x| square[(x, 0)][0]), [128, 0, 0, 128]);
     }
 
     #[test]
     fn a_sliver_keeps_some_pixels() {
         assert_eq!(
-            Framing::Photo.square(&RgbImage::new(384, 1), 64)[(0, 32)][0],
+            Framed::Whole(RgbImage::new(384, 1)).square(64)[(0, 32)][0],
             0
         );
     }

@@ -1,27 +1,42 @@
 //! Finding, decoding and framing photos.
 
 mod decode;
+pub mod face;
 mod folder;
 mod framing;
+mod region;
 
+use std::fs::File;
+use std::io::{BufReader, Cursor};
 use std::path::Path;
 
 use anyhow::Result;
 use image::codecs::jpeg::JpegEncoder;
-use image::{DynamicImage, Rgb, RgbImage};
+use image::{DynamicImage, ImageFormat, Rgb, RgbImage};
 
 pub use folder::{PhotoFile, list_folder};
-pub use framing::{Framing, PADDING, centred};
+pub use framing::{Framed, Framing, Lens, PADDING, centred};
+pub use region::{Cutout, Region};
 
 /// The longer side that a picture is shrunk to. Thumbnails have this size too.
 pub const WORKING_SIDE: u32 = 384;
 
 /// Decodes a picture, upright, on white where it is transparent, and at most [`WORKING_SIDE`].
 pub fn load(path: &Path) -> Result<RgbImage> {
-    decode::shrunk(path).map(on_white)
+    load_within(path, WORKING_SIDE)
 }
 
-fn on_white(picture: DynamicImage) -> RgbImage {
+fn load_within(path: &Path, side: u32) -> Result<RgbImage> {
+    let file = BufReader::new(File::open(path)?);
+    decode::shrunk(file, ImageFormat::from_path(path).ok(), side).map(on_white)
+}
+
+/// Upright and at most `side`, with its transparency.
+pub fn decode(file: &[u8], side: u32) -> Result<DynamicImage> {
+    decode::shrunk(Cursor::new(file), None, side)
+}
+
+pub fn on_white(picture: DynamicImage) -> RgbImage {
     if !picture.has_alpha() {
         return picture.into_rgb8();
     }

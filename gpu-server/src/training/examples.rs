@@ -13,8 +13,9 @@ use crate::data::cases::{self, Case};
 use crate::data::crop::Crop;
 use crate::data::episode::{Episode, PencilEpisode};
 
-use crate::data::{Random, augment, group_by, random, sketch};
-use crate::photo;
+use crate::data::{Random, group_by, hand, random, sketch};
+
+use crate::photo::Lens;
 use crate::terminal::note;
 
 /// A photo with all its sketches. A batch takes one of them, so no photo is its own negative.
@@ -34,7 +35,7 @@ impl Subject {
 /// The episode's sketch, as someone might draw it on the canvas.
 pub fn pen_drawing(episode: &PencilEpisode, crop: Crop, random: &mut Random) -> Drawing {
     let place = |drawing: &mut Drawing| crop.of_drawing(drawing);
-    augment::redraw(&episode.sketch.traced, place, random)
+    hand::redraw(&episode.sketch.traced, place, random)
 }
 
 /// Where no validation is given, a tenth of the photos serve, in pencil and in pen.
@@ -54,7 +55,7 @@ pub fn load(job: &Job, inputs: Inputs, photo_side: usize) -> Result<(Vec<Subject
         let held_out = split::hold_out(&mut groups, &mut random)?;
         let (mut pencil, mut pen) = (Vec::new(), Vec::new());
         for (pair, episode) in held_out.into_iter().flat_map(|(_, sketches)| sketches) {
-            let drawing = augment::redraw(&episode.sketch.traced, |_| (), &mut random);
+            let drawing = hand::redraw(&episode.sketch.traced, |_| (), &mut random);
             pen.push(Case::of_pair(pair.clone(), Episode::Pen(drawing)));
             pencil.push(Case::of_pair(pair, Episode::Pencil(episode)));
         }
@@ -71,15 +72,20 @@ pub fn load(job: &Job, inputs: Inputs, photo_side: usize) -> Result<(Vec<Subject
         groups.len()
     ));
     let subjects = groups.into_par_iter().map(|(path, sketches)| {
-        let photo =
-            photo::load(&path).with_context(|| format!("cannot train on {}", path.display()))?;
+        let framed = (job.framing.open(&path))
+            .with_context(|| format!("cannot train on {}", path.display()))?;
         Ok(Subject {
-            photo: job.framing.square(&photo, sketch::SIDE),
+            photo: framed[0].square(sketch::SIDE),
             episodes: sketches.into_iter().map(|(_, episode)| episode).collect(),
         })
     });
     let subjects: Vec<_> = subjects.collect::<Result<_>>()?;
-    let data = Data::new(job, sources, validation, photo_side, fingerprint(&subjects))?;
+    let data = Data::new(
+        sources,
+        validation,
+        Lens::plain(job.framing, photo_side),
+        fingerprint(&subjects),
+    )?;
     Ok((subjects, data))
 }
 

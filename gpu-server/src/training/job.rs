@@ -28,6 +28,14 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// The papers use whole photos.
+    pub fn framing(self) -> Framing {
+        match self {
+            Self::Default => Framing::Face,
+            _ => Framing::Photo,
+        }
+    }
+
     pub fn has_inception(self) -> bool {
         matches!(self, Self::B1 | Self::Slfir)
     }

@@ -18,6 +18,7 @@ use super::report::{Report, Scores, Source, Validation};
 use crate::data::short_name;
 use crate::evaluation::{Distance, Method, Schedule, Trial};
 use crate::model::{Choice, Network, StoredModel};
+use crate::photo::Lens;
 use crate::terminal::{note, progress_bar};
 
 /// The pace of this many steps gives the first estimate.
@@ -32,18 +33,12 @@ pub struct Data {
 
 impl Data {
     pub fn new(
-        job: &Job,
         sources: Vec<Source>,
         validation: Vec<ValidationSet>,
-        photo_side: usize,
+        lens: Lens,
         fingerprint: String,
     ) -> Result<Self> {
-        let trial = |(name, cases)| {
-            Ok((
-                name,
-                Trial::new(cases, &[], job.framing, &[photo_side].into())?,
-            ))
-        };
+        let trial = |(name, cases)| Ok((name, Trial::new(cases, &[], &[lens].into())?));
         Ok(Self {
             trials: validation.into_iter().map(trial).collect::<Result<_>>()?,
             sources,
@@ -104,13 +99,13 @@ impl Run<'_> {
         };
         let mut losses = Vec::new();
         for step in first_step + 1..=recipe.steps {
-            let loss = learner.loss(&module, recipe, step, &device)?;
-            let value = loss.clone().try_into_vec_as::<f32>()?[0];
+            let (loss, gradients) = learner.step(&module, recipe, step, &device)?;
+            let value = loss.try_into_vec_as::<f32>()?[0];
             ensure!(
                 value.is_finite(),
                 "the loss stopped being finite at step {step}; train into another --out with a lower --learning-rate"
             );
-            let gradients = GradientsParams::from_grads(loss.backward(), &module);
+            let gradients = GradientsParams::from_grads(gradients, &module);
             module = optimizer.step(learner.rate(recipe, step), module, gradients);
             losses.push(value);
             progress.set_message(format!("(loss {value:.2})"));
@@ -127,7 +122,8 @@ impl Run<'_> {
                 if report.kept.step == step {
                     let heads = network.architecture.dimensions().len();
                     network.architecture.serve_head(validation.best_head(heads));
-                    StoredModel::of(&network, self.schedule.clone())?.save(self.out, &report)?;
+                    StoredModel::of(&network, self.job.framing, self.schedule.clone())?
+                        .save(self.out, &report)?;
                 }
                 checkpoint.save(&state, &module, &optimizer)?;
                 let outlook = format!(", {} left", left(step));
@@ -152,7 +148,7 @@ impl Run<'_> {
         for (_, trial) in &self.data.trials {
             let rankings = trial
                 .run(
-                    &[Method::Model(network)],
+                    &[Method::Model(network, self.job.framing)],
                     &[Distance::Cosine],
                     frames,
                     &ProgressBar::hidden(),

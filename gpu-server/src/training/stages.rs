@@ -110,6 +110,12 @@ fn open_base(job: &Job, folder: &Path) -> Result<StoredModel> {
         );
     };
     ensure!(
+        base.framing == job.framing,
+        "{} was trained with --framing {}; give both stages the same",
+        folder.display(),
+        spelled(&base.framing)
+    );
+    ensure!(
         inception.frame == job.preset.settings().frame,
         "{} was not trained with --preset {}; give both stages the same preset",
         folder.display(),

@@ -66,6 +66,10 @@ impl Architecture {
         }
     }
 
+    pub fn takes_silhouette(&self) -> bool {
+        matches!(self, Self::Twin(twin) if twin.silhouette)
+    }
+
     pub fn history(&self) -> Option<History> {
         match self {
             Self::Slfir { history, .. } => Some(*history),

@@ -1,10 +1,12 @@
 use burn::nn::conv::{Conv2d, Conv2dConfig};
 use burn::nn::{BatchNorm, BatchNormConfig, Linear, LinearConfig, PaddingConfig2d};
 use burn::prelude::*;
+use burn::tensor::Gradients;
 use burn::tensor::activation::relu;
 use serde::{Deserialize, Serialize};
 
-use super::unit_rows;
+use super::batch::Pictures;
+use super::trunk::{Tape, Trunk};
 
 /// A 3x3 convolution with BatchNorm and ReLU.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -49,12 +51,12 @@ impl EncoderConfig {
 }
 
 #[derive(Module, Debug)]
-struct Block {
-    conv: Conv2d,
-    norm: BatchNorm,
+pub(super) struct Block {
+    pub conv: Conv2d,
+    pub norm: BatchNorm,
 }
 
-/// Pictures to embeddings of unit length.
+/// Pictures to `[pictures, embedding_size]`, in rows of any length.
 #[derive(Module, Debug)]
 pub struct Encoder {
     blocks: Vec<Block>,
@@ -63,15 +65,119 @@ pub struct Encoder {
     centring: BatchNorm,
 }
 
+/// The part of a training pass that Burn has not recorded, if there is one.
+pub(super) struct Unrecorded(Option<(Tape, Tensor<4>)>);
+
 impl Encoder {
-    /// # Shapes
-    /// `[batch, channels, side, side]` to `[batch, embedding_size]`
-    pub fn forward(&self, pictures: Tensor<4>) -> Tensor<2> {
-        let features = self.blocks.iter().fold(pictures, |features, block| {
+    /// `trunk` is this encoder's [`Self::trunk`].
+    pub(super) fn embed(&self, pictures: Pictures, trunk: Option<&Trunk>) -> Tensor<2> {
+        let device = self.device();
+        self.project(match trunk {
+            Some(trunk) => trunk.forward(pictures).into_planes(&device),
+            None => self.convolve(pictures.into_planes(&device)),
+        })
+    }
+
+    /// `None` on a GPU.
+    pub(super) fn trunk(&self, side: usize) -> Option<Trunk> {
+        (self.device() == Device::flex()).then(|| Trunk::new(&self.blocks, side))
+    }
+
+    pub(super) fn record(&self, pictures: Pictures) -> (Tensor<2>, Unrecorded) {
+        let device = self.device();
+        if device != Device::flex() {
+            return (self.embed(pictures, None), Unrecorded(None));
+        }
+        let (tape, features) = Tape::record(&self.blocks, pictures);
+        let features = features.into_planes(&device).detach().require_grad();
+        (
+            self.project(features.clone()),
+            Unrecorded(Some((tape, features))),
+        )
+    }
+
+    pub(super) fn complete(&self, Unrecorded(pass): Unrecorded, gradients: &mut Gradients) {
+        if let Some((tape, features)) = pass
+            && let Some(of_features) = features.grad_remove(gradients)
+        {
+            tape.backward(&self.blocks, of_features, gradients);
+        }
+    }
+
+    fn device(&self) -> Device {
+        self.head.weight.val().device()
+    }
+
+    fn convolve(&self, pictures: Tensor<4>) -> Tensor<4> {
+        self.blocks.iter().fold(pictures, |features, block| {
             relu(block.norm.forward(block.conv.forward(features)))
-        });
-        // Flattened and not pooled, because where a line lies is much of what tells faces apart.
+        })
+    }
+
+    /// Flattened and not pooled, because where a line lies is much of what tells faces apart.
+    fn project(&self, features: Tensor<4>) -> Tensor<2> {
         let embeddings = self.head.forward(features.flatten::<2>(1, 3));
-        unit_rows(self.centring.forward(embeddings))
+        self.centring.forward(embeddings)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use burn::tensor::Tolerance;
+
+    use super::*;
+
+    /// More than one thread's share, of a side that a stride does not divide.
+    fn pictures() -> Pictures {
+        let values = (0..40 * 9 * 9 * 2).map(|at| (at as f32).powf(1.3).sin() + 0.5);
+        Pictures {
+            values: values.collect(),
+            side: 9,
+            channels: 2,
+        }
+    }
+
+    fn assert_close<const D: usize>(found: Tensor<D>, expected: Tensor<D>) {
+        let tolerance = Tolerance::rel_abs(1e-3, 1e-4);
+        (found.into_data()).assert_approx_eq::<f32>(&expected.into_data(), tolerance);
+    }
+
+    #[test]
+    fn the_trunk_trains_and_embeds_as_burn_does() {
+        let device = Device::flex().autodiff();
+        let layers = [(6, 2), (5, 1), (7, 2)].map(|(channels, stride)| Layer { channels, stride });
+        let config = EncoderConfig {
+            layers: layers.into(),
+            embedding_size: 4,
+        };
+        device.seed(1);
+        let ours = config.init(2, 9, &device);
+        let burns = config.init(2, 9, &device);
+        let burns = burns.load_record(ours.clone().into_record());
+        let loss = |embeddings: Tensor<2>| (embeddings + 0.3).sin().sum();
+
+        let (embeddings, unrecorded) = ours.record(pictures());
+        let mut found = loss(embeddings).backward();
+        ours.complete(unrecorded, &mut found);
+        let expected = loss(burns.embed(pictures(), None)).backward();
+        for (ours, burns) in ours.blocks.iter().zip(&burns.blocks) {
+            assert_close(
+                ours.conv.weight.grad(&found).unwrap(),
+                burns.conv.weight.grad(&expected).unwrap(),
+            );
+            for (ours, burns) in [
+                (&ours.norm.gamma, &burns.norm.gamma),
+                (&ours.norm.beta, &burns.norm.beta),
+            ] {
+                assert_close(ours.grad(&found).unwrap(), burns.grad(&expected).unwrap());
+            }
+        }
+
+        // The pass has moved the running statistics, which embedding uses.
+        let (ours, burns) = (ours.valid(), burns.valid());
+        assert_close(
+            ours.embed(pictures(), Some(&ours.trunk(9).unwrap())),
+            burns.embed(pictures(), None),
+        );
     }
 }

@@ -1,7 +1,9 @@
 //! The Burn networks: the default model's, and those of the two papers.
 
+mod alignment;
 mod architecture;
 mod b1;
+mod batch;
 mod encoder;
 mod hog;
 mod inception;
@@ -10,8 +12,11 @@ mod perceptron;
 mod picture;
 mod rows;
 mod slfir;
+mod traits;
+mod trunk;
 mod twin;
 
+pub use alignment::Alignment;
 pub use architecture::{Architecture, History, InceptionConfig};
 pub use b1::{B1, Backbone, LinearHeads};
 pub use encoder::{Encoder, EncoderConfig, Layer};
@@ -21,4 +26,5 @@ pub use perceptron::Perceptron;
 pub use picture::{PhotoPixels, Picture};
 pub use rows::{EmbeddingError, from_rows, read_rows, unit_rows};
 pub use slfir::{SequenceHead, Slfir};
-pub use twin::{TwinConfig, TwinEncoders};
+pub use traits::{TRAITS, TraitWeights, split_traits};
+pub use twin::{Example, Twin, TwinConfig, TwinEncoders};

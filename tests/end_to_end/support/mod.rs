@@ -125,6 +125,15 @@ impl Portraits {
             .collect()
     }
 
+    /// The names of those with `value` in a column of `traits.csv`.
+    pub fn having(&self, column: &str, value: &str) -> Vec<String> {
+        let traits = self.read("traits.csv");
+        let rows: Vec<Vec<_>> = traits.lines().map(|row| row.split(',').collect()).collect();
+        let column = rows[0].iter().position(|name| *name == column).unwrap();
+        let having = rows.iter().filter(|row| row[column] == value);
+        having.map(|row| row[0].replace("photos/", "")).collect()
+    }
+
     pub fn name(index: usize) -> String {
         format!("portrait-{:03}.png", index + 1)
     }

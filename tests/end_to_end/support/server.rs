@@ -101,11 +101,11 @@ impl Server {
     }
 
     pub fn post_search(&self, body: &str) -> (u16, Value) {
-        let mut response = self.send(
-            Request::post(self.url("/api/v1/search"))
-                .body(body)
-                .unwrap(),
-        );
+        self.post("/api/v1/search", body.as_bytes())
+    }
+
+    pub fn post(&self, path: &str, body: &[u8]) -> (u16, Value) {
+        let mut response = self.send(Request::post(self.url(path)).body(body).unwrap());
         (
             response.status().as_u16(),
             response.body_mut().read_json().unwrap(),

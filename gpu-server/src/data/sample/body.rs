@@ -1,7 +1,8 @@
 //! The backdrop, the neck and the clothes.
 
-use super::scene::{Colour, Mark, Stage, area, curve, enclosed, glow, ink, line, symmetric};
+use super::scene::{Colour, Mark, Stage, area, glow, ink, line};
 use super::traits::{Neckline, Traits};
+use crate::data::curves::{curve, enclosed, symmetric};
 
 pub fn backdrop(traits: &Traits) -> Vec<Mark> {
     vec![

@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::scene::{Colour, line};
-use super::{Portrait, paint};
+use super::{Portrait, Traits, paint};
 use crate::data::{create_empty_folder, drawings_file};
 use crate::terminal::progress_bar;
 
-/// Fills `out` with `photos/`, `sketches/`, `pairs.csv` and `drawings.ndjson`.
+/// Fills `out` with `photos/`, `sketches/`, `pairs.csv`, `traits.csv` and `drawings.ndjson`.
 pub fn export(seed: u64, count: usize, out: &Path) -> Result<()> {
     create_empty_folder(out)?;
     for folder in ["photos", "sketches"] {
@@ -33,12 +33,18 @@ pub fn export(seed: u64, count: usize, out: &Path) -> Result<()> {
         paint::picture(&pen_lines).save(out.join(&sketch))?;
         progress.inc(1);
         let row = format!("{photo},{sketch}\n");
-        Ok((row, drawings_file::line(photo, &drawing)?))
+        let traits = format!("{photo},{}\n", portrait.described());
+        Ok((row, traits, drawings_file::line(photo, &drawing)?))
     };
-    let (rows, drawings): (String, String) = (0..count)
+    let lines: Vec<_> = (0..count)
         .into_par_iter()
         .map(write)
         .collect::<Result<_>>()?;
+    let (rows, traits, drawings): (String, String, String) = lines.into_iter().collect();
+    fs::write(
+        out.join("traits.csv"),
+        format!("photo,{}\n{traits}", Traits::HEADER),
+    )?;
     fs::write(out.join("pairs.csv"), format!("photo,sketch\n{rows}"))?;
     Ok(fs::write(out.join("drawings.ndjson"), drawings)?)
 }

@@ -2,10 +2,9 @@
 
 use sketchless_shared::geometry::Point;
 
-use super::scene::{
-    Colour, Mark, Stage, area, curve, ellipse, enclosed, glow, ink, line, symmetric,
-};
+use super::scene::{Colour, Mark, Stage, area, glow, ink, line};
 use super::traits::{Glasses, Traits};
+use crate::data::curves::{curve, ellipse, enclosed, symmetric};
 
 pub fn marks(traits: &Traits) -> Vec<Mark> {
     let parts = [

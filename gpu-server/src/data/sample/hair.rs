@@ -5,9 +5,10 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use rand::RngExt;
 use sketchless_shared::geometry::{Point, between};
 
-use super::scene::{Colour, Mark, Stage, along, area, curve, ellipse, enclosed, glow, ink, line};
+use super::scene::{Colour, Mark, Stage, area, glow, ink, line};
 use super::traits::{HairStyle, Traits, one_of};
 use crate::data::Random;
+use crate::data::curves::{along, curve, ellipse, enclosed};
 
 pub struct Hair {
     /// Under the body and the head.

@@ -5,9 +5,10 @@ use std::f32::consts::FRAC_PI_2;
 use rand::RngExt;
 use sketchless_shared::geometry::{Point, between};
 
-use super::scene::{Colour, Mark, Stage, along, area, curve, enclosed, glow, ink, line, symmetric};
+use super::scene::{Colour, Mark, Stage, area, glow, ink, line};
 use super::traits::{Beard, Traits};
 use crate::data::Random;
+use crate::data::curves::{along, curve, enclosed, symmetric};
 
 pub fn marks(traits: &Traits, random: &mut Random) -> Vec<Mark> {
     let skull: Vec<_> = (-16..=16i8)

@@ -24,6 +24,7 @@ pub const GALLERY_SIZE: usize = 200;
 
 pub struct Portrait {
     marks: Vec<Mark>,
+    traits: Traits,
 }
 
 impl Portrait {
@@ -48,11 +49,17 @@ impl Portrait {
         ];
         Self {
             marks: layers.into_iter().flatten().collect(),
+            traits,
         }
     }
 
     pub fn name(index: usize) -> String {
         format!("portrait-{:03}", index + 1)
+    }
+
+    /// Its row of `traits.csv`, after the name.
+    pub fn described(&self) -> String {
+        self.traits.described()
     }
 
     pub fn photo(&self) -> RgbImage {

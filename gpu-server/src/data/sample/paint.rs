@@ -1,6 +1,6 @@
 //! Marks to pixels.
 
-use image::RgbImage;
+use image::{DynamicImage, RgbImage, RgbaImage};
 use resvg::tiny_skia::{
     Color, FillRule, GradientStop, LineCap, LineJoin, Mask, Paint, Path, PathBuilder, Pixmap,
     RadialGradient, SpreadMode, Stroke, Transform,
@@ -8,7 +8,7 @@ use resvg::tiny_skia::{
 use sketchless_shared::geometry::Point;
 
 use super::scene::{Colour, Mark};
-use crate::data::query::opaque_picture;
+
 use crate::photo::WORKING_SIDE;
 
 /// Marks on a white canvas that runs from 0 to 1.
@@ -18,7 +18,8 @@ pub fn picture(marks: &[Mark]) -> RgbImage {
     for mark in marks {
         paint(&mut pixmap, mark, None);
     }
-    opaque_picture(pixmap)
+    let picture = RgbaImage::from_raw(WORKING_SIDE, WORKING_SIDE, pixmap.take());
+    DynamicImage::from(picture.expect("a pixmap has four bytes a pixel")).into_rgb8()
 }
 
 /// `None` for a mark too degenerate to show.

@@ -104,6 +104,8 @@ pub fn one_of<T: Copy>(choices: &[T], random: &mut Random) -> T {
 }
 
 impl Traits {
+    pub const HEADER: &str = "hair,shade,glasses,moustache,beard";
+
     pub fn any(random: &mut Random) -> Self {
         use HairStyle::*;
         let hair_style = one_of(
@@ -195,6 +197,28 @@ impl Traits {
                 random.random_range(0.41..0.45),
             ],
         }
+    }
+
+    /// A row under [`Self::HEADER`].
+    pub fn described(&self) -> String {
+        use HairStyle::*;
+        let hair = match self.hair_style {
+            Bald => "bald",
+            Cropped | Short | Spiky | Curly => "short",
+            Bun | Bunches => "tied",
+            Bob | Long | Wavy => "long",
+        };
+        let shade = if self.hair.0[1] < 0.4 {
+            "dark"
+        } else {
+            "light"
+        };
+        let has_beard = matches!(self.beard, Beard::Goatee | Beard::Full);
+        let has_glasses = self.glasses != Glasses::None;
+        format!(
+            "{hair},{shade},{has_glasses},{},{has_beard}",
+            self.moustache
+        )
     }
 
     /// From the head's own coordinates to the picture's. Turning moves the middle of the face

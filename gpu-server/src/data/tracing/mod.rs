@@ -14,6 +14,7 @@ const MOST_SKETCH_STROKES: usize = 200;
 /// Past this many, a photo's edges are shading and backdrop that nobody would draw.
 const MOST_PHOTO_STROKES: usize = 45;
 const PHOTO_BLUR: f32 = 2.0;
+const HEAD_BLUR: f32 = 1.5;
 const FINE_BLUR: f32 = 1.0;
 
 /// The sketch's lines, strongest first, placed as if it were centred on the canvas.
@@ -36,6 +37,12 @@ pub fn trace_photo(photo: &RgbImage) -> Result<Drawing> {
     let edges = |photo: &GrayImage| field::edges(photo, PHOTO_BLUR);
     trace(&imageops::grayscale(photo), edges, MOST_PHOTO_STROKES)
         .context("no edges were found in it")
+}
+
+/// Many of a picture's edges, for a caller that chooses among them.
+pub fn trace_edges(picture: &GrayImage) -> Option<Drawing> {
+    let edges = |picture: &GrayImage| field::edges(picture, HEAD_BLUR);
+    trace(picture, edges, MOST_SKETCH_STROKES)
 }
 
 fn trace(

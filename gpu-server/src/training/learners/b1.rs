@@ -12,7 +12,7 @@ use sketchless_shared::model::{
 };
 use sketchless_shared::prepass::{Frame, rasterise};
 
-use super::Learner;
+use super::{Learner, Step, differentiated};
 use crate::data::Random;
 use crate::data::crop::Crop;
 use crate::data::episode::FRAMES;
@@ -72,7 +72,7 @@ impl Learner for B1Learner<'_> {
             .step()
     }
 
-    fn loss(&self, b1: &B1, recipe: &Recipe, step: usize, device: &Device) -> Result<Tensor<1>> {
+    fn step(&self, b1: &B1, recipe: &Recipe, step: usize, device: &Device) -> Result<Step> {
         let subjects: Vec<_> = self
             .subjects
             .sample(&mut recipe.random(step, 0), recipe.batch)
@@ -87,12 +87,13 @@ impl Learner for B1Learner<'_> {
         let pictures: Vec<_> = frames.chain(photos).collect();
         let heads = b1.heads.forward(b1.backbone.forward(&pictures, device));
         let count = samples.len();
-        Ok(loss::triplet(heads.into_iter().map(|both| {
+        let pairs = heads.into_iter().map(|both| {
             (
                 both.clone().narrow(0, 0, count),
                 both.narrow(0, count, count),
             )
-        })))
+        });
+        Ok(differentiated(loss::triplet(pairs)))
     }
 
     /// Every frame costs a pass through InceptionV3.

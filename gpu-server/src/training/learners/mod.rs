@@ -11,10 +11,18 @@ use anyhow::Result;
 use burn::optim::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
 use burn::optim::{AdamConfig, ModuleOptimizer};
 use burn::prelude::*;
+use burn::tensor::Gradients;
 
 use super::recipe::Recipe;
 use crate::evaluation::Schedule;
 use crate::model::Network;
+
+pub type Step = (Tensor<1>, Gradients);
+
+fn differentiated(loss: Tensor<1>) -> Step {
+    let gradients = loss.backward();
+    (loss, gradients)
+}
 
 pub trait Learner {
     /// The part of a model that is trained.
@@ -36,13 +44,14 @@ pub trait Learner {
         recipe.learning_rate_at(step).into()
     }
 
-    fn loss(
+    /// The loss of one batch, and its gradients.
+    fn step(
         &self,
         trained: &Self::Trained,
         recipe: &Recipe,
         step: usize,
         device: &Device,
-    ) -> Result<Tensor<1>>;
+    ) -> Result<Step>;
 
     /// The frames that choose the model to keep.
     fn validation(&self) -> Schedule;

@@ -9,7 +9,7 @@ use sketchless_shared::embedding::Embedding;
 use sketchless_shared::model::{Architecture, HogConfig, Perceptron, Picture, from_rows};
 use sketchless_shared::prepass::rasterise;
 
-use super::Learner;
+use super::{Learner, Step, differentiated};
 use crate::data::Random;
 use crate::data::crop::Crop;
 use crate::evaluation::Schedule;
@@ -92,13 +92,13 @@ impl Learner for PerceptronLearner {
         Ok(Perceptron::new(HOG.size(), HIDDEN, outputs, device))
     }
 
-    fn loss(
+    fn step(
         &self,
         network: &Perceptron,
         recipe: &Recipe,
         step: usize,
         device: &Device,
-    ) -> Result<Tensor<1>> {
+    ) -> Result<Step> {
         let (mut random, count) = (recipe.random(step, 0), self.views.len());
         let classes = index::sample(&mut random, count, recipe.batch.min(count)).into_vec();
         let views: Vec<_> = (classes.iter())
@@ -112,14 +112,14 @@ impl Learner for PerceptronLearner {
         });
         if !self.classifies {
             let errors = network.photo_descriptors(sketches) - photos;
-            return Ok(errors.square().sum() / (2 * views.len()) as f32);
+            let loss = errors.square().sum() / (2 * views.len()) as f32;
+            return Ok(differentiated(loss));
         }
         let classes: Vec<_> = classes.iter().map(|&class| class as i32).collect();
         let logits = network.logits(Tensor::cat(vec![sketches, photos], 0));
         let classes = Tensor::from_ints(classes.repeat(2).as_slice(), device);
-        Ok(CrossEntropyLossConfig::new()
-            .init(device)
-            .forward(logits, classes))
+        let loss = CrossEntropyLossConfig::new().init(device);
+        Ok(differentiated(loss.forward(logits, classes)))
     }
 
     fn validation(&self) -> Schedule {

@@ -8,10 +8,10 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use sketchless_shared::model::{Architecture, History, InceptionConfig, Picture, SequenceHead};
 use sketchless_shared::prepass::{Frame, rasterise};
 
-use super::Learner;
+use super::{Learner, Step, differentiated};
 use crate::data::crop::Crop;
 use crate::data::episode::FRAMES;
-use crate::data::{Random, augment};
+use crate::data::{Random, hand};
 use crate::evaluation::Schedule;
 use crate::model::{CachedBackbone, FeatureCache, Features, Layers, Network, Replay, StoredModel};
 use crate::terminal::progress_bar;
@@ -57,7 +57,7 @@ impl<'a> SequenceLearner<'a> {
         let mut random = recipe.random(0, 0);
         let ink = subjects.iter().map(|subject| {
             let traced = &subject.any_episode(&mut random).sketch.traced;
-            augment::redraw(traced, |_| (), &mut random).ink_length()
+            hand::redraw(traced, |_| (), &mut random).ink_length()
         });
         let stride = preset.settings().stride;
         let ink_a_frame = ink.sum::<f32>() / (subjects.len() * FRAMES / stride) as f32;
@@ -155,13 +155,13 @@ impl Learner for SequenceLearner<'_> {
         self.preset.learning_rate_at(recipe, step).into()
     }
 
-    fn loss(
+    fn step(
         &self,
         head: &SequenceHead,
         recipe: &Recipe,
         step: usize,
         device: &Device,
-    ) -> Result<Tensor<1>> {
+    ) -> Result<Step> {
         let (batch, length) = self.batch(recipe.batch, &mut recipe.random(step, 0));
         let (prefixes, photos): (Vec<Vec<_>>, Vec<Vec<_>>) = batch
             .iter()
@@ -173,7 +173,8 @@ impl Learner for SequenceLearner<'_> {
             })
             .unzip();
         let [prefixes, photos] = [prefixes, photos].map(|batch| head.forward(&batch, device));
-        Ok(loss::triplet(prefixes.into_iter().zip(photos)))
+        let pairs = prefixes.into_iter().zip(photos);
+        Ok(differentiated(loss::triplet(pairs)))
     }
 
     fn validation(&self) -> Schedule {
