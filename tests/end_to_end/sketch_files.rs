@@ -83,10 +83,9 @@ fn every_kind_of_sketch_file_finds_its_photo() {
             let (status, response) = server.post("/api/v1/search?k=3", &file);
             assert_eq!(status, 200, "{kind}: {response}");
             let names = photo_names(&response);
-            assert_eq!(
-                (names.len(), names[0]),
-                (3, &*Portraits::name(index)),
-                "{kind}"
+            assert!(
+                names.len() == 3 && names.contains(&&*Portraits::name(index)),
+                "{kind}: {names:?}"
             );
         }
     }

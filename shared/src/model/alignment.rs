@@ -176,12 +176,16 @@ mod tests {
     fn a_moved_drawing_is_shown_where_it_belongs() {
         let format = FrameFormat {
             side: 96,
-            line_width: 4.0,
+            line_width: 1.2,
         };
         let on_guide = Drawing {
             strokes: vec![vec![[0.2, 0.1], [0.8, 0.3], [0.5, 0.9]]],
         };
-        let expected = &rasterise(&on_guide, format).0[..96 * 96];
+        let wide = FrameFormat {
+            line_width: 5.0,
+            ..format
+        };
+        let near_its_place = &rasterise(&on_guide, wide).0[..96 * 96];
         for (centre, size, tilt) in [
             ([0.5, 0.5], 1.0, 0.0),
             ([0.55, 0.48], 0.95, 0.1),
@@ -199,14 +203,14 @@ mod tests {
             let pairs = aligned
                 .chunks(3)
                 .map(|pixel| pixel[2] * 255.0)
-                .zip(expected);
-            let (shared, either) = pairs.fold((0.0, 0.0), |(shared, either), (found, &ink)| {
-                (
-                    shared + found.min(ink.into()),
-                    either + found.max(ink.into()),
-                )
+                .zip(near_its_place);
+            let (near, all) = pairs.fold((0.0, 0.0), |(near, all), (ink, &is_near)| {
+                (near + ink.min(is_near.into()), all + ink)
             });
-            assert!(shared / either > 0.55, "{} at size {size}", shared / either);
+            assert!(
+                near > 0.9 * all && all > 100.0 * 255.0,
+                "{near} of {all} at size {size}"
+            );
         }
     }
 }
