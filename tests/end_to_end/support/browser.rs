@@ -113,7 +113,15 @@ impl Browser {
         serde_json::from_value(self.run(script, &[json!(selector)])).unwrap()
     }
 
+    /// A tile that is still gliding may lie under another.
+    fn wait_for_rest(&self) {
+        wait_until("the tiles are at rest", || {
+            self.run("return document.getAnimations().length", &[]) == 0
+        });
+    }
+
     pub fn click(&self, selector: &str) {
+        self.wait_for_rest();
         self.runtime
             .block_on(async {
                 self.client
@@ -170,9 +178,7 @@ impl Browser {
 
     /// Saves into `tmp/screenshots` of the target folder, for a person to look at.
     pub fn screenshot(&self, name: &str) {
-        wait_until("the tiles are at rest", || {
-            self.run("return document.getAnimations().length", &[]) == 0
-        });
+        self.wait_for_rest();
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("screenshots");
         std::fs::create_dir_all(&folder).unwrap();
         let png = self.runtime.block_on(self.client.screenshot()).unwrap();
