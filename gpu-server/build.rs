@@ -18,6 +18,8 @@ fn main() {
     ] {
         println!("cargo::rerun-if-changed={input}");
     }
+    // The macro that embeds this folder does not notice a new file in it.
+    println!("cargo::rerun-if-changed=../www/public");
     if let Err(error) = build_client() {
         println!("cargo::error={error}");
     }

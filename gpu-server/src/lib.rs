@@ -1,5 +1,5 @@
 //! The library under the `sketchless` binary. Imports point one way:
-//! `cli -> http -> {gallery, training} -> {engine, evaluation} -> model -> data -> photo`.
+//! `cli -> http -> library -> store -> {gallery, training} -> {engine, evaluation} -> model -> data -> photo`.
 
 pub mod cli;
 
@@ -9,7 +9,9 @@ mod engine;
 mod evaluation;
 mod gallery;
 mod http;
+mod library;
 mod model;
 mod photo;
+mod store;
 mod terminal;
 mod training;

@@ -13,9 +13,14 @@ pub fn progress_bar(task: &'static str, total: usize) -> ProgressBar {
         .with_prefix(task)
 }
 
-/// Prints a line. A closed stderr is no reason to stop serving or training.
+/// Prints a line, or logs it in a server. A closed stderr is no reason to stop training.
 pub fn note(line: impl AsRef<str>) {
-    let _ = writeln!(std::io::stderr(), "{}", printable(line.as_ref()));
+    let line = printable(line.as_ref());
+    if tracing::dispatcher::has_been_set() {
+        tracing::info!("{line}");
+    } else {
+        let _ = writeln!(std::io::stderr(), "{line}");
+    }
 }
 
 /// A choice as the command line spells it.

@@ -92,8 +92,10 @@ impl Drawing {
 /// A drawing as it is written: each stroke is xs, ys, and optionally times and pressures.
 /// A value is `None` where JavaScript wrote a number that was not finite as `null`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct DrawingJson {
     pub size: f32,
+    #[cfg_attr(feature = "schema", schema(value_type = Vec<Vec<Vec<f32>>>))]
     pub drawing: Vec<Vec<Vec<Option<f32>>>>,
 }
 

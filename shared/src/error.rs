@@ -24,6 +24,10 @@ pub enum InputError {
     WrongFrameSize { found: usize, expected: usize },
     #[error("cannot steer: {0}")]
     BadSteering(String),
+    #[error("cannot practise on that portrait: {0}")]
+    BadTarget(String),
+    #[error("the message is not raw DEFLATE, or holds more than a frame and its steering")]
+    BadDeflate,
 }
 
 impl InputError {
@@ -40,6 +44,8 @@ impl InputError {
             Self::BadMatchCount(_) => "bad_k",
             Self::WrongFrameSize { .. } => "wrong_frame_size",
             Self::BadSteering(_) => "bad_steering",
+            Self::BadTarget(_) => "bad_target",
+            Self::BadDeflate => "bad_deflate",
         }
     }
 }

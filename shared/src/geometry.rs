@@ -52,6 +52,17 @@ impl Bounds {
         (self.min[0]..=self.max[0]).contains(&x) && (self.min[1]..=self.max[1]).contains(&y)
     }
 
+    pub fn grown(&self, margin: f32) -> Self {
+        Self {
+            min: self.min.map(|value| value - margin),
+            max: self.max.map(|value| value + margin),
+        }
+    }
+
+    pub fn meets(&self, other: &Self) -> bool {
+        (0..2).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
+    }
+
     pub fn longer_side(&self) -> f32 {
         (self.max[0] - self.min[0]).max(self.max[1] - self.min[1])
     }

@@ -3,7 +3,9 @@
 pub mod drawing;
 pub mod embedding;
 pub mod geometry;
+pub mod ink;
 pub mod json;
+pub mod lesson;
 #[cfg(feature = "model")]
 pub mod model;
 pub mod prepass;

@@ -39,6 +39,17 @@ impl FrameFormat {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Frame(pub Vec<u8>);
 
+impl Frame {
+    pub fn is_blank(&self) -> bool {
+        self.0.iter().all(|&ink| ink == 0)
+    }
+
+    /// Gives what both frames' segments would have given together.
+    pub fn overlay(&mut self, other: &Self) {
+        (self.0.iter_mut().zip(&other.0)).for_each(|(ink, &other)| *ink = other.max(*ink));
+    }
+}
+
 /// A straight piece of a stroke. A dot has equal ends.
 pub type Segment = [Point; 2];
 
@@ -50,7 +61,7 @@ pub fn segments(drawing: &Drawing) -> impl Iterator<Item = Segment> + '_ {
 }
 
 /// Takes canvas points to the pixels of one channel.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Placement {
     pub scale: f32,
     pub offset: Point,
@@ -88,10 +99,19 @@ pub fn placements_of(ink: Bounds, side: usize) -> [Placement; CHANNELS] {
 }
 
 pub fn rasterise(drawing: &Drawing, format: FrameFormat) -> Frame {
+    let segments: Vec<_> = segments(drawing).collect();
+    rasterise_placed(&segments, placements(drawing, format), format)
+}
+
+pub fn rasterise_placed(
+    segments: &[Segment],
+    placements: [Placement; CHANNELS],
+    format: FrameFormat,
+) -> Frame {
     let mut pixels = vec![0; format.byte_count()];
     let channels = pixels.chunks_mut(format.side * format.side);
-    for (channel, placement) in channels.zip(placements(drawing, format)) {
-        for segment in segments(drawing) {
+    for (channel, placement) in channels.zip(placements) {
+        for segment in segments {
             ink_segment(channel, segment.map(|end| placement.apply(end)), format);
         }
     }

@@ -4,12 +4,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::InputError;
 use crate::drawing::{Drawing, DrawingJson};
+use crate::geometry::Point;
+use crate::lesson::Lesson;
 use crate::prepass::{Frame, FrameFormat};
 use crate::steering::{FaceName, Steering};
 
 pub const VERSION: u32 = 1;
 pub const DEFAULT_MATCHES: usize = 10;
 pub const MAX_MATCHES: usize = 1000;
+/// Of a frame's message, before and after inflating.
+pub const MAX_FRAME_BYTES: usize = 1 << 20;
+/// How often a live stream hears from the server.
+pub const HEARTBEAT_MS: u32 = 2000;
 
 /// The body of `POST /api/v1/search`.
 #[derive(Debug, Clone, PartialEq)]
@@ -17,10 +23,16 @@ pub struct SearchRequest {
     pub drawing: Drawing,
     pub k: usize,
     pub steering: Steering,
+    pub lesson: Lesson,
 }
 
 impl SearchRequest {
     pub fn from_json(text: &str) -> Result<Self, InputError> {
+        Self::with_gallery_from_json(text).map(|(request, _)| request)
+    }
+
+    /// With the name in its `gallery` field.
+    pub fn with_gallery_from_json(text: &str) -> Result<(Self, Option<String>), InputError> {
         // Spelled out, since `serde(flatten)` would buffer every number a second time.
         #[derive(Deserialize)]
         #[serde(expecting = "an object")]
@@ -30,6 +42,9 @@ impl SearchRequest {
             k: Option<f64>,
             more: Option<Vec<FaceName>>,
             less: Option<Vec<FaceName>>,
+            target: Option<FaceName>,
+            map: Option<bool>,
+            gallery: Option<String>,
         }
         let Body {
             size,
@@ -37,13 +52,21 @@ impl SearchRequest {
             k,
             more,
             less,
+            target,
+            map,
+            gallery,
         } = crate::json::parse(text)?;
         let [more, less] = [more, less].map(Option::unwrap_or_default);
-        Ok(Self {
+        let request = Self {
             drawing: DrawingJson { size, drawing }.try_into()?,
             k: k.map_or(Ok(DEFAULT_MATCHES), match_count)?,
             steering: Steering { more, less }.checked()?,
-        })
+            lesson: Lesson {
+                target,
+                map: map.unwrap_or_default(),
+            },
+        };
+        Ok((request, gallery))
     }
 }
 
@@ -56,21 +79,29 @@ pub fn match_count(k: f64) -> Result<usize, InputError> {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct SearchResponse {
     pub embedding: Vec<f32>,
     /// Best first.
     pub matches: Vec<Match>,
+    /// That of the request's `target`, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rank: Option<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct GalleryPhoto {
     /// The path below the photo folder.
     pub photo: String,
     /// A URL relative to the server's root.
     pub thumbnail: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caption: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Match {
     pub photo: String,
     /// Which of the photo's faces is the closest, from 0 for the largest.
@@ -78,9 +109,16 @@ pub struct Match {
     /// Higher is closer.
     pub score: f32,
     pub thumbnail: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caption: Option<String>,
+    /// Where it lies on the map, if the request asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schema(value_type = Option<Vec<f32>>))]
+    pub at: Option<Point>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct ErrorBody {
     pub error: String,
     pub code: String,
@@ -92,8 +130,17 @@ pub struct FrameRequest {
     pub sequence: u32,
     pub k: usize,
     pub frame: Frame,
-    /// As JSON after the frame, unless it is empty.
     pub steering: Steering,
+    pub lesson: Lesson,
+}
+
+/// The JSON after a frame, which is left out when it is empty.
+#[derive(Default, Serialize, Deserialize)]
+struct Trailer {
+    #[serde(flatten)]
+    steering: Steering,
+    #[serde(flatten)]
+    lesson: Lesson,
 }
 
 impl FrameRequest {
@@ -101,43 +148,53 @@ impl FrameRequest {
     const HEADER_BYTES: usize = 8;
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let steering = match self.steering.is_empty() {
-            true => Vec::new(),
-            false => serde_json::to_vec(&self.steering).expect("names and numbers can be written"),
-        };
-
+        let (steering, lesson) = (self.steering.clone(), self.lesson.clone());
+        let trailer = serde_json::to_vec(&Trailer { steering, lesson })
+            .expect("names and numbers can be written");
         [
             &self.sequence.to_le_bytes()[..],
             &(self.k as u32).to_le_bytes(),
             &self.frame.0,
-            &steering,
+            if trailer == b"{}" { &[] } else { &trailer },
         ]
         .concat()
     }
 
+    /// A frame is mostly paper, so this is several times smaller.
+    pub fn deflated(&self) -> Vec<u8> {
+        miniz_oxide::deflate::compress_to_vec(&self.to_bytes(), 2)
+    }
+
+    pub fn from_deflated(bytes: &[u8], format: FrameFormat) -> Result<Self, InputError> {
+        let inflated = miniz_oxide::inflate::decompress_to_vec_with_limit(bytes, MAX_FRAME_BYTES);
+        Self::from_bytes(&inflated.map_err(|_| InputError::BadDeflate)?, format)
+    }
+
     pub fn from_bytes(bytes: &[u8], format: FrameFormat) -> Result<Self, InputError> {
         let expected = Self::HEADER_BYTES + format.byte_count();
-        let Some((bytes, steering @ ([] | [b'{', ..]))) = bytes.split_at_checked(expected) else {
+        let Some((bytes, trailer @ ([] | [b'{', ..]))) = bytes.split_at_checked(expected) else {
             return Err(InputError::WrongFrameSize {
                 found: bytes.len(),
                 expected,
             });
         };
-        let steering = match steering {
-            [] => Steering::default(),
+        let Trailer { steering, lesson } = match trailer {
+            [] => Trailer::default(),
             json => serde_json::from_slice(json)
                 .map_err(|error| InputError::BadSteering(error.to_string()))?,
         };
         let (header, pixels) = bytes.split_at(Self::HEADER_BYTES);
         let (words, _) = header.as_chunks();
-        if pixels.iter().all(|&pixel| pixel == 0) {
+        let frame = Frame(pixels.to_vec());
+        if frame.is_blank() {
             return Err(InputError::EmptyDrawing);
         }
         Ok(Self {
             sequence: u32::from_le_bytes(words[0]),
             k: match_count(u32::from_le_bytes(words[1]).into())?,
-            frame: Frame(pixels.to_vec()),
+            frame,
             steering: steering.checked()?,
+            lesson,
         })
     }
 }
@@ -159,12 +216,15 @@ impl StrokesRequest {
             drawing: DrawingJson,
             #[serde(flatten)]
             steering: Steering,
+            #[serde(flatten)]
+            lesson: Lesson,
         }
         let body = Body {
             sequence: self.sequence,
             k: self.search.k,
             drawing: (&self.search.drawing).into(),
             steering: self.search.steering.clone(),
+            lesson: self.search.lesson.clone(),
         };
         serde_json::to_string(&body).expect("numbers and arrays can be written")
     }
@@ -200,11 +260,16 @@ pub enum ServerMessage {
     /// Frames are answered from here on.
     Gallery(GallerySummary),
     Answer(Answer),
+    /// On a live stream, so that a client can tell a quiet server from a dead line.
+    Heartbeat,
     Error(ErrorBody),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct GallerySummary {
+    /// Changes whenever embeddings can no longer be compared with earlier ones.
+    pub model: String,
     pub photos: usize,
     /// Whether these are the generated portraits.
     pub sample: bool,
@@ -220,6 +285,8 @@ pub struct Answer {
     pub sequence: u32,
     pub embedding: Vec<f32>,
     pub matches: Vec<Match>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rank: Option<usize>,
     pub timings: Timings,
 }
 
@@ -241,6 +308,7 @@ mod tests {
             k: 3,
             frame: Frame(vec![7, 9]),
             steering: Steering::default(),
+            lesson: Lesson::default(),
         };
         let bytes = request.to_bytes();
         assert_eq!(bytes, [2, 1, 0, 0, 3, 0, 0, 0, 7, 9]);
@@ -253,11 +321,39 @@ mod tests {
             Ok(&request)
         );
 
-        let steered = [&bytes[..], br#"{"less":[{"photo":"a.jpg","face":2}]}"#].concat();
+        let steered = [
+            &bytes[..],
+            br#"{"less":[{"photo":"a.jpg","face":2}],"map":true}"#,
+        ]
+        .concat();
         let request = FrameRequest::from_bytes(&steered, format).unwrap();
         assert_eq!(
             (request.steering.less[0].face, request.to_bytes()),
             (2, steered)
+        );
+    }
+
+    #[test]
+    fn a_deflated_frame_reads_back_and_one_that_swells_is_refused() {
+        let format = FrameFormat {
+            side: 8,
+            line_width: 1.0,
+        };
+        let request = FrameRequest {
+            sequence: 1,
+            k: 3,
+            frame: Frame(vec![7; format.byte_count()]),
+            steering: Steering::default(),
+            lesson: Lesson::default(),
+        };
+        assert_eq!(
+            FrameRequest::from_deflated(&request.deflated(), format),
+            Ok(request)
+        );
+        let swelling = miniz_oxide::deflate::compress_to_vec(&vec![0; 2 * MAX_FRAME_BYTES], 1);
+        assert_eq!(
+            FrameRequest::from_deflated(&swelling, format),
+            Err(InputError::BadDeflate)
         );
     }
 

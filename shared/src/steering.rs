@@ -8,6 +8,7 @@ pub const MAX_JUDGED: usize = 100;
 
 /// One face of one photo. A match reads as one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct FaceName {
     pub photo: String,
     /// From 0, the largest.

@@ -1,61 +1,310 @@
-use serde_json::Value;
+use std::io::{Read, Write};
+
+use serde_json::{Value, json};
 use tungstenite::HandshakeError;
 use tungstenite::client::IntoClientRequest;
 use ureq::http::Request;
 
-use crate::support::server::Server;
+use crate::support::server::{A_LINE, ADMIN_KEY, Server, outcome, serve_sample};
+use crate::support::{Portraits, fail, sketchless, succeed, wait_until};
+
+/// What any proxy that is set up as usual adds.
+const OUTSIDER: (&str, &str) = ("x-forwarded-for", "192.0.2.7");
+
+fn call(
+    server: &Server,
+    route: &str,
+    headers: &[(&str, &str)],
+) -> ureq::http::Response<ureq::Body> {
+    let (method, path) = route.split_once(' ').unwrap();
+    let request = Request::builder().method(method).uri(server.url(path));
+    let request = headers.iter().fold(request, |request, &(name, value)| {
+        request.header(name, value)
+    });
+    server.send(
+        request
+            .body(if method == "POST" { A_LINE } else { "" })
+            .unwrap(),
+    )
+}
+
+fn code(server: &Server, route: &str, headers: &[(&str, &str)]) -> String {
+    let (status, body) = outcome(call(server, route, headers));
+    body["code"].as_str().map_or(status.to_string(), Into::into)
+}
+
+fn a_thumbnail(server: &Server, gallery: &str) -> String {
+    let (_, found) = server.post(
+        &format!("/api/v1/search?gallery={gallery}"),
+        A_LINE.as_bytes(),
+    );
+    format!("/{}", found["matches"][0]["thumbnail"].as_str().unwrap())
+}
+
+/// Every operation of the OpenAPI document, which the router is built from.
+fn routes(server: &Server) -> Vec<String> {
+    let document: Value = serde_json::from_str(&succeed(sketchless().arg("openapi"))).unwrap();
+    assert_eq!(outcome(server.get("/api/v1/openapi.json")).1, document);
+    let mut routes = Vec::new();
+    for (path, methods) in document["paths"].as_object().unwrap() {
+        let path = path.replace("/api/v1/thumbnails/{id}", &a_thumbnail(server, "default"));
+        let path = path.replace("{gallery}", "default").replace("{id}", "1");
+        routes.extend(
+            methods
+                .as_object()
+                .unwrap()
+                .keys()
+                .map(|method| format!("{} {path}", method.to_uppercase())),
+        );
+    }
+    assert!(routes.len() >= 25, "{routes:?}");
+    routes
+}
 
 #[test]
-fn every_route_refuses_foreign_hosts_and_origins() {
-    let server = Server::of_sample(1);
-    let (_, found) = server.post_search(r#"{"size": 1, "drawing": [[[0], [0]]]}"#);
-    let thumbnail = format!("/{}", found["matches"][0]["thumbnail"].as_str().unwrap());
-    let rebound = format!("site.example:{}", server.port());
-    for (method, path) in [
-        ("GET", "/"),
-        ("GET", "/healthz"),
-        ("GET", &thumbnail),
-        ("POST", "/api/v1/search"),
-    ] {
-        for (header, value, code) in [
-            ("host", rebound.as_str(), "foreign_host"),
-            ("origin", "https://site.example", "foreign_origin"),
-            ("origin", "http://127.0.0.1:1", "foreign_origin"),
-            ("origin", "null", "foreign_origin"),
-        ] {
-            let request = Request::builder()
-                .method(method)
-                .uri(server.url(path))
-                .header(header, value);
-            let mut response = server.send(request.body(()).unwrap());
-            assert_eq!(response.status(), 403, "{path} with {header}: {value}");
+fn every_route_is_walked_with_no_key_and_with_a_search_key() {
+    let server = Server::start(serve_sample(2).args(["--log-level", "debug"]));
+    let key = server.new_key("default");
+    let bearer = format!("Bearer {key}");
+    for route in routes(&server) {
+        let success = if route.ends_with("/stream") {
+            "not_a_websocket"
+        } else {
+            "200"
+        };
+        let [outsider, local, searcher] = match &route {
+            _ if ["GET /healthz", "GET /readyz"].contains(&route.as_str()) => ["200"; 3],
+            _ if route.contains("/admin/") || route == "GET /metrics" => ["needs_admin_key"; 3],
+            _ => ["needs_key", success, success],
+        };
+        assert_eq!(code(&server, &route, &[OUTSIDER]), outsider, "{route}");
+        assert_eq!(code(&server, &route, &[]), local, "{route}");
+        assert_eq!(
+            code(&server, &route, &[OUTSIDER, ("authorization", &bearer)]),
+            searcher,
+            "{route}"
+        );
+        assert_eq!(
+            code(&server, &format!("{route}?key={key}"), &[OUTSIDER]),
+            searcher,
+            "{route}"
+        );
+        if outsider == "200" {
+            continue;
+        }
+        for wrong in [&key[..key.len() - 1], ADMIN_KEY] {
             assert_eq!(
-                response.body_mut().read_json::<Value>().unwrap()["code"],
-                code
+                call(&server, &format!("{route}?key={wrong}"), &[]).status(),
+                401,
+                "{route}"
+            );
+        }
+        assert_eq!(
+            code(&server, &route, &[("host", "site.example")]),
+            "foreign_host",
+            "{route}"
+        );
+        for origin in ["https://site.example", "http://127.0.0.1:1", "null"] {
+            assert_eq!(
+                code(
+                    &server,
+                    &route,
+                    &[("origin", origin), ("authorization", &bearer)]
+                ),
+                "foreign_origin",
+                "{route}"
             );
         }
     }
+    for path in ["/", "/admin", "/embed.js", "/embed.d.ts", "/client_bg.wasm"] {
+        assert_eq!(code(&server, &format!("GET {path}"), &[OUTSIDER]), "200");
+    }
+    let log = server.log();
+    assert!(
+        log.contains("/api/v1/search") && !log.contains(&key[..12]) && !log.contains(ADMIN_KEY),
+        "{log}"
+    );
+}
+
+#[test]
+fn other_sites_can_read_nothing_and_an_allowed_one_needs_a_key() {
+    let school = "https://school.example";
+    let server = Server::start(serve_sample(1).args([
+        "--allow-origin",
+        "https://School.example/course/,http://localhost:1",
+    ]));
+    let (key, thumbnail) = (server.new_key("default"), a_thumbnail(&server, "default"));
+    let may_read = |route: &str, origin: &str| {
+        let response = call(&server, route, &[("origin", origin)]);
+        response.status().is_success()
+            && response
+                .headers()
+                .get("access-control-allow-origin")
+                .is_some_and(|it| it == origin)
+    };
+    assert!(
+        !may_read(&format!("GET {thumbnail}"), school)
+            && may_read(&format!("GET {thumbnail}?key={key}"), school)
+    );
+    assert!(may_read(&format!("GET {thumbnail}"), "http://localhost:1"));
+    assert!(
+        may_read("OPTIONS /api/v1/search", school)
+            && !may_read("OPTIONS /api/v1/search", "https://site.example")
+    );
     // An image tag sends no Origin, so this header is what keeps a thumbnail off other sites.
     assert_eq!(
         server.get(&thumbnail).headers()["cross-origin-resource-policy"],
         "same-origin"
     );
-}
 
-#[test]
-fn the_stream_opens_only_for_the_servers_own_page() {
-    let server = Server::of_sample(1);
-    let status_from = |origin: &str| {
-        let mut request = server.stream_url().into_client_request().unwrap();
+    let stream_from = |origin: &str, query: &str| {
+        let mut request = format!("{}{query}", server.stream_url())
+            .into_client_request()
+            .unwrap();
         request
             .headers_mut()
             .insert("origin", origin.parse().unwrap());
         match tungstenite::client(request, server.connect()) {
-            Ok((_, response)) => response.status(),
-            Err(HandshakeError::Failure(tungstenite::Error::Http(response))) => response.status(),
+            Ok((_, response)) => response.status().as_u16(),
+            Err(HandshakeError::Failure(tungstenite::Error::Http(response))) => {
+                response.status().as_u16()
+            }
             Err(error) => panic!("{error}"),
         }
     };
-    assert_eq!(status_from("https://site.example"), 403);
-    assert_eq!(status_from(&server.url("")), 101);
+    let keyed = format!("?key={key}");
+    let tries = [
+        ("https://site.example", &*keyed),
+        (school, ""),
+        (school, &keyed),
+        (&server.url(""), ""),
+    ];
+    assert_eq!(
+        tries.map(|(origin, query)| stream_from(origin, query)),
+        [403, 401, 101, 101]
+    );
+}
+
+#[test]
+fn a_proxy_on_loopback_makes_nobody_local() {
+    let server = Server::of_sample(1);
+    for header in [
+        "forwarded",
+        "via",
+        "x-real-ip",
+        "x-forwarded-for",
+        "x-forwarded-host",
+        "x-forwarded-proto",
+    ] {
+        assert_eq!(
+            code(&server, "POST /api/v1/search", &[(header, "127.0.0.1")]),
+            "needs_key"
+        );
+    }
+    let (mut bare_nginx, mut answer) = (server.connect(), String::new());
+    write!(
+        bare_nginx,
+        "GET /api/v1/gallery HTTP/1.0\r\nHost: {}\r\n\r\n",
+        server.address
+    )
+    .unwrap();
+    bare_nginx.read_to_string(&mut answer).unwrap();
+    assert!(answer.contains("needs_key"), "{answer}");
+}
+
+#[test]
+fn a_key_opens_one_gallery_until_it_is_revoked() {
+    let server = Server::of_sample(2);
+    server.admin("POST", r#"{"name": "class"}"#);
+    server.admin(
+        "POST /class/photos?photo=a.png",
+        Portraits::new(9, 1).photo(0),
+    );
+    wait_until("it is indexed", || server.photos_in("class") == ["a.png"]);
+    let key = server.new_key("class");
+    let with_key = |route: &str| code(&server, &format!("{route}key={key}"), &[]);
+    assert_eq!(with_key("POST /api/v1/search?gallery=class&"), "200");
+    for route in [
+        "POST /api/v1/search?",
+        "GET /api/v1/map?gallery=sample&",
+        "GET /api/v1/portrait?gallery=none&",
+    ] {
+        assert_eq!(with_key(route), "wrong_gallery");
+    }
+    let in_body = json!({"size": 1, "drawing": [[[0], [0]]], "gallery": "default"}).to_string();
+    assert_eq!(
+        server
+            .post(
+                &format!("/api/v1/search?gallery=class&key={key}"),
+                in_body.as_bytes()
+            )
+            .0,
+        403
+    );
+    for rest in ["?", "/lines?"] {
+        let codes = ["class", "default"]
+            .map(|name| with_key(&format!("GET {}{rest}", a_thumbnail(&server, name))));
+        assert_eq!(codes, ["200", "not_found"]);
+    }
+
+    let mut stream = server.open_stream_with(&format!("gallery=class&key={key}"));
+    server.admin("DELETE /class/keys/1", "");
+    assert_eq!(with_key("POST /api/v1/search?gallery=class&"), "bad_key");
+    let heard: Vec<_> = std::iter::from_fn(|| stream.read().ok()).collect();
+    assert!(
+        heard[heard.len() - 2].to_string().contains("bad_key") && heard[heard.len() - 1].is_close()
+    );
+}
+
+#[test]
+fn beyond_loopback_the_link_has_a_key_and_a_qr_code_and_the_admin_key_is_made() {
+    let data = tempfile::tempdir().unwrap();
+    let serve = || {
+        let mut serve = serve_sample(1);
+        serve
+            .args(["--public-url", "https://faces.example", "--data"])
+            .arg(data.path());
+        serve.env_remove("SKETCHLESS_ADMIN_KEY");
+        serve
+    };
+    let mut server = Server::start(&mut serve());
+    let (link, admin_key) = (
+        server.link.clone(),
+        std::fs::read_to_string(data.path().join("admin.key")).unwrap(),
+    );
+    let key = link.strip_prefix("https://faces.example/?key=").unwrap();
+    assert_eq!(
+        code(&server, &format!("POST /api/v1/search?key={key}"), &[]),
+        "200"
+    );
+    assert_eq!(
+        code(
+            &server,
+            "GET /metrics",
+            &[("authorization", &format!("Bearer {}", admin_key.trim()))]
+        ),
+        "200"
+    );
+    assert!(!server.log().contains(key) && !server.log().contains(admin_key.trim()));
+    for file in std::fs::read_dir(data.path()).unwrap() {
+        let mode = std::os::unix::fs::MetadataExt::mode(&file.unwrap().metadata().unwrap());
+        assert_eq!(mode & 0o077, 0);
+    }
+
+    server.process.0.kill().unwrap();
+    let mut printed = String::new();
+    server.stdout.read_to_string(&mut printed).unwrap();
+    let rows: Vec<Vec<_>> = printed
+        .lines()
+        .filter(|row| !row.is_empty())
+        .map(|row| row.chars().collect())
+        .collect();
+    let is_dark = |x: usize, y: usize| ['█', ['▀', '▄'][y / 4 % 2]].contains(&rows[y / 8][x / 4]);
+    let mut picture =
+        rqrr::PreparedImage::prepare_from_bitmap(4 * rows[0].len(), 8 * rows.len(), is_dark);
+    assert_eq!(picture.detect_grids()[0].decode().unwrap().1, link);
+    drop(server);
+
+    assert_eq!(Server::launch(&mut serve()).link, link);
+    assert!(fail(serve().args(["--port", "0", "--admin-key", "short"])).contains("at least 16"));
 }

@@ -12,7 +12,7 @@ use sketchless_shared::drawing::{Drawing, DrawingJson};
 use sketchless_shared::protocol::ServerMessage;
 use tungstenite::Message;
 
-use crate::browser::{open, prepass_used, settled_matches};
+use crate::page::{open, prepass_used, settled_matches};
 use crate::stream::receive;
 use crate::support::browser::WebGpu;
 use crate::support::server::{Running, Server};

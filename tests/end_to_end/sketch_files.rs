@@ -5,7 +5,7 @@ use image::{DynamicImage, GrayImage, ImageFormat, Luma, LumaA};
 use serde_json::{Value, json};
 use sketchless_shared::drawing::Drawing;
 
-use crate::browser::{open, settled_matches};
+use crate::page::{open, settled_matches};
 use crate::support::browser::{Browser, WebGpu};
 use crate::support::server::Server;
 use crate::support::{Portraits, json_of, photo_names};
@@ -159,11 +159,11 @@ fn filled_hair_is_traced_and_ruled_lines_are_not() {
     assert!(turns > 0.8 && disc.points().all(is_within_it), "{traced}");
 }
 
-fn drop_file(browser: &Browser, name: &str, file: &[u8]) {
+pub fn drop_file(browser: &Browser, name: &str, file: &[u8]) {
     let script = "const dataTransfer = new DataTransfer();
         dataTransfer.items.add(new File([new Uint8Array(arguments[1])], arguments[0]));
         const drop = new DragEvent('drop', { dataTransfer, bubbles: true, cancelable: true });
-        return document.querySelector('canvas').dispatchEvent(drop)";
+        return $('#canvas').dispatchEvent(drop)";
     let browser_would_open_it = browser.run(script, &[json!(name), json!(file)]);
     assert_eq!(browser_would_open_it, false);
 }

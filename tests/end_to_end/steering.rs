@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::browser::{open, settled_matches};
+use crate::page::{open, settled_matches, shown_photos};
 use crate::support::browser::WebGpu;
 use crate::support::server::Server;
 use crate::support::{Portraits, photo_names};
@@ -64,7 +64,7 @@ fn steering_that_cannot_be_followed_is_refused_with_its_cause() {
 fn the_page_steers_and_takes_verdicts_back() {
     let server = Server::of_sample(40);
     let browser = open(&server, WebGpu::NoAdapter);
-    assert!(browser.texts("#photos button").is_empty());
+    assert!(browser.texts("#photos .more").is_empty());
     browser.draw(&vec![
         [0.3, 0.3],
         [0.32, 0.6],
@@ -73,14 +73,16 @@ fn the_page_steers_and_takes_verdicts_back() {
         [0.7, 0.3],
     ]);
     let plain = settled_matches(&browser);
+    let not_the_best = format!("#photos li[title='{}'] .less", plain[0]);
 
-    browser.click("#photos li:first-child .less");
+    browser.click(&not_the_best);
     let without_first = settled_matches(&browser);
     assert!(!without_first.contains(&plain[0]));
-    assert!(browser.has("#photos li:first-child .less:focus"));
+    assert!(browser.has("#photos .less:focus"));
+    let last = shown_photos(&browser).remove(9);
     browser.click("#photos li:last-child .more");
     let with_both = settled_matches(&browser);
-    assert_eq!(with_both[0], without_first[11]);
+    assert_eq!(with_both[0], last);
     browser.screenshot("steered");
 
     browser.click("#verdicts .more");
@@ -92,7 +94,7 @@ fn the_page_steers_and_takes_verdicts_back() {
     assert!(!browser.has("#verdicts button"));
 
     // The next drawing starts with no verdicts, and undoing the clearing brings them back.
-    browser.click("#photos li:first-child .less");
+    browser.click(&not_the_best);
     browser.click("#clear");
     browser.wait_for("#verdicts:empty");
     browser.click("#undo");
@@ -101,12 +103,12 @@ fn the_page_steers_and_takes_verdicts_back() {
 
 #[test]
 fn verdicts_on_photos_that_have_gone_are_dropped() {
-    let server = Server::of_sample(12);
+    let server = Server::of_sample(9);
     let port = server.port().to_owned();
     let browser = open(&server, WebGpu::NoAdapter);
     browser.draw(&vec![[0.3, 0.3], [0.5, 0.77]]);
     settled_matches(&browser);
-    browser.click("#photos li[title='portrait-012.png'] .more");
+    browser.click("#photos li[title='portrait-009.png'] .more");
     browser.wait_for("#verdicts button");
     drop(server);
     let _server = Server::start(crate::support::sketchless().args([

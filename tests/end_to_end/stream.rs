@@ -11,7 +11,8 @@ use crate::support::server::Server;
 type Socket = WebSocket<TcpStream>;
 
 pub fn receive(socket: &mut Socket) -> ServerMessage {
-    serde_json::from_str(socket.read().unwrap().to_text().unwrap()).unwrap()
+    let text = std::iter::repeat_with(|| socket.read().unwrap()).find(|message| !message.is_ping());
+    serde_json::from_str(text.unwrap().to_text().unwrap()).unwrap()
 }
 
 fn receive_answer(socket: &mut Socket) -> Answer {
@@ -35,10 +36,11 @@ pub fn greeted(server: &Server) -> (Socket, FrameFormat) {
     (socket, frame)
 }
 
-fn message(sequence: u32, frame: Frame) -> Message {
+pub fn message(sequence: u32, frame: Frame) -> Message {
     Message::binary(
         FrameRequest {
             steering: Default::default(),
+            lesson: Default::default(),
             sequence,
             k: 10,
             frame,

@@ -1,7 +1,7 @@
 //! What the page is told.
 
 use serde::Serialize;
-use sketchless_shared::protocol::{GallerySummary, Match};
+use sketchless_shared::protocol::{ErrorBody, GallerySummary, Match};
 use sketchless_shared::steering::Steering;
 use wasm_bindgen::prelude::*;
 
@@ -9,20 +9,32 @@ use crate::prepass::PrepassKind;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
-export interface GalleryPhoto { photo: string; thumbnail: string }
+export interface GalleryPhoto { photo: string; thumbnail: string; caption?: string }
 export interface FaceName { photo: string; face: number }
-export interface Match extends GalleryPhoto, FaceName { score: number }
+export interface Match extends GalleryPhoto, FaceName { score: number; at?: [number, number] }
 export interface Steering { more?: FaceName[]; less?: FaceName[] }
+export interface Lesson { target?: FaceName; map?: boolean }
 export type Prepass = "webgpu" | "cpu" | "server";
+export interface GalleryEvent {
+  type: "gallery"; model: string; photos: number; sample: boolean; heads: boolean; preview: GalleryPhoto[];
+}
+export interface DrawingEvent {
+  type: "drawing"; revision: number; strokes: number; empty: boolean; full: boolean; penDown: boolean;
+  canUndo: boolean; canRedo: boolean; steering: Steering;
+}
+export interface AnswerEvent {
+  type: "answer"; revision: number; strokes: number; matches: Match[]; embedding: number[];
+  rank?: number; prepass: Prepass;
+}
 export type SketchpadEvent =
   | { type: "offline" }
   | { type: "outdated" }
   | { type: "indexing"; done: number; total: number }
-  | { type: "gallery"; photos: number; sample: boolean; heads: boolean; preview: GalleryPhoto[] }
   | { type: "prepass"; prepass: Prepass }
-  | { type: "drawing"; revision: number; empty: boolean; canUndo: boolean; steering: Steering }
-  | { type: "matches"; revision: number; matches: Match[]; embedding: number[]; prepass: Prepass }
-  | { type: "error"; message: string };
+  | { type: "error"; error: string; code: string }
+  | GalleryEvent
+  | DrawingEvent
+  | AnswerEvent;
 "#;
 
 #[derive(Serialize)]
@@ -32,7 +44,7 @@ export type SketchpadEvent =
     rename_all_fields = "camelCase"
 )]
 pub enum Event {
-    /// The connection is lost, and will be tried again.
+    /// The connection is lost or was refused, and will be tried again.
     Offline,
     /// The server speaks another version of the protocol.
     Outdated,
@@ -48,21 +60,26 @@ pub enum Event {
     Drawing {
         /// Rises with every change.
         revision: u32,
+        strokes: usize,
         empty: bool,
+        /// Whether it takes no more ink.
+        full: bool,
+        pen_down: bool,
         can_undo: bool,
+        can_redo: bool,
         steering: Steering,
     },
-    Matches {
+    Answer {
         matches: Vec<Match>,
         embedding: Vec<f32>,
+        rank: Option<usize>,
         /// Which pre-pass made the frame.
         prepass: PrepassKind,
-        /// That of the drawing in the frame.
+        /// These two are of the drawing in the frame.
         revision: u32,
+        strokes: usize,
     },
-    Error {
-        message: String,
-    },
+    Error(ErrorBody),
 }
 
 pub struct Page(pub js_sys::Function);

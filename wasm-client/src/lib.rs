@@ -1,7 +1,9 @@
 //! The browser client: pen input, painting, the pre-pass and the stream.
 
 mod events;
+mod history;
 mod pad;
+mod palm;
 mod paper;
 mod pen;
 mod prepass;
@@ -13,71 +15,99 @@ use std::rc::Rc;
 
 use futures_channel::mpsc;
 use gloo_events::EventListener;
-use sketchless_shared::drawing::Drawing;
+use sketchless_shared::ink::Ink;
 use sketchless_shared::steering::FaceName;
 use wasm_bindgen::prelude::*;
-use web_sys::{HtmlCanvasElement, ResizeObserver};
+use web_sys::HtmlCanvasElement;
 
 use events::Page;
-use pad::Pad;
+use pad::{Pad, Tool};
 use paper::Paper;
 use stream::{Input, Stream};
 
-/// A canvas to draw on, which searches as it is drawn on.
+/// A canvas to draw on, which searches as it is drawn on. Freeing it frees its socket and its GPU.
 #[wasm_bindgen]
 pub struct Sketchpad {
     pad: Rc<RefCell<Pad>>,
     inputs: mpsc::UnboundedSender<Input>,
-    resizing: ResizeObserver,
-    _on_resize: Closure<dyn Fn()>,
     _pen: Vec<EventListener>,
 }
 
 #[wasm_bindgen]
 impl Sketchpad {
-    /// `canvas` must be square. `streamUrl` is that of the server's WebSocket.
+    /// `canvas` must be square. Its CSS `color` is that of the ink.
     #[wasm_bindgen(constructor)]
     pub fn new(
         canvas: HtmlCanvasElement,
-        #[wasm_bindgen(js_name = streamUrl)] stream_url: String,
         #[wasm_bindgen(js_name = onEvent, unchecked_param_type = "(event: SketchpadEvent) => void")]
         on_event: js_sys::Function,
     ) -> Result<Sketchpad, JsValue> {
         let (inputs, inbox) = mpsc::unbounded();
-        let pad = Rc::new(RefCell::new(Pad::new(
-            Paper::new(canvas.clone())?,
-            inputs.clone(),
-        )));
-
-        let resized = pad.clone();
-        let on_resize = Closure::<dyn Fn()>::new(move || resized.borrow().repaint());
-        let resizing = ResizeObserver::new(on_resize.as_ref().unchecked_ref())?;
-        resizing.observe(&canvas);
-
-        let stream = Stream::new(stream_url, pad.clone(), Page(on_event), inputs.clone());
+        let pad = Pad::new(Paper::new(canvas.clone())?, inputs.clone());
+        let pad = Rc::new(RefCell::new(pad));
+        let stream = Stream::new(pad.clone(), Page(on_event), inputs.clone());
         wasm_bindgen_futures::spawn_local(stream.run(inbox));
         Ok(Self {
             _pen: pen::listen(&canvas, &pad),
             pad,
             inputs,
-            resizing,
-            _on_resize: on_resize,
         })
     }
 
-    /// Takes back the last stroke, verdict, clearing or loading.
+    /// Opens the server's WebSocket in place of any other, and keeps it open.
+    pub fn connect(&self, url: String) {
+        let _ = self.inputs.unbounded_send(Input::Address(url));
+    }
+
+    /// Repaints the ink if the canvas's size on the screen, or its colour, has changed.
+    pub fn refit(&self) {
+        self.pad.borrow_mut().refit();
+    }
+
+    #[wasm_bindgen(js_name = useEraser)]
+    pub fn use_eraser(&self, erases: bool) {
+        self.pad.borrow_mut().tool = if erases { Tool::Eraser } else { Tool::Pen };
+    }
+
+    /// Takes back the last stroke, erasing, verdict, clearing or loading.
     pub fn undo(&self) {
         self.pad.borrow_mut().undo();
     }
 
+    pub fn redo(&self) {
+        self.pad.borrow_mut().redo();
+    }
+
     pub fn clear(&self) {
-        self.pad.borrow_mut().clear();
+        self.pad.borrow_mut().replace(Ink::default());
     }
 
     /// Puts a drawing, given as JSON, in place of the one on the canvas.
     pub fn load(&self, drawing: &str) -> Result<(), JsError> {
-        let drawing = Drawing::from_json(drawing)?;
-        self.pad.borrow_mut().replace(drawing);
+        self.pad.borrow_mut().replace(Ink::from_json(drawing)?);
+        Ok(())
+    }
+
+    /// Leaves nothing to undo or redo. `strokes` counts those that the drawing took.
+    #[wasm_bindgen(js_name = forgetHistory)]
+    pub fn forget_history(&self, strokes: usize) {
+        self.pad.borrow_mut().forget_history(strokes);
+    }
+
+    /// As JSON, with times and pressures.
+    pub fn drawing(&self) -> String {
+        self.pad.borrow().state.ink.to_json()
+    }
+
+    pub fn svg(&self) -> String {
+        self.pad.borrow().state.ink.to_svg()
+    }
+
+    /// Paints the part between two shares of the drawing over a whole square canvas.
+    pub fn paint(&self, canvas: HtmlCanvasElement, from: f64, to: f64) -> Result<(), JsValue> {
+        let ink = &self.pad.borrow().state.ink;
+        let [from, to] = [from, to].map(|share| (share * ink.sample_count() as f64) as usize);
+        Paper::new(canvas)?.paint(ink.pieces().take(to).skip(from));
         Ok(())
     }
 
@@ -92,11 +122,21 @@ impl Sketchpad {
             .borrow_mut()
             .judge(FaceName { photo, face }, is_wanted);
     }
+
+    /// Sets what each search asks for, and searches again.
+    pub fn ask(
+        &self,
+        k: usize,
+        #[wasm_bindgen(unchecked_param_type = "Lesson")] lesson: JsValue,
+    ) -> Result<(), JsError> {
+        let lesson = serde_wasm_bindgen::from_value(lesson)?;
+        self.pad.borrow_mut().ask(k, lesson);
+        Ok(())
+    }
 }
 
 impl Drop for Sketchpad {
     fn drop(&mut self) {
-        self.resizing.disconnect();
-        self.inputs.close_channel();
+        let _ = self.inputs.unbounded_send(Input::Stop);
     }
 }

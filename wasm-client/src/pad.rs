@@ -1,40 +1,77 @@
-//! The drawing as it is edited, with its undo history.
+//! The drawing as it is edited.
+
+use std::rc::Rc;
 
 use futures_channel::mpsc::UnboundedSender;
-use sketchless_shared::drawing::Drawing;
-use sketchless_shared::geometry::Point;
+use sketchless_shared::drawing::MAX_POINTS;
+use sketchless_shared::geometry::{Bounds, Point, between, distance};
+use sketchless_shared::ink::{Ink, Piece, Sample, WIDEST_LINE};
+use sketchless_shared::lesson::Lesson;
+use sketchless_shared::protocol::{DEFAULT_MATCHES, SearchRequest};
 use sketchless_shared::steering::{FaceName, Steering};
 
+use crate::history::History;
 use crate::paper::Paper;
 use crate::stream::Input;
 
 /// How often a stroke that is still going down is searched.
 const MID_STROKE_INTERVAL_MS: f64 = 120.0;
+/// In canvas widths. Closer samples show only a hand's tremor.
+const SAMPLE_SPACING: f32 = 0.0015;
+const ERASER_RADIUS: f32 = 0.025;
+/// Erasing adds points, and a saved drawing must still open.
+const MOST_SAMPLES: usize = MAX_POINTS * 9 / 10;
+/// How much of a change in pressure shows at once. The rest follows, so the line has no steps.
+const PRESSURE_RESPONSE: f32 = 0.4;
 
-struct PenDown {
-    pointer: i32,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tool {
+    Pen,
+    Eraser,
+}
+
+#[derive(Clone, Copy)]
+pub struct Contact {
+    pub at: Point,
+    pub time_ms: f64,
+    /// `None` where the pointer reports none.
+    pub pressure: Option<f32>,
+}
+
+/// All that undo brings back.
+#[derive(Clone, Default)]
+pub struct State {
+    pub ink: Ink,
+    pub steering: Steering,
+    /// Those that were drawn, however the eraser has split them.
+    pub strokes: usize,
+}
+
+struct Gesture {
+    tool: Tool,
+    before: State,
+    last: Point,
+    /// How many samples it may still add.
+    room: usize,
+    has_changed: bool,
     searched_at_ms: f64,
 }
 
-/// With what it replaced.
-enum Edit {
-    Stroke,
-    Verdict(Steering),
-    Replacement(Drawing, Steering),
-}
-
 pub struct Pad {
-    pub drawing: Drawing,
-    pub steering: Steering,
+    pub state: State,
+    pub history: History<State>,
+    pub tool: Tool,
     /// Counts the changes, and numbers the frames.
     pub revision: u32,
     /// The last revision that is worth a search.
     announced: u32,
-    /// The last revision that took ink away. Answers to earlier frames are no longer wanted.
-    pub erased_at: u32,
-    /// Oldest first.
-    history: Vec<Edit>,
-    pen: Option<PenDown>,
+    /// The last revision that did more than add ink. Answers to earlier ones are no longer wanted.
+    pub reworked_at: u32,
+    k: usize,
+    lesson: Lesson,
+    gesture: Option<Gesture>,
+    /// When the drawing's own clock began.
+    origin_ms: Option<f64>,
     paper: Paper,
     stream: UnboundedSender<Input>,
 }
@@ -42,120 +79,221 @@ pub struct Pad {
 impl Pad {
     pub fn new(paper: Paper, stream: UnboundedSender<Input>) -> Self {
         Self {
-            drawing: Drawing::default(),
-            steering: Steering::default(),
+            state: State::default(),
+            history: History::default(),
+            tool: Tool::Pen,
             revision: 0,
             announced: 0,
-            erased_at: 0,
-            history: Vec::new(),
-            pen: None,
+            reworked_at: 0,
+            k: DEFAULT_MATCHES,
+            lesson: Lesson::default(),
+            gesture: None,
+            origin_ms: None,
             paper,
             stream,
         }
     }
 
-    pub fn can_undo(&self) -> bool {
-        !self.history.is_empty()
+    pub fn is_drawn_on(&self) -> bool {
+        self.gesture.is_some()
     }
 
-    /// The revision and what to search with, unless `searched` is recent enough.
-    pub fn due_after(&self, searched: Option<u32>) -> Option<(u32, Drawing, Steering)> {
-        let is_due = searched < Some(self.announced) && !self.drawing.is_empty();
-        is_due.then(|| (self.revision, self.drawing.clone(), self.steering.clone()))
+    pub fn is_full(&self) -> bool {
+        self.state.ink.sample_count() >= MOST_SAMPLES
     }
 
-    pub fn repaint(&self) {
-        self.paper.repaint(&self.drawing);
+    /// What to search for, unless the revision that was `searched` is recent enough.
+    pub fn due_after(&self, searched: Option<u32>) -> Option<SearchRequest> {
+        let is_due = searched < Some(self.announced) && !self.state.ink.strokes.is_empty();
+        is_due.then(|| SearchRequest {
+            drawing: self.state.ink.drawing(),
+            k: self.k,
+            // Verdicts would sway a practice's rank.
+            steering: match self.lesson.target {
+                Some(_) => Steering::default(),
+                None => self.state.steering.clone(),
+            },
+            lesson: self.lesson.clone(),
+        })
     }
 
-    /// The pointer that is drawing. Others are ignored until it lifts.
-    pub fn pointer(&self) -> Option<i32> {
-        self.pen.as_ref().map(|pen| pen.pointer)
+    pub fn refit(&mut self) {
+        if self.paper.refit() {
+            self.paper.repaint(&self.state.ink);
+        }
     }
 
-    pub fn pen_down(&mut self, pointer: i32, point: Point, now_ms: f64) {
-        self.pen = Some(PenDown {
-            pointer,
-            searched_at_ms: now_ms,
+    pub fn press(&mut self, tool: Tool, contact: Contact) {
+        self.lift();
+        self.refit();
+        self.gesture = Some(Gesture {
+            tool,
+            before: self.state.clone(),
+            last: contact.at,
+            room: MOST_SAMPLES.saturating_sub(self.state.ink.sample_count()),
+            has_changed: false,
+            searched_at_ms: contact.time_ms,
         });
-        self.drawing.strokes.push(vec![point]);
-        self.history.push(Edit::Stroke);
-        self.paper.paint(&[point]);
-        self.revision += 1;
+        self.drag(contact);
         self.notify();
     }
 
-    pub fn pen_to(&mut self, point: Point, now_ms: f64) {
-        let (Some(pen), Some(stroke)) = (&mut self.pen, self.drawing.strokes.last_mut()) else {
+    pub fn drag(&mut self, contact: Contact) {
+        let Some(mut gesture) = self.gesture.take() else {
             return;
         };
-        if stroke.last() == Some(&point) {
-            return;
+        let has_changed = match gesture.tool {
+            Tool::Pen => self.add_ink(&mut gesture, contact),
+            Tool::Eraser => self.erase(&mut gesture, contact.at),
+        };
+        if has_changed {
+            gesture.has_changed = true;
+            self.revision += 1;
+            if gesture.tool == Tool::Eraser {
+                self.reworked_at = self.revision;
+            }
+            if contact.time_ms - gesture.searched_at_ms >= MID_STROKE_INTERVAL_MS {
+                gesture.searched_at_ms = contact.time_ms;
+                self.announce();
+            }
         }
-        stroke.push(point);
-        self.paper.paint(&stroke[stroke.len() - 2..]);
-        self.revision += 1;
-        if now_ms - pen.searched_at_ms >= MID_STROKE_INTERVAL_MS {
-            pen.searched_at_ms = now_ms;
-            self.announce();
-        }
+        self.gesture = Some(gesture);
     }
 
-    pub fn pen_up(&mut self) {
-        self.pen = None;
+    fn add_ink(&mut self, gesture: &mut Gesture, contact: Contact) -> bool {
+        let is_first = !gesture.has_changed;
+        if gesture.room == 0 || !is_first && distance(gesture.last, contact.at) < SAMPLE_SPACING {
+            return false;
+        }
+        (gesture.last, gesture.room) = (contact.at, gesture.room - 1);
+        let strokes = &mut self.state.ink.strokes;
+        let latest = strokes.last().and_then(|stroke| stroke.last()).copied();
+        let elapsed = latest.map_or(0.0, |sample| sample.time_ms.into());
+        let origin_ms = *self.origin_ms.get_or_insert(contact.time_ms - elapsed);
+        let pressure = match (latest.filter(|_| !is_first), contact.pressure) {
+            (Some(before), Some(now)) => {
+                before.pressure + (now - before.pressure) * PRESSURE_RESPONSE
+            }
+            (Some(before), None) => before.pressure,
+            (None, now) => now.unwrap_or(sketchless_shared::ink::PLAIN_PRESSURE),
+        };
+        if is_first {
+            strokes.push(Rc::default());
+            self.state.strokes += 1;
+        }
+        let stroke = Rc::make_mut(strokes.last_mut().expect("one has been begun"));
+        stroke.push(Sample {
+            at: contact.at,
+            time_ms: (contact.time_ms - origin_ms) as f32,
+            pressure,
+        });
+        (self.paper).paint([Piece::of(stroke, stroke.len().saturating_sub(2))]);
+        true
+    }
+
+    fn erase(&mut self, gesture: &mut Gesture, to: Point) -> bool {
+        let from = std::mem::replace(&mut gesture.last, to);
+        let steps = (distance(from, to) / (ERASER_RADIUS / 3.0)).ceil().max(1.0);
+        let mut has_erased = false;
+        for step in 1..=steps as usize {
+            let centre = between(from, to, step as f32 / steps);
+            has_erased |= self.state.ink.erase(centre, ERASER_RADIUS);
+        }
+        if has_erased {
+            let swept = Bounds::around([from, to]).grown(ERASER_RADIUS + WIDEST_LINE);
+            self.paper.repaint_within(&self.state.ink, swept);
+        }
+        has_erased
+    }
+
+    /// Ends the stroke or the erasing, and keeps it.
+    pub fn lift(&mut self) {
+        let Some(gesture) = self.gesture.take() else {
+            return;
+        };
+        if !gesture.has_changed {
+            return self.notify();
+        }
+        match (gesture.tool, self.state.ink.strokes.last()) {
+            (Tool::Pen, Some(stroke)) => self.paper.paint([Piece::of(stroke, stroke.len() - 1)]),
+            _ => self.paper.repaint(&self.state.ink),
+        }
+        self.history.record(gesture.before);
         self.announce();
     }
 
-    pub fn undo(&mut self) {
-        match self.history.pop() {
-            Some(Edit::Stroke) => drop(self.drawing.strokes.pop()),
-            Some(Edit::Verdict(steering)) => self.steering = steering,
-            Some(Edit::Replacement(drawing, steering)) => {
-                (self.drawing, self.steering) = (drawing, steering)
-            }
-            None => {}
+    /// Ends it as if it had never begun.
+    pub fn retract(&mut self) {
+        if let Some(gesture) = self.gesture.take() {
+            self.state = gesture.before;
+            self.show_other_ink();
         }
-        self.after_erasing();
     }
 
-    pub fn clear(&mut self) {
-        if !self.drawing.is_empty() {
-            self.replace(Drawing::default());
-        }
+    pub fn undo(&mut self) {
+        self.lift();
+        self.history.undo(&mut self.state);
+        self.show_other_ink();
+    }
+
+    pub fn redo(&mut self) {
+        self.lift();
+        self.history.redo(&mut self.state);
+        self.show_other_ink();
     }
 
     /// Verdicts go with the drawing that they were given on.
-    pub fn replace(&mut self, drawing: Drawing) {
-        let before = std::mem::replace(&mut self.drawing, drawing);
-        self.history.push(Edit::Replacement(
-            before,
-            std::mem::take(&mut self.steering),
-        ));
-        self.after_erasing();
+    pub fn replace(&mut self, ink: Ink) {
+        self.lift();
+        if ink.strokes.is_empty() && self.state.ink.strokes.is_empty() {
+            return;
+        }
+        let state = State {
+            strokes: ink.strokes.len(),
+            steering: Steering::default(),
+            ink,
+        };
+        (self.history).record(std::mem::replace(&mut self.state, state));
+        self.show_other_ink();
+    }
+
+    pub fn forget_history(&mut self, strokes: usize) {
+        self.history = History::default();
+        (self.state.strokes, self.state.steering) = (strokes, Steering::default());
+        self.search_again();
     }
 
     pub fn judge(&mut self, face: FaceName, is_wanted: Option<bool>) {
-        let before = self.steering.clone();
-        self.steering.judge(face, is_wanted);
-        if self.steering != before {
-            self.history.push(Edit::Verdict(before));
-            self.revision += 1;
-            self.announce();
+        self.lift();
+        let before = self.state.clone();
+        self.state.steering.judge(face, is_wanted);
+        if self.state.steering != before.steering {
+            self.history.record(before);
+            self.search_again();
         }
     }
 
     pub fn forget_verdicts(&mut self) {
-        if !std::mem::take(&mut self.steering).is_empty() {
-            self.revision += 1;
-            self.announce();
+        if !std::mem::take(&mut self.state.steering).is_empty() {
+            self.search_again();
         }
     }
 
-    fn after_erasing(&mut self) {
+    pub fn ask(&mut self, k: usize, lesson: Lesson) {
+        (self.k, self.lesson) = (k, lesson);
+        self.search_again();
+    }
+
+    fn show_other_ink(&mut self) {
+        self.origin_ms = None;
+        self.paper.repaint(&self.state.ink);
+        self.search_again();
+    }
+
+    fn search_again(&mut self) {
         self.revision += 1;
-        self.erased_at = self.revision;
-        self.repaint();
-        self.pen_up();
+        self.reworked_at = self.revision;
+        self.announce();
     }
 
     fn announce(&mut self) {

@@ -1,19 +1,21 @@
-//! Paints strokes on the canvas element.
+//! Paints ink on a canvas element.
 
 use std::f64::consts::TAU;
 
-use sketchless_shared::drawing::Drawing;
-use sketchless_shared::geometry::Point;
+use sketchless_shared::geometry::Bounds;
+use sketchless_shared::ink::{Ink, Piece};
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
-const INK: &str = "#23201c";
-/// As a share of the canvas's side.
-const LINE_WIDTH: f64 = 0.005;
+/// For a canvas that is in no document, and so has no colour of its own.
+const PLAIN_INK: &str = "#23201c";
+/// Safari on an iPad paints nothing on a larger canvas.
+const MOST_PIXELS_A_SIDE: f64 = 4096.0;
 
 pub struct Paper {
     canvas: HtmlCanvasElement,
     context: CanvasRenderingContext2d,
+    colour: String,
 }
 
 impl Paper {
@@ -22,40 +24,90 @@ impl Paper {
             .get_context("2d")?
             .ok_or("the canvas has no 2D context")?
             .dyn_into()?;
-        Ok(Self { canvas, context })
+        Ok(Self {
+            colour: colour_of(&canvas),
+            canvas,
+            context,
+        })
     }
 
-    /// Starts afresh, with one pixel for each pixel of the screen.
-    pub fn repaint(&self, drawing: &Drawing) {
-        let pixel_ratio = web_sys::window().map_or(1.0, |window| window.device_pixel_ratio());
-        let side = (self.canvas.get_bounding_client_rect().width() * pixel_ratio).round();
-        // Setting the size also wipes the canvas and resets the context.
-        self.canvas.set_width(side as u32);
-        self.canvas.set_height(side as u32);
-        self.context.scale(side, side).unwrap_throw();
-        self.context.set_line_width(LINE_WIDTH);
-        self.context.set_line_cap("round");
-        self.context.set_line_join("round");
-        self.context.set_stroke_style_str(INK);
-        self.context.set_fill_style_str(INK);
-        for stroke in &drawing.strokes {
-            self.paint(stroke);
+    /// Takes one pixel for each pixel of the screen. Says whether it must be repainted.
+    pub fn refit(&mut self) -> bool {
+        let window = web_sys::window().unwrap_throw();
+        let pinch = window.visual_viewport().map_or(1.0, |view| view.scale());
+        let shown = self.canvas.get_bounding_client_rect().width();
+        let pixels = shown * window.device_pixel_ratio() * pinch.max(1.0);
+        let side = pixels.round().clamp(1.0, MOST_PIXELS_A_SIDE) as u32;
+        let colour = colour_of(&self.canvas);
+        if [self.canvas.width(), self.canvas.height()] == [side; 2] && colour == self.colour {
+            return false;
         }
+        self.colour = colour;
+        self.canvas.set_width(side);
+        self.canvas.set_height(side);
+        true
     }
 
-    /// A line through the points, or a dot for one.
-    pub fn paint(&self, points: &[Point]) {
+    pub fn repaint(&self, ink: &Ink) {
+        self.context.clear_rect(0.0, 0.0, self.side(), self.side());
+        self.paint(ink.pieces());
+    }
+
+    pub fn repaint_within(&self, ink: &Ink, region: Bounds) {
+        // Whole pixels, or the region's edge would show as a seam.
+        let pixel = |share: f32| (f64::from(share) * self.side()).round();
+        let ([left, top], [right, bottom]) = (region.min.map(pixel), region.max.map(pixel));
+        self.context.save();
         self.context.begin_path();
-        if let &[[x, y]] = points {
-            self.context
-                .arc(x.into(), y.into(), LINE_WIDTH / 2.0, 0.0, TAU)
-                .unwrap_throw();
-            self.context.fill();
-        } else {
-            points
-                .iter()
-                .for_each(|&[x, y]| self.context.line_to(x.into(), y.into()));
-            self.context.stroke();
+        self.context.rect(left, top, right - left, bottom - top);
+        self.context.clip();
+        self.context.clear_rect(0.0, 0.0, self.side(), self.side());
+        self.paint(ink.pieces().filter(|piece| piece.bounds().meets(&region)));
+        self.context.restore();
+    }
+
+    pub fn paint(&self, pieces: impl IntoIterator<Item = Piece>) {
+        let (context, side) = (&self.context, self.side());
+        context.set_line_cap("round");
+        context.set_line_join("round");
+        context.set_stroke_style_str(&self.colour);
+        context.set_fill_style_str(&self.colour);
+        for piece in pieces {
+            let points = [
+                piece.from,
+                piece.bend[0],
+                piece.bend[1],
+                piece.bend[2],
+                piece.to,
+            ];
+            let [from, entry, about, exit, to] =
+                points.map(|point| point.map(|share| f64::from(share) * side));
+            let width = f64::from(piece.width) * side;
+            context.begin_path();
+            // Browsers differ on whether a line of no length gets its caps.
+            if piece.is_dot() {
+                let _ = context.arc(to[0], to[1], width / 2.0, 0.0, TAU);
+                context.fill();
+                continue;
+            }
+            context.set_line_width(width);
+            context.move_to(from[0], from[1]);
+            context.line_to(entry[0], entry[1]);
+            context.quadratic_curve_to(about[0], about[1], exit[0], exit[1]);
+            context.line_to(to[0], to[1]);
+            context.stroke();
         }
     }
+
+    fn side(&self) -> f64 {
+        self.canvas.width().into()
+    }
+}
+
+fn colour_of(canvas: &HtmlCanvasElement) -> String {
+    let style = web_sys::window().and_then(|window| window.get_computed_style(canvas).ok()?);
+    let colour = style.and_then(|style| style.get_property_value("color").ok());
+    colour
+        .filter(|colour| !colour.is_empty())
+        .unwrap_or(PLAIN_INK.into())
 }

@@ -3,81 +3,210 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use gloo_events::EventListener;
+use gloo_events::{EventListener, EventListenerOptions};
+use js_sys::{Array, Reflect};
 use sketchless_shared::drawing::on_unit_canvas;
-use sketchless_shared::geometry::Point;
-use wasm_bindgen::JsCast;
-use web_sys::{HtmlCanvasElement, PointerEvent};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{DomRect, Event, HtmlCanvasElement, PointerEvent};
 
-use crate::pad::Pad;
+use crate::pad::{Contact, Pad, Tool};
+use crate::palm::{PalmGuard, is_palm};
 
-type Handler = fn(&mut Pad, &HtmlCanvasElement, &PointerEvent);
+/// The `button` of a pen's tip, and of its other end.
+const TIP: i16 = 0;
+const ERASER_END: i16 = 5;
+
+struct Pointers {
+    canvas: HtmlCanvasElement,
+    pad: Rc<RefCell<Pad>>,
+    guard: PalmGuard,
+    /// The one that is drawing, and whether it is a touch.
+    active: Option<(i32, bool)>,
+}
+
+type Handler = fn(&mut Pointers, &PointerEvent);
 
 pub fn listen(canvas: &HtmlCanvasElement, pad: &Rc<RefCell<Pad>>) -> Vec<EventListener> {
-    let handlers: [(&str, Handler); 5] = [
-        ("pointerdown", on_down),
-        ("pointermove", on_move),
-        ("pointerup", on_up),
-        ("pointercancel", on_interruption),
-        ("lostpointercapture", on_interruption),
+    let pointers = Rc::new(RefCell::new(Pointers {
+        canvas: canvas.clone(),
+        pad: pad.clone(),
+        guard: PalmGuard::default(),
+        active: None,
+    }));
+    let handle = |handler: Handler| {
+        let pointers = pointers.clone();
+        move |event: &Event| handler(&mut pointers.borrow_mut(), event.unchecked_ref())
+    };
+    let cancelling = EventListenerOptions::enable_prevent_default();
+    let mut listeners = vec![
+        EventListener::new(canvas, "pointerdown", handle(Pointers::on_down)),
+        EventListener::new_with_options(canvas, "touchstart", cancelling, keep_from_scribble),
+        EventListener::new_with_options(canvas, "contextmenu", cancelling, |event| {
+            event.prevent_default()
+        }),
     ];
-    let attach = |(name, handler): (&'static str, Handler)| {
-        let (target, pad) = (canvas.clone(), pad.clone());
-        EventListener::new(canvas, name, move |event| {
-            handler(&mut pad.borrow_mut(), &target, event.unchecked_ref())
-        })
+    let later: [(&str, Handler); 3] = [
+        ("pointermove", Pointers::on_move),
+        ("pointerup", Pointers::on_up),
+        ("pointercancel", Pointers::on_cancel),
+    ];
+    for (name, handler) in later {
+        listeners.push(EventListener::new(canvas, name, handle(handler)));
+        // Where capture fails, a stroke that has left the canvas is followed on the window.
+        let (canvas, handle) = (canvas.clone(), handle(handler));
+        let elsewhere = move |event: &Event| {
+            if !event.composed_path().includes(&canvas, 0) {
+                handle(event);
+            }
+        };
+        let first = EventListenerOptions::run_in_capture_phase();
+        let follow = |window: web_sys::Window| {
+            EventListener::new_with_options(&window, name, first, elsewhere)
+        };
+        listeners.extend(web_sys::window().map(follow));
+    }
+    listeners
+}
+
+/// iPadOS takes quick strokes for handwriting unless this is cancelled. Only its touches have a
+/// `touchType`, and elsewhere cancelling would keep a pen from moving the focus.
+fn keep_from_scribble(event: &Event) {
+    let touch = field(&field(event, "changedTouches"), "0");
+    if !field(&touch, "touchType").is_undefined() {
+        event.prevent_default();
+    }
+}
+
+impl Pointers {
+    fn on_down(&mut self, event: &PointerEvent) {
+        let tool = match event.button() {
+            TIP => self.pad.borrow().tool,
+            ERASER_END => Tool::Eraser,
+            _ => return,
+        };
+        // It fails for a scripted event.
+        let _ = self.canvas.set_pointer_capture(event.pointer_id());
+        let contact = contact(event, &self.canvas.get_bounding_client_rect());
+        if is_touch(event) {
+            return self.guard.land(event.pointer_id(), contact, breadth(event));
+        }
+        self.notice_pen(event);
+        if let Some((_, true)) = self.active {
+            self.pad.borrow_mut().retract();
+        }
+        self.active = Some((event.pointer_id(), false));
+        self.pad.borrow_mut().press(tool, contact);
+    }
+
+    fn on_move(&mut self, event: &PointerEvent) {
+        self.notice_pen(event);
+        // Its `pointerup` went to another window or frame.
+        if event.is_trusted() && event.buttons() == 0 && !is_touch(event) {
+            return self.on_cancel(event);
+        }
+        self.follow(event);
+    }
+
+    fn on_up(&mut self, event: &PointerEvent) {
+        self.follow(event);
+        if let Some(dot) = self.guard.lift(event.pointer_id(), event.time_stamp()) {
+            self.begin_with_touch(event, &dot);
+        }
+        self.on_cancel(event);
+    }
+
+    /// Keeps the stroke so far. The event has no usable position.
+    fn on_cancel(&mut self, event: &PointerEvent) {
+        self.notice_pen(event);
+        self.guard.cancel(event.pointer_id());
+        if self.is_active(event) {
+            self.active = None;
+            self.pad.borrow_mut().lift();
+        }
+    }
+
+    fn follow(&mut self, event: &PointerEvent) {
+        if !self.is_active(event) && !is_touch(event) {
+            return;
+        }
+        // Measured each time, since the page may move under the pen.
+        let bounds = self.canvas.get_bounding_client_rect();
+        let contacts: Vec<_> = (coalesced(event).iter())
+            .map(|event| contact(event, &bounds))
+            .collect();
+        if !self.is_active(event) {
+            let side = bounds.width() as f32;
+            let begun = (self.guard).slide(event.pointer_id(), &contacts, breadth(event), side);
+            if let Some(contacts) = begun {
+                self.begin_with_touch(event, &contacts);
+            }
+        } else if is_touch(event) && is_palm(breadth(event)) {
+            // A palm often lands on its edge first.
+            self.active = None;
+            self.pad.borrow_mut().retract();
+        } else {
+            let mut pad = self.pad.borrow_mut();
+            contacts.into_iter().for_each(|contact| pad.drag(contact));
+        }
+    }
+
+    fn begin_with_touch(&mut self, event: &PointerEvent, contacts: &[Contact]) {
+        let mut pad = self.pad.borrow_mut();
+        if !pad.is_drawn_on() {
+            self.active = Some((event.pointer_id(), true));
+            let tool = pad.tool;
+            pad.press(tool, contacts[0]);
+            contacts[1..].iter().for_each(|&contact| pad.drag(contact));
+        }
+    }
+
+    fn is_active(&self, event: &PointerEvent) -> bool {
+        self.active == Some((event.pointer_id(), is_touch(event)))
+    }
+
+    fn notice_pen(&mut self, event: &PointerEvent) {
+        if event.pointer_type() == "pen" {
+            self.guard.see_pen(event.time_stamp());
+        }
+    }
+}
+
+fn is_touch(event: &PointerEvent) -> bool {
+    event.pointer_type() == "touch"
+}
+
+fn breadth(event: &PointerEvent) -> f32 {
+    event.width().max(event.height()) as f32
+}
+
+/// Every position since the last event. Insecure origins and older browsers give only the latest.
+fn coalesced(event: &PointerEvent) -> Vec<PointerEvent> {
+    let all = match field(event, "getCoalescedEvents").is_function() {
+        true => event.get_coalesced_events(),
+        false => Array::new(),
     };
-    handlers.map(attach).into()
-}
-
-fn on_down(pad: &mut Pad, canvas: &HtmlCanvasElement, event: &PointerEvent) {
-    let another_is_drawing = pad
-        .pointer()
-        .is_some_and(|pointer| pointer != event.pointer_id());
-    if event.button() == 0 && !another_is_drawing {
-        // Capture lets a stroke leave the canvas and come back. It fails for a scripted event.
-        let _ = canvas.set_pointer_capture(event.pointer_id());
-        pad.pen_down(
-            event.pointer_id(),
-            position(canvas, event),
-            event.time_stamp(),
-        );
+    match all.length() {
+        0 => vec![event.clone()],
+        _ => all.iter().map(JsCast::unchecked_into).collect(),
     }
 }
 
-fn on_move(pad: &mut Pad, canvas: &HtmlCanvasElement, event: &PointerEvent) {
-    if pad.pointer() == Some(event.pointer_id()) {
-        pad.pen_to(position(canvas, event), event.time_stamp());
-    }
-}
-
-fn on_up(pad: &mut Pad, canvas: &HtmlCanvasElement, event: &PointerEvent) {
-    on_move(pad, canvas, event);
-    on_interruption(pad, canvas, event);
-}
-
-/// Keeps the stroke so far. These events carry no usable position.
-fn on_interruption(pad: &mut Pad, _: &HtmlCanvasElement, event: &PointerEvent) {
-    if pad.pointer() == Some(event.pointer_id()) {
-        pad.pen_up();
-    }
-}
-
-fn position(canvas: &HtmlCanvasElement, event: &PointerEvent) -> Point {
+fn contact(event: &PointerEvent, bounds: &DomRect) -> Contact {
     // web-sys rounds these to whole pixels, and a pen is finer than that.
-    let exact = |name: &str| {
-        js_sys::Reflect::get(event, &name.into())
-            .ok()
-            .and_then(|value| value.as_f64())
-            .unwrap_or_default()
-    };
-    let bounds = canvas.get_bounding_client_rect();
+    let exact = |name: &str| field(event, name).as_f64().unwrap_or_default();
     let point = [
         exact("clientX") - bounds.left(),
         exact("clientY") - bounds.top(),
     ];
-    on_unit_canvas(
-        point.map(|value| value as f32),
-        bounds.width().max(1.0) as f32,
-    )
+    let side = bounds.width().max(1.0) as f32;
+    Contact {
+        at: on_unit_canvas(point.map(|value| value as f32), side),
+        time_ms: event.time_stamp(),
+        pressure: Some(event.pressure())
+            .filter(|&force| force > 0.0 && event.pointer_type() == "pen"),
+    }
+}
+
+fn field(object: &JsValue, name: &str) -> JsValue {
+    Reflect::get(object, &name.into()).unwrap_or_default()
 }

@@ -7,7 +7,7 @@ use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender};
 use gloo_timers::callback::Timeout;
 use sketchless_shared::prepass::FrameFormat;
 use sketchless_shared::protocol::{
-    self, Answer, FrameRequest, SearchRequest, ServerMessage, StrokesRequest,
+    self, Answer, FrameRequest, HEARTBEAT_MS, ServerMessage, StrokesRequest,
 };
 
 use crate::events::{Event, Page};
@@ -15,16 +15,18 @@ use crate::pad::Pad;
 use crate::prepass::{Prepass, PrepassKind, WebGpu};
 use crate::socket::Socket;
 
-/// Twelve fill a grid of two, three, four or six columns.
-const MATCHES: usize = 12;
-const RECONNECT_AFTER_MS: u32 = 1000;
+const RECONNECT_AFTER_MS: u32 = 1500;
+/// When Wi-Fi drops, a socket can look open for minutes.
+const LONGEST_SILENCE_MS: u32 = 3 * HEARTBEAT_MS;
 
 pub enum Input {
+    Address(String),
     DrawingChanged,
     WebGpuProbed(Option<Box<WebGpu>>),
     Connect,
     Received(String),
     Closed,
+    Stop,
 }
 
 struct Connection {
@@ -34,8 +36,12 @@ struct Connection {
     takes_strokes: bool,
     gallery_is_ready: bool,
     last_sent: Option<u32>,
-    /// Which pre-pass made the frame that awaits its answer.
-    in_flight: Option<PrepassKind>,
+    in_flight: Option<Asked>,
+}
+
+struct Asked {
+    prepass: PrepassKind,
+    strokes: usize,
 }
 
 pub struct Stream {
@@ -47,36 +53,36 @@ pub struct Stream {
     /// Whether it is known yet if WebGPU works.
     is_probed: bool,
     connection: Option<Connection>,
+    /// Gives a silent connection up, or tries a new one.
+    alarm: Option<Timeout>,
 }
 
 impl Stream {
-    pub fn new(
-        url: String,
-        pad: Rc<RefCell<Pad>>,
-        page: Page,
-        inputs: UnboundedSender<Input>,
-    ) -> Self {
+    pub fn new(pad: Rc<RefCell<Pad>>, page: Page, inputs: UnboundedSender<Input>) -> Self {
         Self {
-            url,
+            url: String::new(),
             pad,
             page,
             inputs,
             prepass: Prepass::default(),
             is_probed: false,
             connection: None,
+            alarm: None,
         }
     }
 
-    /// Runs until `inbox` is closed.
     pub async fn run(mut self, mut inbox: UnboundedReceiver<Input>) {
         // The CPU twin serves until WebGPU is ready, which can take seconds.
         let inputs = self.inputs.clone();
         wasm_bindgen_futures::spawn_local(async move {
             let _ = inputs.unbounded_send(Input::WebGpuProbed(WebGpu::open().await.map(Box::new)));
         });
-        self.connect();
         while let Ok(input) = inbox.recv().await {
             match input {
+                Input::Address(url) => {
+                    self.url = url;
+                    self.connect();
+                }
                 Input::DrawingChanged => self.describe_drawing(),
                 Input::WebGpuProbed(webgpu) => {
                     self.prepass = Prepass::new(webgpu);
@@ -86,8 +92,9 @@ impl Stream {
                 Input::Connect => self.connect(),
                 Input::Received(text) => self.receive(&text),
                 Input::Closed => self.connect_later(),
+                Input::Stop => return,
             }
-            self.send_frame_if_due().await;
+            self.search_if_due().await;
         }
     }
 
@@ -95,9 +102,13 @@ impl Stream {
         let pad = self.pad.borrow();
         let event = Event::Drawing {
             revision: pad.revision,
-            empty: pad.drawing.is_empty(),
-            can_undo: pad.can_undo(),
-            steering: pad.steering.clone(),
+            strokes: pad.state.strokes,
+            empty: pad.state.ink.strokes.is_empty(),
+            full: pad.is_full(),
+            pen_down: pad.is_drawn_on(),
+            can_undo: pad.history.can_undo(),
+            can_redo: pad.history.can_redo(),
+            steering: pad.state.steering.clone(),
         };
         // The page may call back into the pad.
         drop(pad);
@@ -105,40 +116,40 @@ impl Stream {
     }
 
     fn describe_prepass(&self) {
-        let prepass = match self.connection {
-            Some(Connection {
-                takes_strokes: true,
-                ..
-            }) => PrepassKind::Server,
+        let prepass = match &self.connection {
+            Some(connection) if connection.takes_strokes => PrepassKind::Server,
             _ => self.prepass.kind(),
         };
         self.page.tell(Event::Prepass { prepass });
     }
 
+    fn set_alarm(&mut self, after_ms: u32, input: Input) {
+        let inputs = self.inputs.clone();
+        self.alarm = Some(Timeout::new(after_ms, move || {
+            drop(inputs.unbounded_send(input))
+        }));
+    }
+
     fn connect(&mut self) {
-        match Socket::open(&self.url, &self.inputs) {
-            Ok(socket) => {
-                self.connection = Some(Connection {
-                    socket,
-                    format: None,
-                    takes_strokes: false,
-                    gallery_is_ready: false,
-                    last_sent: None,
-                    in_flight: None,
-                });
-            }
-            Err(_) => self.connect_later(),
-        }
+        let Ok(socket) = Socket::open(&self.url, &self.inputs) else {
+            return self.connect_later();
+        };
+        self.connection = Some(Connection {
+            socket,
+            format: None,
+            takes_strokes: false,
+            gallery_is_ready: false,
+            last_sent: None,
+            in_flight: None,
+        });
+        // A whole class connecting at once has to queue in the browser and on the network.
+        self.set_alarm(2 * LONGEST_SILENCE_MS, Input::Closed);
     }
 
     fn connect_later(&mut self) {
         self.connection = None;
         self.page.tell(Event::Offline);
-        let inputs = self.inputs.clone();
-        Timeout::new(RECONNECT_AFTER_MS, move || {
-            drop(inputs.unbounded_send(Input::Connect))
-        })
-        .forget();
+        self.set_alarm(RECONNECT_AFTER_MS, Input::Connect);
     }
 
     fn receive(&mut self, text: &str) {
@@ -151,58 +162,48 @@ impl Stream {
                 frame,
                 strokes,
             }) => {
-                connection.format = Some(frame);
-                connection.takes_strokes = strokes;
+                (connection.format, connection.takes_strokes) = (Some(frame), strokes);
                 if self.is_probed {
                     self.describe_prepass();
                 }
-                return;
+                None
             }
             Ok(ServerMessage::Hello { .. }) | Err(_) => {
-                self.connection = None;
-                Event::Outdated
+                (self.connection, self.alarm) = (None, None);
+                return self.page.tell(Event::Outdated);
             }
-            Ok(ServerMessage::Indexing { done, total }) => Event::Indexing { done, total },
+            Ok(ServerMessage::Heartbeat) => None,
+            Ok(ServerMessage::Indexing { done, total }) => Some(Event::Indexing { done, total }),
             Ok(ServerMessage::Gallery(gallery)) => {
-                connection.gallery_is_ready = true;
-                Event::Gallery(gallery)
+                // Other photos may be the closest now.
+                (connection.gallery_is_ready, connection.last_sent) = (true, None);
+                Some(Event::Gallery(gallery))
             }
-            Ok(ServerMessage::Answer(Answer {
-                sequence,
-                embedding,
-                matches,
-                ..
-            })) => {
-                let pad = self.pad.borrow();
-                let Some(prepass) = connection
-                    .in_flight
-                    .take()
-                    .filter(|_| sequence >= pad.erased_at)
-                else {
-                    return;
-                };
-                Event::Matches {
-                    matches,
-                    embedding,
-                    prepass,
-                    revision: sequence,
-                }
+            Ok(ServerMessage::Answer(answer)) => {
+                let asked = connection.in_flight.take();
+                let is_wanted = answer.sequence >= self.pad.borrow().reworked_at;
+                asked
+                    .filter(|_| is_wanted)
+                    .map(|asked| answered(asked, answer))
             }
             Ok(ServerMessage::Error(error)) => {
                 connection.in_flight = None;
-                // The server has come back with other photos.
                 if error.code == "bad_steering" {
-                    return self.pad.borrow_mut().forget_verdicts();
-                }
-                Event::Error {
-                    message: error.error,
+                    // A photo that was judged has left the gallery.
+                    self.pad.borrow_mut().forget_verdicts();
+                    None
+                } else {
+                    Some(Event::Error(error))
                 }
             }
         };
-        self.page.tell(event);
+        self.set_alarm(LONGEST_SILENCE_MS, Input::Closed);
+        if let Some(event) = event {
+            self.page.tell(event);
+        }
     }
 
-    async fn send_frame_if_due(&mut self) {
+    async fn search_if_due(&mut self) {
         let Some(connection) = &mut self.connection else {
             return;
         };
@@ -210,37 +211,47 @@ impl Stream {
         let Some(format) = connection.format.filter(|_| is_free) else {
             return;
         };
-        let Some((sequence, drawing, steering)) = self.pad.borrow().due_after(connection.last_sent)
-        else {
-            return;
+        let (search, sequence, reworked_at, strokes) = {
+            let pad = self.pad.borrow();
+            let Some(search) = pad.due_after(connection.last_sent) else {
+                return;
+            };
+            (search, pad.revision, pad.reworked_at, pad.state.strokes)
         };
         connection.last_sent = Some(sequence);
         if connection.takes_strokes {
-            let search = SearchRequest {
-                drawing,
-                k: MATCHES,
-                steering,
-            };
-            connection
-                .socket
-                .send_text(&StrokesRequest { sequence, search }.to_json());
-            connection.in_flight = Some(PrepassKind::Server);
+            (connection.socket).send_text(&StrokesRequest { sequence, search }.to_json());
+            let prepass = PrepassKind::Server;
+            connection.in_flight = Some(Asked { prepass, strokes });
             return;
         }
         let before = self.prepass.kind();
-        let frame = self.prepass.frame(&drawing, format).await;
-        connection.socket.send(
-            &FrameRequest {
-                sequence,
-                k: MATCHES,
-                frame,
-                steering,
-            }
-            .to_bytes(),
-        );
-        connection.in_flight = Some(self.prepass.kind());
-        if self.prepass.kind() != before {
+        let request = FrameRequest {
+            sequence,
+            k: search.k,
+            frame: self
+                .prepass
+                .frame(&search.drawing, reworked_at, format)
+                .await,
+            steering: search.steering,
+            lesson: search.lesson,
+        };
+        connection.socket.send(&request.deflated());
+        let prepass = self.prepass.kind();
+        connection.in_flight = Some(Asked { prepass, strokes });
+        if prepass != before {
             self.describe_prepass();
         }
+    }
+}
+
+fn answered(Asked { prepass, strokes }: Asked, answer: Answer) -> Event {
+    Event::Answer {
+        matches: answer.matches,
+        embedding: answer.embedding,
+        rank: answer.rank,
+        revision: answer.sequence,
+        prepass,
+        strokes,
     }
 }

@@ -95,6 +95,7 @@ pub fn run(
                 drawing,
                 k,
                 steering: Default::default(),
+                lesson: Default::default(),
             };
             Message::text(StrokesRequest { sequence, search }.to_json())
         } else {
@@ -104,6 +105,7 @@ pub fn run(
                     k,
                     frame,
                     steering: Default::default(),
+                    lesson: Default::default(),
                 }
                 .to_bytes(),
             )

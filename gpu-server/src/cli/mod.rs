@@ -1,8 +1,10 @@
 //! The command line. Each subcommand parses, calls and prints.
 
 mod bench;
+mod doctor;
 mod episodes;
 mod eval;
+mod gallery;
 mod options;
 mod sample;
 mod search;
@@ -13,10 +15,10 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::engine::device::{Gpu, answer_probe};
-use crate::terminal::note;
+use crate::terminal::{note, printable};
 
 /// Draw a face, and the closest photos appear after every stroke.
 #[derive(Parser)]
@@ -32,6 +34,8 @@ enum Command {
     Serve(serve::Args),
     /// Find the photos closest to a drawing, an SVG or a picture of a sketch
     Search(search::Args),
+    /// Manage galleries, their photos and their keys, whether or not the server is running
+    Gallery(gallery::Args),
     /// Train a model on pairs of photos and sketches, or resume an interrupted run
     Train(train::Args),
     /// Score how early one or more models find the photos of a drawings file or a pair list
@@ -42,6 +46,12 @@ enum Command {
     Sample(sample::Args),
     /// Measure how fast a server answers strokes, and its memory
     Bench(bench::Args),
+    /// Check the GPU, libheif, the store and the port, and say how to mend each
+    Doctor(doctor::Args),
+    /// Print the HTTP API's OpenAPI document
+    Openapi,
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     Probe { gpu: Gpu },
 }
@@ -55,12 +65,26 @@ pub fn run() -> ExitCode {
         Command::Episodes(args) => episodes::run(args),
         Command::Sample(args) => sample::run(args),
         Command::Bench(args) => bench::run(args),
+        Command::Gallery(args) => gallery::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Openapi => print(format_args!(
+            "{:#}",
+            serde_json::json!(crate::http::described())
+        )),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sketchless", &mut script);
+            print(String::from_utf8_lossy(&script))
+        }
         Command::Probe { gpu } => answer_probe(gpu),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            note(format!("error: {error:#}"));
+            match tracing::dispatcher::has_been_set() {
+                true => tracing::error!("{}", printable(&format!("{error:#}"))),
+                false => note(format!("error: {error:#}")),
+            }
             ExitCode::FAILURE
         }
     }

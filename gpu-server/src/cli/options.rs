@@ -11,6 +11,7 @@ use crate::engine::Engine;
 use crate::engine::device::{self, DeviceChoice};
 use crate::model::{Choice, StoredModel};
 use crate::photo::Framing;
+use crate::store::DataFolder;
 
 #[derive(clap::Args)]
 pub struct Compute {
@@ -61,6 +62,29 @@ impl Inference {
 }
 
 #[derive(clap::Args)]
+pub struct Listening {
+    /// The address to listen on. 0.0.0.0 lets in the network, and searching then needs a key
+    #[arg(long, env = "SKETCHLESS_HOST", default_value = "127.0.0.1")]
+    pub host: String,
+    /// The port to listen on; 0 takes any free one
+    #[arg(long, env = "SKETCHLESS_PORT", default_value_t = 7470)]
+    pub port: u16,
+}
+
+#[derive(clap::Args)]
+pub struct Data {
+    /// The folder of the store [default: `sketchless` in the user's data folder]
+    #[arg(long, env = "SKETCHLESS_DATA", value_name = "DIR", global = true)]
+    data: Option<PathBuf>,
+}
+
+impl Data {
+    pub fn folder(&self) -> Result<DataFolder> {
+        DataFolder::at(self.data.clone())
+    }
+}
+
+#[derive(clap::Args)]
 pub struct Order {
     /// The order in which a sketch's lines are repainted into an episode
     #[arg(long, env = "SKETCHLESS_ORDER", default_value = "outline-first")]
@@ -70,7 +94,7 @@ pub struct Order {
 #[derive(clap::Args)]
 pub struct Output {
     /// Print the result as JSON
-    #[arg(long, env = "SKETCHLESS_JSON", value_parser = BoolishValueParser::new())]
+    #[arg(long, env = "SKETCHLESS_JSON", global = true, value_parser = BoolishValueParser::new())]
     json: bool,
 }
 

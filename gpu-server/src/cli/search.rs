@@ -6,7 +6,7 @@ use sketchless_shared::protocol::{DEFAULT_MATCHES, MAX_MATCHES};
 
 use super::options::{Inference, Output, within};
 use crate::data::query::Query;
-use crate::gallery::{Gallery, Judged, Source, Thumbnails};
+use crate::gallery::{Gallery, Wishes, photos_in_folder};
 use crate::model::Replay;
 use crate::terminal::printable;
 
@@ -32,13 +32,10 @@ pub fn run(args: Args) -> Result<()> {
         .map_err(Into::into)
         .and_then(|file| Replay::of_query(&Query::read(&file)?, &model.architecture, model.framing))
         .with_context(|| format!("cannot search with {}", args.sketch.display()))?;
-    let source = Source::folder(&args.photos)?;
-    let engine = args.inference.start_engine(model)?;
-    let thumbnails = Thumbnails::within(&std::env::temp_dir())?;
-    let gallery = Gallery::index(&source, &engine, thumbnails, drop)?;
-    let unsteered = Judged::default();
+    let (engine, photos) = photos_in_folder(&args.photos, || args.inference.start_engine(model))?;
+    let (gallery, wishes) = (Gallery::new(engine, photos, false), Wishes::plain(args.k));
     let (response, _) =
-        tokio::runtime::Runtime::new()?.block_on(gallery.search(replay, &unsteered, args.k))?;
+        tokio::runtime::Runtime::new()?.block_on(gallery.search(replay, &wishes))?;
     args.output.print(&response, || {
         let rows = (1..).zip(&response.matches).map(|(rank, found)| {
             format!(

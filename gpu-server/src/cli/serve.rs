@@ -1,114 +1,308 @@
-use std::net::{SocketAddr, TcpListener};
+use std::io::IsTerminal;
+use std::net::{IpAddr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
-use axum::Router;
-use axum::serve::ListenerExt;
-use tokio::sync::{oneshot, watch};
+use anyhow::{Context, Result, bail, ensure};
+use clap::builder::BoolishValueParser;
+use tokio::sync::oneshot;
+use tracing::{info, warn};
 
-use super::options::{Inference, within};
+use super::options::{Data, Inference, Listening, within};
 use crate::data::sample::GALLERY_SIZE;
-use crate::gallery::{Gallery, Source, Thumbnails};
-use crate::http::{self, App, OwnHosts, Readiness};
-use crate::terminal::note;
+use crate::engine::device;
+use crate::http::{self, Origin, Policy, PublicUrl};
+use crate::library::{Indexer, Library};
+use crate::photo::Listing;
+use crate::store::{DEFAULT_NAME, DataFolder, Source};
+
+const SHORTEST_ADMIN_KEY: usize = 16;
+/// The store, the photos being read and the connections that are being turned away need some too.
+const SPARE_FILES: usize = 512;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder to search, with its subfolders [default: a sample of generated portraits]
     #[arg(env = "SKETCHLESS_PHOTOS")]
     photos: Option<PathBuf>,
-    /// The address to listen on. Beyond loopback, anyone who can reach it can see the photos
-    #[arg(long, env = "SKETCHLESS_HOST", default_value = "127.0.0.1")]
-    host: String,
-    /// The port to listen on; 0 takes any free one
-    #[arg(long, env = "SKETCHLESS_PORT", default_value_t = 7470)]
-    port: u16,
-    /// The folder for the server's own files [default: `sketchless` in the user's data folder]
-    #[arg(long, env = "SKETCHLESS_DATA", value_name = "DIR")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    listening: Listening,
+    #[command(flatten)]
+    data: Data,
     /// How many portraits the sample has
     #[arg(long, env = "SKETCHLESS_SAMPLE_SIZE", value_name = "N", default_value_t = GALLERY_SIZE, value_parser = within(1, 1_000_000))]
     sample_size: usize,
     #[command(flatten)]
     inference: Inference,
+    /// A site that may embed the canvas, such as https://school.example. Repeat it, or use commas
+    #[arg(
+        long,
+        env = "SKETCHLESS_ALLOW_ORIGIN",
+        value_name = "SITE",
+        value_delimiter = ','
+    )]
+    allow_origin: Vec<Origin>,
+    /// Where people reach the server, behind a proxy or by a name. Every search then needs a key
+    #[arg(long, env = "SKETCHLESS_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<PublicUrl>,
+    /// The key for administration [default: the one in admin.key in the data folder, made if need be]
+    #[arg(
+        long,
+        env = "SKETCHLESS_ADMIN_KEY",
+        value_name = "KEY",
+        hide_env_values = true
+    )]
+    admin_key: Option<String>,
+    /// Serve HTTPS with this certificate chain, in PEM form
+    #[arg(
+        long,
+        env = "SKETCHLESS_TLS_CERT",
+        value_name = "FILE",
+        requires = "tls_key"
+    )]
+    tls_cert: Option<PathBuf>,
+    /// The certificate's private key, in PEM form
+    #[arg(
+        long,
+        env = "SKETCHLESS_TLS_KEY",
+        value_name = "FILE",
+        requires = "tls_cert"
+    )]
+    tls_key: Option<PathBuf>,
+    /// Print no link, where stdout goes to a log that must hold no key
+    #[arg(long, env = "SKETCHLESS_NO_LINK", value_parser = BoolishValueParser::new())]
+    no_link: bool,
+    /// How many connections may be open at once. A tablet takes up to seven
+    #[arg(long, env = "SKETCHLESS_MAX_CONNECTIONS", value_name = "N", default_value_t = 4096, value_parser = within(1, 1_000_000))]
+    max_connections: usize,
+    /// How long a connection may send nothing, or read nothing
+    #[arg(long, env = "SKETCHLESS_IDLE_SECONDS", value_name = "N", default_value_t = 600, value_parser = within(3, 86_400))]
+    idle_seconds: usize,
+    /// How the log on stderr is written
+    #[arg(long, env = "SKETCHLESS_LOG_FORMAT", default_value = "text")]
+    log_format: LogFormat,
+    /// error, warn, info, or debug for a line on each request
+    #[arg(
+        long,
+        env = "SKETCHLESS_LOG_LEVEL",
+        value_name = "LEVEL",
+        default_value = "info"
+    )]
+    log_level: tracing::Level,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let source = args
-        .photos
-        .as_deref()
-        .map_or(Ok(Source::Sample(args.sample_size)), Source::folder)?;
-    let listener = listen(&args.host, args.port)?;
-    let address = listener.local_addr()?;
-    let data = args
-        .data
-        .or_else(|| Some(dirs::data_local_dir()?.join("sketchless")))
-        .context("this user has no data folder; name one with --data")?;
-    let thumbnails = Thumbnails::within(&data)?;
+    let data = args.data.folder()?;
+    let source = args.source(&data)?;
+    let tls = args.tls_cert.as_deref().zip(args.tls_key.as_deref());
+    let tls = tls
+        .map(|(certificate, key)| http::tls_acceptor(certificate, key))
+        .transpose()?;
+    let listener = listen(&args.listening)?;
     let model = args.inference.open_model()?;
+    let _lock = data.lock_for_serving()?;
+    let policy = args.policy(listener.local_addr()?, &data)?;
+    let library = Arc::new(Library::open(data, &source)?);
+    args.start_log();
+    info!("Listening on {}.", listener.local_addr()?);
+    args.introduce(&library, &policy)?;
 
-    if args.photos.is_none() {
-        note(
-            "Serving a sample of generated portraits. For your own photos: sketchless serve FOLDER",
-        );
-    }
-    let hosts = OwnHosts {
-        name: args.host,
-        on_loopback: address.ip().is_loopback(),
+    let idle = Duration::from_secs(args.idle_seconds as u64);
+    let app = http::app(
+        library.clone(),
+        policy,
+        most_connections(args.max_connections),
+        idle,
+    );
+    let (fail, failed) = oneshot::channel();
+    let indexed = library.clone();
+    std::thread::Builder::new()
+        .name("indexer".into())
+        .spawn(move || {
+            let device = device::choose(args.inference.compute.device);
+            fail.send(device.and_then(|device| Indexer::new(&indexed, model, device)?.run()))
+        })?;
+    let stop = async {
+        tokio::select! {
+            failure = failed => failure.context("indexing crashed")?.map(drop),
+            signal = stop_signal() => signal.inspect(|()| info!("Stopping.")),
+        }
     };
-    if !hosts.on_loopback {
-        note(format!(
-            "Listening on {address}: anyone who can reach it can search and see these photos."
-        ));
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(http::serve(listener, tls, app, stop));
+    runtime.shutdown_background();
+    // It leaves the whole store in one file. A full disk only puts that off until the next start.
+    let _ = library.store.settle();
+    outcome
+}
+
+impl Args {
+    fn source(&self, data: &DataFolder) -> Result<Source> {
+        let Some(photos) = &self.photos else {
+            return Ok(Source::Sample(self.sample_size));
+        };
+        let folder = data.photo_folder(photos)?;
+        ensure!(
+            Listing::has_any(&folder),
+            "the photo folder {} holds no photos",
+            photos.display()
+        );
+        Ok(Source::Folder(folder))
     }
-    super::print(format!("Draw at {}", link(address)))?;
 
-    let total = source.count();
-    let (announce, readiness) = watch::channel(Readiness::Indexing { done: 0, total });
-    let router = http::router(App::new(&model, readiness), hosts);
-    serve_while(listener, router, move || {
-        let engine = args.inference.start_engine(model)?;
-        let on_progress = |done| drop(announce.send_replace(Readiness::Indexing { done, total }));
-        let gallery = Gallery::index(&source, &engine, thumbnails, on_progress)?;
-        note(format!("Ready, with {} photos.", gallery.summary().photos));
-        announce.send_replace(Readiness::Ready(Arc::new(gallery)));
-        Ok(())
-    })
+    fn policy(&self, address: SocketAddr, data: &DataFolder) -> Result<Policy> {
+        let admin_key = self
+            .admin_key
+            .clone()
+            .map_or_else(|| data.admin_key(), Ok)?;
+        ensure!(
+            admin_key.len() >= SHORTEST_ADMIN_KEY
+                && admin_key.chars().all(|c| c.is_ascii_graphic()),
+            "the admin key must have at least {SHORTEST_ADMIN_KEY} ASCII characters, and no spaces"
+        );
+        let scheme = if self.tls_cert.is_some() {
+            "https"
+        } else {
+            "http"
+        };
+        let is_named =
+            self.listening.host.parse::<IpAddr>().is_err() && !address.ip().is_loopback();
+        Ok(Policy {
+            host: self.listening.host.clone(),
+            on_loopback: address.ip().is_loopback(),
+            public_url: self.public_url.clone(),
+            address: match &self.public_url {
+                Some(url) => url.to_string(),
+                None if is_named => {
+                    format!("{scheme}://{}:{}/", self.listening.host, address.port())
+                }
+                None => format!("{scheme}://{}/", reachable(address)),
+            },
+            allowed_origins: self.allow_origin.clone(),
+            admin_key,
+        })
+    }
+
+    fn start_log(&self) {
+        let log = tracing_subscriber::fmt()
+            .with_writer(std::io::stderr)
+            .with_max_level(self.log_level);
+        // A closed stderr is no reason to stop serving.
+        let log = log.with_target(false).log_internal_errors(false);
+        match self.log_format {
+            LogFormat::Text => log.init(),
+            LogFormat::Json => log.json().flatten_event(true).init(),
+        }
+    }
+
+    fn introduce(&self, library: &Library, policy: &Policy) -> Result<()> {
+        if self.photos.is_none() {
+            info!(
+                "Serving a sample of generated portraits. For your own photos: sketchless serve FOLDER"
+            );
+        }
+        let key_file = library.data.admin_key_path().display().to_string();
+        let key = if self.admin_key.is_some() {
+            "--admin-key"
+        } else {
+            &key_file
+        };
+        info!(
+            "Manage galleries at {}admin, with the key from {key}",
+            policy.address
+        );
+        if !policy.on_loopback && policy.address.starts_with("http:") {
+            warn!(
+                "This is plain HTTP: whoever can listen on the network sees the photos and keys that cross it."
+            );
+        }
+        if self.no_link {
+            return Ok(());
+        }
+        if policy.on_loopback && policy.public_url.is_none() {
+            return super::print(format!("Draw at {}", policy.address));
+        }
+        let gallery = library.store.gallery(DEFAULT_NAME)?;
+        let link = http::link(
+            &policy.address,
+            &gallery,
+            &library.store.link_key(gallery.id)?,
+        )?;
+        super::print(format!(
+            "Draw at {link}\n{}",
+            http::qr_code(&link, std::io::stdout().is_terminal())?
+        ))
+    }
 }
 
-/// Serves during `prepare` and after it, unless it fails.
-fn serve_while(
-    listener: TcpListener,
-    router: Router,
-    prepare: impl FnOnce() -> Result<()> + Send + 'static,
-) -> Result<()> {
-    let (finish, finished) = oneshot::channel();
-    std::thread::spawn(move || finish.send(prepare()));
-    tokio::runtime::Runtime::new()?.block_on(async {
-        // Answers are small and awaited, so Nagle's algorithm would only delay them.
-        let listener = tokio::net::TcpListener::from_std(listener)?
-            .tap_io(|socket| drop(socket.set_nodelay(true)));
-        let prepared = async { finished.await.context("indexing crashed")? };
-        tokio::try_join!(prepared, async { Ok(axum::serve(listener, router).await?) }).map(drop)
-    })
-}
-
-fn listen(host: &str, port: u16) -> Result<TcpListener> {
-    let listener = match TcpListener::bind((host, port)) {
+pub fn listen(Listening { host, port }: &Listening) -> Result<TcpListener> {
+    match TcpListener::bind((host.as_str(), *port)) {
         Err(error) if error.kind() == std::io::ErrorKind::AddrInUse => {
             bail!("port {port} is already in use on {host}; choose another with --port")
         }
-        bound => bound.with_context(|| format!("cannot listen on {host}, port {port}"))?,
-    };
-    listener.set_nonblocking(true)?;
-    Ok(listener)
+        bound => bound.with_context(|| {
+            format!("cannot listen on {host}, port {port}; choose others with --host and --port")
+        }),
+    }
 }
 
-fn link(address: SocketAddr) -> String {
+/// For every interface, this machine's address on a real network, and not a container's or a VPN's.
+fn reachable(mut address: SocketAddr) -> SocketAddr {
+    const VIRTUAL: [&str; 9] = [
+        "docker",
+        "br-",
+        "veth",
+        "virbr",
+        "vmnet",
+        "vEthernet",
+        "tun",
+        "utun",
+        "tailscale",
+    ];
     if address.ip().is_unspecified() {
-        format!("http://localhost:{}/", address.port())
-    } else {
-        format!("http://{address}/")
+        let mut interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+        interfaces.retain(|it| (it.ip().is_ipv4() || address.is_ipv6()) && !it.is_link_local());
+        let is_virtual = |name: &str| VIRTUAL.iter().any(|prefix| name.starts_with(prefix));
+        let best = (interfaces.iter()).min_by_key(|it| {
+            (
+                it.is_loopback(),
+                !it.is_oper_up(),
+                is_virtual(&it.name),
+                it.ip().is_ipv6(),
+            )
+        });
+        address.set_ip(best.map_or([127, 0, 0, 1].into(), |interface| interface.ip()));
     }
+    address
+}
+
+fn most_connections(wanted: usize) -> usize {
+    let files = rlimit::increase_nofile_limit((wanted + SPARE_FILES) as u64)
+        .map_or(usize::MAX, |files| files as usize);
+    let most = files.saturating_sub(SPARE_FILES).max(files / 2).min(wanted);
+    if most < wanted {
+        warn!("The system allows {files} open files, so at most {most} connections are taken.");
+    }
+    most
+}
+
+async fn stop_signal() -> Result<()> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let mut terminate = signal(SignalKind::terminate())?;
+        tokio::select! {
+            _ = terminate.recv() => Ok(()),
+            interrupted = tokio::signal::ctrl_c() => Ok(interrupted?),
+        }
+    }
+    #[cfg(not(unix))]
+    Ok(tokio::signal::ctrl_c().await?)
 }

@@ -58,3 +58,14 @@ pub fn along(points: &[Point], share: f32) -> Point {
         place.fract(),
     )
 }
+
+/// Rounds off the corners, more with each round, and keeps the ends.
+pub fn smoothed(mut line: Vec<Point>, rounds: usize) -> Vec<Point> {
+    for _ in 0..rounds {
+        let before = line.clone();
+        for (point, near) in line.iter_mut().skip(1).zip(before.windows(3)) {
+            *point = between(near[1], between(near[0], near[2], 0.5), 0.5);
+        }
+    }
+    line
+}

@@ -8,6 +8,7 @@ pub mod embeddings_file;
 pub mod episode;
 pub mod hand;
 pub mod likeness;
+pub mod outline;
 pub mod pair_list;
 pub mod query;
 pub mod sample;

@@ -8,8 +8,8 @@ use sketchless_shared::drawing::Drawing;
 
 use super::likeness::Likeness;
 use super::tracing;
-use crate::photo::face::{find_faces, mark_silhouette};
-use crate::photo::{Cutout, Framing, Lens, Region};
+use crate::photo::face::mark_silhouette;
+use crate::photo::{Cutout, Lens, Region};
 
 /// How much is kept around a head, for a view that is tilted or zoomed out.
 const MARGIN: f32 = 0.1;
@@ -31,10 +31,7 @@ impl Subject {
         let photo = lens.framing.load(path)?;
         // Larger than the network takes, so that a zoomed view stays sharp.
         let stored_side = lens.side as u32 * 5 / 4;
-        let face = match lens.framing {
-            Framing::Face => find_faces(&photo).into_iter().next(),
-            Framing::Photo => None,
-        };
+        let face = lens.framing.faces(&photo).into_iter().next();
         let likeness = face.and_then(|face| Likeness::of(&photo, &face));
         let edges = match likeness.is_none() && sketches.is_empty() {
             true => tracing::trace_photo(&photo)?,

@@ -55,23 +55,50 @@ fn best_available() -> Device {
     Device::flex()
 }
 
+/// Whether NVIDIA's driver, and NVRTC, can be loaded, each with what mends it.
+pub fn cuda_libraries() -> [Result<String>; 2] {
+    #[expect(unsafe_code, reason = "loading a library runs its set-up")]
+    // SAFETY: they are NVIDIA's own, which CUDA would load too, and nothing in them is called.
+    let loads = |name: &&&str| unsafe { libloading::Library::new(**name) }.is_ok();
+    let find = |names: &[&str]| names.iter().find(loads).map(|name| format!("{name} loads"));
+    [
+        find(&["libcuda.so.1", "nvcuda.dll"]).context(
+            "no NVIDIA driver; with such a GPU, install its driver and check it with nvidia-smi",
+        ),
+        find(&[
+            "libnvrtc.so",
+            "libnvrtc.so.13",
+            "libnvrtc.so.12",
+            "nvrtc64_130_0.dll",
+            "nvrtc64_120_0.dll",
+        ])
+        .context("CUDA needs it; install the CUDA toolkit, and put its lib64 on LD_LIBRARY_PATH"),
+    ]
+}
+
 impl Gpu {
     fn name(self) -> &'static str {
         if self == Self::Cuda { "CUDA" } else { "wgpu" }
     }
 
     fn verified(self) -> Result<Device> {
+        note(format!("Device: {} on {}.", self.name(), self.tried()?));
+        self.find()
+    }
+
+    /// Describes it, if it gives the CPU's answer to a known input.
+    pub fn tried(self) -> Result<String> {
         let (feature, built) = match self {
             Self::Cuda => ("cuda", cfg!(feature = "cuda")),
             Self::HardwareWgpu | Self::AnyWgpu => ("wgpu", cfg!(feature = "wgpu")),
         };
         if !built {
-            bail!("this binary was built without the `{feature}` feature");
+            bail!(
+                "this binary was built without the `{feature}` feature, which SKETCHLESS_FEATURES={feature} adds to scripts/run"
+            );
         }
         note(format!("Trying {} on a known input.", self.name()));
-        let description = probe::in_child_process(self)?;
-        note(format!("Device: {} on {description}.", self.name()));
-        self.find()
+        probe::in_child_process(self)
     }
 
     pub(super) fn find(self) -> Result<Device> {

@@ -3,7 +3,9 @@
 pub mod device;
 mod probe;
 
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
@@ -18,6 +20,8 @@ use crate::photo::Framing;
 
 const QUEUE_LENGTH: usize = 256;
 const JOBS_A_ROUND: usize = 32;
+/// A stroke may have to wait for this many faces.
+const FACES_A_JOB: usize = 4;
 /// The histories of some dozens of people drawing at once, in 32 MB.
 const CACHED_FRAMES: usize = 4096;
 const STOPPED: &str = "the model's thread has stopped";
@@ -42,8 +46,9 @@ enum Job {
 #[derive(Clone)]
 pub struct Engine {
     jobs: mpsc::Sender<Job>,
-    architecture: Architecture,
+    architecture: Arc<Architecture>,
     framing: Framing,
+    model_id: Arc<str>,
 }
 
 impl Engine {
@@ -51,7 +56,8 @@ impl Engine {
     pub fn start(model: StoredModel, device: Device) -> Result<Self> {
         let (jobs, queue) = mpsc::channel(QUEUE_LENGTH);
         let (started, start) = oneshot::channel();
-        let (architecture, framing) = (model.architecture.clone(), model.framing);
+        let (architecture, framing) = (Arc::new(model.architecture.clone()), model.framing);
+        let model_id = model.id()?.into();
         std::thread::Builder::new()
             .name("engine".into())
             .spawn(move || match Worker::warm(model, &device) {
@@ -66,6 +72,7 @@ impl Engine {
             jobs,
             architecture,
             framing,
+            model_id,
         })
     }
 
@@ -75,6 +82,10 @@ impl Engine {
 
     pub fn framing(&self) -> Framing {
         self.framing
+    }
+
+    pub fn model_id(&self) -> &str {
+        &self.model_id
     }
 
     /// `replay` has one moment.
@@ -95,12 +106,14 @@ impl Engine {
 
     /// Blocks, so it is not for async tasks.
     pub fn embed_photos(&self, photos: Vec<PhotoPixels>) -> Result<Vec<Embedding>> {
-        let (reply, answer) = oneshot::channel();
-        self.jobs
-            .blocking_send(Job::Photos(photos, reply))
-            .ok()
-            .context(STOPPED)?;
-        answer.blocking_recv().context(STOPPED)?
+        let mut embeddings = Vec::new();
+        for photos in photos.chunks(FACES_A_JOB) {
+            let (reply, answer) = oneshot::channel();
+            let job = Job::Photos(photos.to_vec(), reply);
+            self.jobs.blocking_send(job).ok().context(STOPPED)?;
+            embeddings.extend(answer.blocking_recv().context(STOPPED)??);
+        }
+        Ok(embeddings)
     }
 }
 
@@ -117,21 +130,25 @@ impl Worker {
         Ok(worker)
     }
 
-    /// Each round embeds the waiting frames as one batch, ahead of any photos.
+    /// Each round embeds the waiting frames as one batch, and then one job's photos.
     fn work(&self, mut queue: mpsc::Receiver<Job>) {
-        let mut round = Vec::new();
-        while queue.blocking_recv_many(&mut round, JOBS_A_ROUND) > 0 {
-            let (mut frames, mut photo_batches) = (Vec::new(), Vec::new());
+        let (mut round, mut photo_jobs) = (Vec::new(), VecDeque::new());
+        loop {
+            let has_only_photos = queue.is_empty() && !photo_jobs.is_empty();
+            if !has_only_photos && queue.blocking_recv_many(&mut round, JOBS_A_ROUND) == 0 {
+                return;
+            }
+            let mut frames = Vec::new();
             for job in round.drain(..) {
                 match job {
                     Job::Frame(job) => frames.push(job),
-                    Job::Photos(photos, reply) => photo_batches.push((photos, reply)),
+                    Job::Photos(photos, reply) => photo_jobs.push_back((photos, reply)),
                 }
             }
             if !frames.is_empty() {
                 self.answer_frames(frames);
             }
-            for (photos, reply) in photo_batches {
+            if let Some((photos, reply)) = photo_jobs.pop_front() {
                 let _ = reply.send(self.guarded(|network| network.embed_photos(&photos)));
             }
         }

@@ -3,10 +3,11 @@
 
 use std::io::{Read, Seek};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use burn::tensor::Device;
+use wait_timeout::ChildExt;
 
 use super::device::Gpu;
 use crate::data::sample::Portrait;
@@ -29,17 +30,10 @@ pub fn in_child_process(gpu: Gpu) -> Result<String> {
         .stdout(verdict_file.try_clone()?)
         .stderr(Stdio::null())
         .spawn()?;
-    let started = Instant::now();
-    let status = loop {
-        if let Some(status) = child.try_wait()? {
-            break status;
-        }
-        if started.elapsed() > PATIENCE {
-            child.kill()?;
-            child.wait()?;
-            bail!("it gave no answer within {} seconds", PATIENCE.as_secs());
-        }
-        std::thread::sleep(Duration::from_millis(10));
+    let Some(status) = child.wait_timeout(PATIENCE)? else {
+        child.kill()?;
+        child.wait()?;
+        bail!("it gave no answer within {} seconds", PATIENCE.as_secs());
     };
     let mut verdict = String::new();
     verdict_file.rewind()?;
@@ -103,10 +97,8 @@ fn known_answer(device: &Device) -> Result<Vec<f32>> {
     let network = StoredModel::open(Choice::Default)?.on(device, &FeatureCache::holding(0))?;
     let portrait = Portrait::new(0, 0);
     let replay = Replay::of_drawing(&portrait.drawing(), &network.architecture);
-    let photo = Framed::Whole(portrait.photo()).pixels(Lens::plain(
-        Framing::Photo,
-        network.architecture.photo_side(),
-    ));
+    let photo =
+        Framed::Whole(portrait.photo()).pixels(Lens::of(&network.architecture, Framing::Photo));
     let mut embeddings = network.embed_moments(&[replay])?;
     embeddings.extend(network.embed_photos(&[photo])?);
     Ok(embeddings.concat().concat())

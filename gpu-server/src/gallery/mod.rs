@@ -1,15 +1,16 @@
-//! The photos that are searched: their embeddings, their thumbnails and the scan over them.
+//! The photos that are searched, as they stand at one moment.
 
-mod indexing;
+mod map;
+mod photos;
+mod prepare;
 mod scan;
-mod thumbnails;
 
-use std::collections::HashMap;
-use std::ops::Range;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use anyhow::Result;
 use sketchless_shared::InputError;
+use sketchless_shared::lesson::{GalleryMap, Lesson, Portrait};
 use sketchless_shared::protocol::{GalleryPhoto, GallerySummary, Match, SearchResponse, Timings};
 use sketchless_shared::steering::{FaceName, Steering};
 
@@ -17,64 +18,128 @@ use crate::engine::Engine;
 use crate::model::Replay;
 use crate::photo::Framing;
 
-pub use indexing::Source;
-pub use thumbnails::Thumbnails;
+pub use photos::{Face, Photos, ThumbnailId};
+pub use prepare::{PreparedFace, photos_in_folder, prepare};
 
 const PREVIEW_PHOTOS: usize = 12;
 
 pub struct Gallery {
     /// The one that embedded the photos, since embeddings of two models cannot be compared.
-    engine: Engine,
-    photos: Vec<Photo>,
-    places: HashMap<String, usize>,
-    /// These two hold each face in turn. A photo that is framed whole counts as one face.
-    embeddings: Vec<f32>,
-    thumbnail_urls: Vec<String>,
-    pub thumbnails: Thumbnails,
+    pub engine: Engine,
+    photos: Photos,
     sample: bool,
+    map: OnceLock<GalleryMap>,
 }
 
-struct Photo {
-    name: String,
-    faces: Range<usize>,
-}
-
-/// The places of the faces that steer a search.
-#[derive(Default)]
-pub struct Judged {
+/// A search's settings, with each face that it names found in the gallery.
+pub struct Wishes {
+    k: usize,
     more: Vec<usize>,
     less: Vec<usize>,
+    target: Option<usize>,
+    map: bool,
+}
+
+impl Wishes {
+    pub fn plain(k: usize) -> Self {
+        Self {
+            k,
+            more: Vec::new(),
+            less: Vec::new(),
+            target: None,
+            map: false,
+        }
+    }
 }
 
 impl Gallery {
+    pub fn new(engine: Engine, photos: Photos, sample: bool) -> Self {
+        Self {
+            engine,
+            photos: photos.finished(),
+            sample,
+            map: OnceLock::new(),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.photos.count()
+    }
+
+    pub fn face_with(&self, thumbnail: ThumbnailId) -> Option<&Face> {
+        self.photos.face_with(thumbnail)
+    }
+
     pub fn summary(&self) -> GallerySummary {
-        let stride = (self.photos.len() / PREVIEW_PHOTOS).max(1);
-        let previewed = self.photos.iter().step_by(stride).take(PREVIEW_PHOTOS);
-        let preview = previewed.map(|photo| GalleryPhoto {
-            photo: photo.name.clone(),
-            thumbnail: self.thumbnail_urls[photo.faces.start].clone(),
-        });
+        let stride = (self.count() / PREVIEW_PHOTOS).max(1);
+        let previewed = (0..self.count()).step_by(stride).take(PREVIEW_PHOTOS);
+        let preview = previewed.map(|photo| self.shown(self.photos.faces_of(photo).start));
         GallerySummary {
-            photos: self.photos.len(),
+            model: self.engine.model_id().into(),
+            photos: self.count(),
             sample: self.sample,
             heads: self.engine.framing() == Framing::Face,
             preview: preview.collect(),
         }
     }
 
-    pub fn judged(&self, steering: &Steering) -> Result<Judged, InputError> {
-        let place = |FaceName { photo, face }: &FaceName| {
-            let faces = self
-                .places
-                .get(photo)
-                .map(|&at| self.photos[at].faces.clone());
-            faces.and_then(|mut faces| faces.nth(*face)).ok_or_else(|| {
-                InputError::BadSteering(format!("the gallery has no face {face} of {photo:?}"))
-            })
+    /// Worked out at the first call.
+    pub fn map(&self) -> &GalleryMap {
+        self.map.get_or_init(|| map::of(&self.photos))
+    }
+
+    pub fn portrait(&self, name: &FaceName) -> Result<Portrait, InputError> {
+        Ok(self.portrait_at(self.photos.find(name).map_err(InputError::BadTarget)?))
+    }
+
+    /// The largest face of a photo that `chance` picks, other than `not` if there is a choice.
+    pub fn any_portrait(&self, chance: usize, not: &str) -> Result<Portrait, InputError> {
+        let empty = || InputError::BadTarget("the gallery has no photos".into());
+        let first = chance.checked_rem(self.count()).ok_or_else(empty)?;
+        let [first, second] = [first, (first + 1) % self.count()]
+            .map(|photo| self.portrait_at(self.photos.faces_of(photo).start));
+        Ok(if first.shown.photo == not {
+            second
+        } else {
+            first
+        })
+    }
+
+    fn portrait_at(&self, face: usize) -> Portrait {
+        Portrait {
+            shown: self.shown(face),
+            face: self.photos.face(face).number.into(),
+            place: self.photos.face(face).place,
+        }
+    }
+
+    fn shown(&self, face: usize) -> GalleryPhoto {
+        let (photo, caption) = self.photos.name_and_caption(face);
+        GalleryPhoto {
+            photo: photo.into(),
+            thumbnail: self.photos.face(face).thumbnail.url(),
+            caption: caption.map(Into::into),
+        }
+    }
+
+    pub fn wishes(
+        &self,
+        k: usize,
+        steering: &Steering,
+        lesson: &Lesson,
+    ) -> Result<Wishes, InputError> {
+        let find = |name: &FaceName| self.photos.find(name);
+        let find_all = |names: &[FaceName]| {
+            let found: Result<_, _> = names.iter().map(find).collect();
+            found.map_err(InputError::BadSteering)
         };
-        Ok(Judged {
-            more: steering.more.iter().map(place).collect::<Result<_, _>>()?,
-            less: steering.less.iter().map(place).collect::<Result<_, _>>()?,
+        Ok(Wishes {
+            k,
+            more: find_all(&steering.more)?,
+            less: find_all(&steering.less)?,
+            target: (lesson.target.as_ref().map(find).transpose())
+                .map_err(InputError::BadTarget)?,
+            map: lesson.map,
         })
     }
 
@@ -82,28 +147,11 @@ impl Gallery {
     pub async fn search(
         &self,
         replay: Replay,
-        judged: &Judged,
-        k: usize,
+        wishes: &Wishes,
     ) -> Result<(SearchResponse, Timings)> {
         let embedded = self.engine.embed_frame(replay).await?;
         let began = Instant::now();
-        let size = embedded.embedding.len();
-        let [more, less] = [&judged.more, &judged.less].map(|faces| {
-            let embedding = |face: &usize| &self.embeddings[face * size..][..size];
-            faces.iter().map(embedding).collect::<Vec<_>>()
-        });
-        let embedding = scan::steered(embedded.embedding, &more, &less);
-        let photos = self.photos.iter().map(|photo| photo.faces.clone());
-        let best = tokio::task::block_in_place(|| {
-            scan::closest(&self.embeddings, photos, &embedding, &judged.less, k)
-        });
-        let matches = best.into_iter().map(|(photo, face, score)| Match {
-            photo: self.photos[photo].name.clone(),
-            face: face - self.photos[photo].faces.start,
-            score,
-            thumbnail: self.thumbnail_urls[face].clone(),
-        });
-        let matches = matches.collect();
+        let response = tokio::task::block_in_place(|| self.closest(embedded.embedding, wishes));
         let [queue_ms, model_ms, scan_ms] = [embedded.queued, embedded.computed, began.elapsed()]
             .map(|span| span.as_secs_f32() * 1e3);
         let timings = Timings {
@@ -111,6 +159,38 @@ impl Gallery {
             model_ms,
             scan_ms,
         };
-        Ok((SearchResponse { embedding, matches }, timings))
+        Ok((response, timings))
+    }
+
+    fn closest(&self, embedding: Vec<f32>, wishes: &Wishes) -> SearchResponse {
+        let photos = &self.photos;
+        let [more, less] = [&wishes.more, &wishes.less].map(|faces| {
+            faces
+                .iter()
+                .map(|&face| photos.embedding(face))
+                .collect::<Vec<_>>()
+        });
+        let embedding = scan::steered(embedding, &more, &less);
+        let (best, rank) = scan::closest(photos, &embedding, &wishes.less, wishes.target, wishes.k);
+        let matches = best.into_iter().map(|(face, score)| {
+            let GalleryPhoto {
+                photo,
+                thumbnail,
+                caption,
+            } = self.shown(face);
+            Match {
+                photo,
+                face: photos.face(face).number.into(),
+                score,
+                thumbnail,
+                caption,
+                at: wishes.map.then(|| self.map().place(photos.embedding(face))),
+            }
+        });
+        SearchResponse {
+            matches: matches.collect(),
+            embedding,
+            rank,
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! The search itself: from an embedding, and the faces that steer it, to the best faces.
 
-use std::ops::Range;
-
 use sketchless_shared::embedding::{Embedding, similarity, with_unit_length};
+
+use super::Photos;
 
 /// How far the wanted faces pull a query, and the unwanted ones push it, where its length is 1.
 const PULL: f32 = 0.5;
@@ -28,66 +28,80 @@ pub fn steered(query: Embedding, more: &[&[f32]], less: &[&[f32]]) -> Embedding 
     with_unit_length(steered)
 }
 
-/// For the best `k` photos, best first: the photo, its closest face and that face's score. Each
-/// photo is given by the places of its faces. Equal scores keep the gallery's order.
+/// The closest face of each of the best `k` photos with its score, best first, and the rank that
+/// the `target` face would have. Equal scores keep the gallery's order.
 pub fn closest(
-    embeddings: &[f32],
-    photos: impl Iterator<Item = Range<usize>>,
+    photos: &Photos,
     query: &[f32],
     left_out: &[usize],
+    target: Option<usize>,
     k: usize,
-) -> Vec<(usize, usize, f32)> {
-    let better =
-        |a: &(usize, usize, f32), b: &(usize, usize, f32)| b.2.total_cmp(&a.2).then(a.1.cmp(&b.1));
-    let best_face = |(photo, faces): (usize, Range<usize>)| {
-        let score =
-            |face: usize| similarity(query, &embeddings[face * query.len()..][..query.len()]);
-        let faces = faces.filter(|face| !left_out.contains(face));
-        faces.map(|face| (photo, face, score(face))).min_by(better)
+) -> (Vec<(usize, f32)>, Option<usize>) {
+    let better = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    let scored = |face: usize| (face, similarity(query, photos.embedding(face)));
+    let best_face = |photo: usize| {
+        let faces = photos
+            .faces_of(photo)
+            .filter(|face| !left_out.contains(face));
+        faces.map(scored).min_by(better)
     };
-    let mut scored: Vec<_> = photos.enumerate().filter_map(best_face).collect();
-    if k < scored.len() {
-        scored.select_nth_unstable_by(k, better);
-        scored.truncate(k);
+    let mut best: Vec<_> = (0..photos.count()).filter_map(best_face).collect();
+    let rank = target.map(scored).map(|target| {
+        let own = photos.faces_of(photos.photo_of(target.0));
+        let is_ahead =
+            |other: &&(usize, f32)| better(other, &target).is_lt() && !own.contains(&other.0);
+        1 + best.iter().filter(is_ahead).count()
+    });
+    if k < best.len() {
+        best.select_nth_unstable_by(k, better);
+        best.truncate(k);
     }
-    scored.sort_unstable_by(better);
-    scored
+    best.sort_unstable_by(better);
+    (best, rank)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const EMBEDDINGS: [f32; 10] = [0.0, 1.0, 0.6, 0.8, 1.0, 0.0, 0.6, -0.8, -1.0, 0.0];
+    const QUERY: [f32; 2] = [1.0, 0.0];
+
+    fn photos_with(face_counts: &[usize]) -> Photos {
+        let mut embeddings =
+            [[0.0, 1.0], [0.6, 0.8], [1.0, 0.0], [0.6, -0.8], [-1.0, 0.0]].into_iter();
+        let mut photos = Photos::default();
+        for (name, &count) in ('a'..).zip(face_counts) {
+            let faces = embeddings
+                .by_ref()
+                .take(count)
+                .map(|it| (Default::default(), it.into()));
+            photos.add(name.into(), None, faces.collect());
+        }
+        photos
+    }
 
     #[test]
     fn the_best_come_first_and_ties_keep_their_order() {
-        let best = |k| {
-            closest(
-                &EMBEDDINGS,
-                (0..5).map(|at| at..at + 1),
-                &[1.0, 0.0],
-                &[],
-                k,
-            )
-        };
-        assert_eq!(best(3), [(2, 2, 1.0), (1, 1, 0.6), (3, 3, 0.6)]);
+        let best = |k| closest(&photos_with(&[1; 5]), &QUERY, &[], None, k).0;
+        assert_eq!(best(3), [(2, 1.0), (1, 0.6), (3, 0.6)]);
         assert_eq!(best(9).len(), 5);
     }
 
     #[test]
     fn a_photo_is_listed_once_by_its_best_face_that_is_not_left_out() {
-        let best = |left_out| {
-            closest(
-                &EMBEDDINGS,
-                [0..3, 3..5].into_iter(),
-                &[1.0, 0.0],
-                left_out,
-                9,
-            )
-        };
-        assert_eq!(best(&[]), [(0, 2, 1.0), (1, 3, 0.6)]);
-        assert_eq!(best(&[2, 3, 4]), [(0, 1, 0.6)]);
+        let best = |left_out| closest(&photos_with(&[3, 2]), &QUERY, left_out, None, 9).0;
+        assert_eq!(best(&[]), [(2, 1.0), (3, 0.6)]);
+        assert_eq!(best(&[2, 3, 4]), [(1, 0.6)]);
+    }
+
+    #[test]
+    fn a_target_is_ranked_past_k_and_by_its_own_face() {
+        let rank = |faces, target| closest(&photos_with(faces), &QUERY, &[], Some(target), 1).1;
+        assert_eq!(
+            [0, 1, 2, 3, 4].map(|target| rank(&[1; 5], target).unwrap()),
+            [4, 2, 1, 3, 5]
+        );
+        assert_eq!(rank(&[3, 2], 0), Some(2));
     }
 
     #[test]

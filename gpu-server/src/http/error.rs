@@ -1,16 +1,15 @@
 //! The one place where errors become status codes.
 
 use axum::Json;
-use axum::extract::rejection::{BytesRejection, QueryRejection};
+use axum::extract::rejection::{JsonRejection, QueryRejection};
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::http::StatusCode;
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use sketchless_shared::InputError;
-use sketchless_shared::drawing::MAX_POINTS;
 use sketchless_shared::protocol::ErrorBody;
 
-use super::MAX_BODY_BYTES;
-use crate::terminal::note;
+use crate::library::Shelved;
+use crate::store::{Refused, is_unwritable};
 
 pub struct ApiError {
     status: StatusCode,
@@ -28,12 +27,31 @@ impl ApiError {
         }
     }
 
+    pub fn bad_request(message: String) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "bad_request", message)
+    }
+
+    pub fn unprocessable(code: &str, message: impl Into<String>) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, code, message)
+    }
+
     pub fn bad_sketch(error: anyhow::Error) -> Self {
+        Self::unprocessable("bad_sketch", format!("{error:#}"))
+    }
+
+    pub fn too_busy(cause: &str) -> Self {
         Self::new(
-            StatusCode::UNPROCESSABLE_ENTITY,
-            "bad_sketch",
-            format!("{error:#}"),
+            StatusCode::TOO_MANY_REQUESTS,
+            "too_busy",
+            format!("{cause}; try again in a moment"),
         )
+    }
+
+    pub fn indexing(Shelved { done, total, .. }: &Shelved) -> Self {
+        let message = format!(
+            "{done} of {total} photos are indexed; try again later, or add ?live=true to search those"
+        );
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "indexing", message)
     }
 
     pub fn not_found() -> Self {
@@ -55,29 +73,21 @@ impl From<InputError> for ApiError {
     }
 }
 
-impl From<BytesRejection> for ApiError {
-    fn from(rejection: BytesRejection) -> Self {
-        match rejection.status() {
-            status @ StatusCode::PAYLOAD_TOO_LARGE => Self::new(
-                status,
-                "too_large",
-                format!(
-                    "the request is over {} MiB; send a smaller picture, or a drawing of at most {MAX_POINTS} points",
-                    MAX_BODY_BYTES >> 20
-                ),
-            ),
-            status => Self::new(status, "bad_request", rejection.body_text()),
-        }
+impl From<JsonRejection> for ApiError {
+    fn from(rejection: JsonRejection) -> Self {
+        let code = match rejection {
+            JsonRejection::JsonSyntaxError(_) => "broken_json",
+            JsonRejection::JsonDataError(_) => "wrong_shape",
+            _ if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => "too_large",
+            _ => "bad_request",
+        };
+        Self::new(rejection.status(), code, rejection.body_text())
     }
 }
 
 impl From<QueryRejection> for ApiError {
     fn from(rejection: QueryRejection) -> Self {
-        Self::new(
-            StatusCode::UNPROCESSABLE_ENTITY,
-            "bad_k",
-            rejection.body_text(),
-        )
+        Self::unprocessable("bad_query", rejection.body_text())
     }
 }
 
@@ -91,10 +101,23 @@ impl From<WebSocketUpgradeRejection> for ApiError {
     }
 }
 
-/// The cause goes to the log only, since it may hold the server's paths.
+/// The cause of a failure goes to the log only, since it may hold the server's paths.
 impl From<anyhow::Error> for ApiError {
     fn from(error: anyhow::Error) -> Self {
-        note(format!("A request failed: {error:#}"));
+        match error.downcast_ref() {
+            Some(Refused::Missing(why)) => {
+                return Self::new(StatusCode::NOT_FOUND, "not_found", why);
+            }
+            Some(Refused::Conflict(why)) => {
+                return Self::new(StatusCode::CONFLICT, "conflict", why);
+            }
+            Some(Refused::Invalid(why)) => return Self::unprocessable("invalid", why),
+            None => tracing::error!("A request failed: {error:#}"),
+        }
+        if is_unwritable(&error) {
+            let message = "the server's disk is full or failing, so this was not stored";
+            return Self::new(StatusCode::INSUFFICIENT_STORAGE, "cannot_store", message);
+        }
         Self::new(
             StatusCode::INTERNAL_SERVER_ERROR,
             "internal",
@@ -105,6 +128,15 @@ impl From<anyhow::Error> for ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        (self.status, Json(self.body)).into_response()
+        let mut response = (self.status, Json(self.body)).into_response();
+        let (name, value) = match self.status {
+            StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer"),
+            StatusCode::TOO_MANY_REQUESTS => (header::RETRY_AFTER, "1"),
+            _ => return response,
+        };
+        response
+            .headers_mut()
+            .insert(name, HeaderValue::from_static(value));
+        response
     }
 }

@@ -1,76 +1,91 @@
 //! Routes, access and limits. Retrieval itself is in `gallery` and `engine`.
 
 mod access;
+mod admin;
 mod api;
 mod assets;
+mod connections;
 mod error;
+mod grant;
+mod lessons;
+mod limits;
+mod metrics;
+mod openapi;
 mod stream;
+mod tls;
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
-use axum::routing::{get, post};
 use axum::{Router, middleware};
-use sketchless_shared::model::Architecture;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
+use utoipa::OpenApi;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
-use crate::gallery::Gallery;
-use crate::model::StoredModel;
-use crate::photo::Framing;
+use crate::library::Library;
 use error::ApiError;
 
-pub use access::OwnHosts;
+pub use access::{Origin, Policy, PublicUrl};
+pub use admin::{link, qr_code};
+pub use connections::serve;
+pub use openapi::described;
+pub use tls::acceptor as tls_acceptor;
 
-/// Room for the most points that a drawing may have, with times and pressures, in full precision.
-const MAX_BODY_BYTES: usize = 16 << 20;
-
-#[derive(Clone)]
-pub enum Readiness {
-    Indexing { done: usize, total: usize },
-    Ready(Arc<Gallery>),
+pub struct Shared {
+    library: Arc<Library>,
+    policy: Policy,
+    limits: limits::Limits,
+    metrics: metrics::Metrics,
+    lines: lessons::LineCache,
+    /// Turns true when the server is asked to stop.
+    stopping: watch::Sender<bool>,
 }
 
-#[derive(Clone)]
-pub struct App {
-    architecture: Arc<Architecture>,
-    framing: Framing,
-    readiness: watch::Receiver<Readiness>,
-    /// One sketch file is worked on at a time, which leaves room for those who are drawing.
-    tracing: Arc<Semaphore>,
+type App = Arc<Shared>;
+
+pub fn app(library: Arc<Library>, policy: Policy, connections: usize, idle: Duration) -> App {
+    Arc::new(Shared {
+        library,
+        policy,
+        limits: limits::Limits::new(connections, idle),
+        metrics: Default::default(),
+        lines: Default::default(),
+        stopping: Default::default(),
+    })
 }
 
-impl App {
-    pub fn new(model: &StoredModel, readiness: watch::Receiver<Readiness>) -> Self {
-        Self {
-            architecture: Arc::new(model.architecture.clone()),
-            framing: model.framing,
-            readiness,
-            tracing: Arc::new(Semaphore::new(1)),
-        }
-    }
-
-    fn gallery(&self) -> Result<Arc<Gallery>, ApiError> {
-        match &*self.readiness.borrow() {
-            Readiness::Ready(gallery) => Ok(gallery.clone()),
-            Readiness::Indexing { done, total } => Err(ApiError::new(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "indexing",
-                format!("{done} of {total} photos are indexed; try again when /readyz answers 200"),
-            )),
-        }
-    }
+/// Those that are open, those that take a search key, and those that take the admin key.
+fn routes() -> [OpenApiRouter<App>; 3] {
+    let open = OpenApiRouter::with_openapi(openapi::Head::openapi())
+        .routes(routes!(api::health))
+        .routes(routes!(api::ready));
+    let searching = OpenApiRouter::new()
+        .routes(routes!(api::gallery))
+        .routes(routes!(api::search))
+        .routes(routes!(api::trace))
+        .routes(routes!(api::thumbnail))
+        .routes(routes!(stream::open))
+        .routes(routes!(lessons::portrait))
+        .routes(routes!(lessons::map))
+        .routes(routes!(lessons::lines))
+        .routes(routes!(openapi::document));
+    [
+        open,
+        searching,
+        admin::routes().routes(routes!(metrics::report)),
+    ]
 }
 
-pub fn router(app: App, hosts: OwnHosts) -> Router {
-    assets::routes()
-        .route("/healthz", get("ok\n"))
-        .route("/readyz", get(api::ready))
-        .route("/api/v1/search", post(api::search))
-        .route("/api/v1/trace", post(api::trace))
-        .route("/api/v1/stream", get(stream::open))
-        .route("/api/v1/thumbnails/{id}", get(api::thumbnail))
-        .fallback(async || ApiError::not_found())
+fn router(app: App) -> Router {
+    let [open, searching, admin] = routes().map(Router::from);
+    let searchers = middleware::from_fn_with_state(app.clone(), grant::admit_searcher);
+    let admins = middleware::from_fn_with_state(app.clone(), grant::admit_admin);
+    let guarded = (searching.route_layer(searchers)).merge(admin.route_layer(admins));
+    let all = open
+        .merge(guarded.route_layer(middleware::from_fn(access::refuse_other_origins)))
+        .merge(assets::routes())
         .method_not_allowed_fallback(async || {
             ApiError::new(
                 StatusCode::METHOD_NOT_ALLOWED,
@@ -78,7 +93,10 @@ pub fn router(app: App, hosts: OwnHosts) -> Router {
                 "this path takes another method; see the Allow header",
             )
         })
-        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .layer(middleware::from_fn_with_state(hosts, access::guard))
-        .with_state(app)
+        .layer(middleware::from_fn_with_state(app.clone(), access::guard))
+        .layer(middleware::from_fn_with_state(
+            app.clone(),
+            metrics::observe,
+        ));
+    all.with_state(app)
 }

@@ -102,7 +102,7 @@ impl StoredModel {
         }
     }
 
-    fn checked(card: &[u8], weights: Vec<u8>) -> Result<Self> {
+    pub fn checked(card: &[u8], weights: Vec<u8>) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {
             format: u32,
@@ -198,6 +198,12 @@ impl StoredModel {
     }
 
     pub fn save(&self, folder: &Path, training: impl Serialize) -> Result<()> {
+        write_whole(&folder.join(WEIGHTS_FILE), &self.weights)?;
+        write_whole(&folder.join(CARD_FILE), &self.card(training)?)
+    }
+
+    /// The bytes of `model.json`.
+    pub fn card(&self, training: impl Serialize) -> Result<Vec<u8>> {
         let card = Card {
             format: NEWEST_FORMAT,
             architecture: self.architecture.clone(),
@@ -206,11 +212,17 @@ impl StoredModel {
             blake3: self.checksum()?,
             training: serde_json::to_value(training)?,
         };
-        write_whole(&folder.join(WEIGHTS_FILE), &self.weights)?;
-        write_whole(
-            &folder.join(CARD_FILE),
-            (serde_json::to_string_pretty(&card)? + "\n").as_bytes(),
-        )
+        Ok((serde_json::to_string_pretty(&card)? + "\n").into())
+    }
+
+    pub fn weights(&self) -> &[u8] {
+        &self.weights
+    }
+
+    /// Models with the same id give the same embeddings.
+    pub fn id(&self) -> Result<String> {
+        let identity = serde_json::to_vec(&(self.checksum()?, self.framing))?;
+        Ok(blake3::hash(&identity).to_hex()[..16].into())
     }
 
     pub fn checksum(&self) -> Result<String> {

@@ -68,11 +68,7 @@ pub fn inception_weights(local: Option<&Path>) -> Result<Vec<u8>> {
 }
 
 fn download(url: &str) -> Result<Vec<u8>> {
-    #[expect(
-        deprecated,
-        reason = "ring has no post-quantum keys, which a public file of known hash does not need"
-    )]
-    let provider = rustls::crypto::ring::default_provider();
+    let provider = rustls::crypto::aws_lc_rs::default_provider();
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(provider));

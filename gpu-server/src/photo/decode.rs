@@ -1,40 +1,61 @@
 //! A picture file to pixels, in bounded memory.
 
-use std::io::{BufRead, Seek};
-use std::sync::{Condvar, Mutex};
+use std::io::Cursor;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use image::error::UnsupportedErrorKind;
+use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-/// Full-size pixels held by all threads together. A picture that is larger is decoded alone.
-const SHARED_BYTES: u64 = 128 << 20;
+use super::budget::Budget;
 
-/// Upright, and at most `side`. The format that the file is `named` for only shapes an error.
-pub fn shrunk(
-    mut file: impl BufRead + Seek,
-    named: Option<ImageFormat>,
+const MOST_MEGAPIXELS: u64 = 120;
+/// What that many pixels take with four channels of 16 bits.
+const MOST_BYTES: u64 = 1 << 30;
+
+/// Full-size pixels held by all threads together.
+pub(super) static PIXEL_BYTES: Budget = Budget::of(128 << 20);
+
+/// Upright and at most `side`, with its transparency.
+pub fn decode(file: &[u8], side: u32) -> Result<DynamicImage> {
+    let (mut picture, orientation) = as_stored(file, side, Some(&PIXEL_BYTES))?;
+    picture.apply_orientation(orientation);
+    Ok(picture)
+}
+
+/// A header can claim any size, so this comes before any decoding.
+pub(super) fn ensure_within_limit(width: u64, height: u64) -> Result<()> {
+    let pixels = width.saturating_mul(height);
+    ensure!(pixels > 0, "the picture has no pixels");
+    ensure!(
+        pixels <= MOST_MEGAPIXELS * 1_000_000,
+        "it has {width} × {height} pixels, and the limit is {MOST_MEGAPIXELS} megapixels; save a smaller copy"
+    );
+    Ok(())
+}
+
+/// A caller gives no `budget` if it holds a share already.
+pub(super) fn as_stored(
+    file: &[u8],
     side: u32,
-) -> Result<DynamicImage> {
-    let format = image::guess_format(file.fill_buf()?).ok().or(named);
-    let mut is_whole = true;
-    if format == Some(ImageFormat::Jpeg) {
-        let mut jpeg = Vec::new();
-        file.read_to_end(&mut jpeg)?;
-        is_whole = jpeg_has_its_end(&jpeg);
-        file.rewind()?;
-    }
-    let mut reader = ImageReader::new(file);
-    if let Some(format) = format {
-        reader.set_format(format);
-    }
+    budget: Option<&'static Budget>,
+) -> Result<(DynamicImage, Orientation)> {
+    let format = image::guess_format(file).map_err(explain)?;
+    let mut reader = ImageReader::with_format(Cursor::new(file), format);
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(MOST_BYTES);
+    reader.limits(limits.clone());
     let mut decoder = reader.into_decoder().map_err(explain)?;
-    // `into_decoder` leaves this check to its caller, and a header can claim any size.
-    image::Limits::default().reserve(decoder.total_bytes())?;
-    ensure!(decoder.total_bytes() > 0, "the picture has no pixels");
+    let (width, height) = decoder.dimensions();
+    ensure_within_limit(width.into(), height.into())?;
+    limits.reserve(decoder.total_bytes())?;
     // The JPEG decoder paints what is missing grey, and says nothing.
-    ensure!(is_whole, "the file is cut short");
+    ensure!(
+        format != ImageFormat::Jpeg || jpeg_has_its_end(file),
+        "the file is cut short"
+    );
 
-    let _room = Room::wait_for(decoder.total_bytes());
+    let _share = budget.map(|budget| budget.wait_for(decoder.total_bytes()));
     let orientation = decoder.orientation().map_err(explain)?;
     let decoded = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
         DynamicImage::from_decoder(decoder)
@@ -46,12 +67,16 @@ pub fn shrunk(
     if picture.width().max(picture.height()) > side {
         picture = picture.thumbnail(side, side);
     }
-    picture.apply_orientation(orientation);
-    Ok(picture)
+    Ok((picture, orientation))
 }
 
 fn explain(error: ImageError) -> anyhow::Error {
     match error {
+        ImageError::Unsupported(error)
+            if !matches!(error.kind(), UnsupportedErrorKind::Format(_)) =>
+        {
+            anyhow!("{error}")
+        }
         ImageError::Unsupported(_) => {
             anyhow!("not a supported JPEG, PNG, WebP, GIF, BMP or TIFF picture")
         }
@@ -74,30 +99,6 @@ fn jpeg_has_its_end(jpeg: &[u8]) -> bool {
     rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE)
 }
 
-static TAKEN: Mutex<u64> = Mutex::new(0);
-static FREED: Condvar = Condvar::new();
-
-/// A part of [`SHARED_BYTES`], given back when dropped.
-struct Room(u64);
-
-impl Room {
-    fn wait_for(bytes: u64) -> Self {
-        let is_full = |taken: &mut u64| *taken > 0 && *taken + bytes > SHARED_BYTES;
-        let taken = TAKEN
-            .lock()
-            .and_then(|taken| FREED.wait_while(taken, is_full));
-        *taken.expect("no holder panics") += bytes;
-        Self(bytes)
-    }
-}
-
-impl Drop for Room {
-    fn drop(&mut self) {
-        *TAKEN.lock().expect("no holder panics") -= self.0;
-        FREED.notify_all();
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use image::{Rgb, RgbImage};
@@ -113,7 +114,7 @@ mod tests {
         let whole = [&plain[..2], &comment_with_end_marker, &plain[2..]].concat();
 
         let decode = |bytes: &[u8]| {
-            shrunk(std::io::Cursor::new(bytes), None, 100)
+            decode(bytes, 100)
                 .map(|picture| picture.width())
                 .map_err(|error| error.to_string())
         };

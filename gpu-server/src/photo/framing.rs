@@ -6,7 +6,7 @@ use image::{ImageBuffer, Pixel, Rgb, RgbImage};
 use serde::{Deserialize, Serialize};
 use sketchless_shared::model::{Architecture, PhotoPixels};
 
-use super::face::{find_faces, mark_silhouette};
+use super::face::{Face, find_faces, mark_silhouette};
 use super::{Cutout, Region, WORKING_SIDE};
 
 pub const PADDING: Rgb<u8> = Rgb([128; 3]);
@@ -60,23 +60,30 @@ pub enum Framed {
 }
 
 impl Framing {
-    /// At a size that serves this framing.
     pub fn load(self, path: &Path) -> Result<RgbImage> {
-        super::load_within(
-            path,
-            match self {
-                Self::Face => GROUP_SIDE,
-                Self::Photo => WORKING_SIDE,
-            },
-        )
+        self.decode(&super::read(path)?)
+    }
+
+    /// At a size that serves this framing.
+    pub fn decode(self, file: &[u8]) -> Result<RgbImage> {
+        let side = match self {
+            Self::Face => GROUP_SIDE,
+            Self::Photo => WORKING_SIDE,
+        };
+        super::decode_photo(file, side)
+    }
+
+    /// The largest first.
+    pub fn faces(self, photo: &RgbImage) -> Vec<Face> {
+        match self {
+            Self::Face => find_faces(photo),
+            Self::Photo => Vec::new(),
+        }
     }
 
     /// At least one, and the largest first.
     pub fn apply(self, photo: RgbImage) -> Vec<Framed> {
-        let faces = match self {
-            Self::Face => find_faces(&photo),
-            Self::Photo => Vec::new(),
-        };
+        let faces = self.faces(&photo);
         if faces.is_empty() {
             let is_small = photo.width().max(photo.height()) <= WORKING_SIDE;
             return vec![Framed::Whole(match is_small {
@@ -102,6 +109,19 @@ impl Framed {
             Self::Head(cutout) => &cutout.picture,
             Self::Whole(photo) => photo,
         }
+    }
+
+    /// The left, top, right and bottom of that picture on the canvas.
+    pub fn place(&self) -> [f32; 4] {
+        let ([left, top], [right, bottom]) = match self {
+            Self::Head(cutout) => (cutout.place.min, cutout.place.max),
+            Self::Whole(photo) => {
+                let size = [photo.width(), photo.height()].map(|extent| extent as f32);
+                let min = size.map(|extent| (1.0 - extent / size[0].max(size[1])) / 2.0);
+                (min, min.map(|margin| 1.0 - margin))
+            }
+        };
+        [left, top, right, bottom]
     }
 
     pub fn square(&self, side: u32) -> RgbImage {

@@ -1,21 +1,25 @@
 //! Finding, decoding and framing photos.
 
+mod budget;
 mod decode;
 pub mod face;
 mod folder;
 mod framing;
+mod heif;
+mod original;
 mod region;
 
-use std::fs::File;
-use std::io::{BufReader, Cursor};
 use std::path::Path;
 
 use anyhow::Result;
 use image::codecs::jpeg::JpegEncoder;
-use image::{DynamicImage, ImageFormat, Rgb, RgbImage};
+use image::{DynamicImage, Rgb, RgbImage};
 
-pub use folder::{PhotoFile, list_folder};
+pub use decode::decode;
+pub use folder::{Listing, PhotoFile, list_folder};
 pub use framing::{Framed, Framing, Lens, PADDING, centred};
+pub use heif::converter as heif_converter;
+pub use original::{content_hash, decode_photo, read};
 pub use region::{Cutout, Region};
 
 /// The longer side that a picture is shrunk to. Thumbnails have this size too.
@@ -23,17 +27,7 @@ pub const WORKING_SIDE: u32 = 384;
 
 /// Decodes a picture, upright, on white where it is transparent, and at most [`WORKING_SIDE`].
 pub fn load(path: &Path) -> Result<RgbImage> {
-    load_within(path, WORKING_SIDE)
-}
-
-fn load_within(path: &Path, side: u32) -> Result<RgbImage> {
-    let file = BufReader::new(File::open(path)?);
-    decode::shrunk(file, ImageFormat::from_path(path).ok(), side).map(on_white)
-}
-
-/// Upright and at most `side`, with its transparency.
-pub fn decode(file: &[u8], side: u32) -> Result<DynamicImage> {
-    decode::shrunk(Cursor::new(file), None, side)
+    decode_photo(&read(path)?, WORKING_SIDE)
 }
 
 pub fn on_white(picture: DynamicImage) -> RgbImage {

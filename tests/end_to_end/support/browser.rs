@@ -1,19 +1,21 @@
-use std::io::{BufRead, BufReader};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Duration;
 
-use fantoccini::actions::{InputSource, MOUSE_BUTTON_LEFT, PenActions, PointerAction};
-use fantoccini::{Client, ClientBuilder, Locator};
+use fantoccini::{Client, ClientBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use sketchless_shared::drawing::Stroke;
+use sketchless_shared::geometry::Point;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
-use super::server::Running;
+use super::driver::{self, Driver};
+use super::server::agent;
 use super::{numbers, wait_until};
+
+const PROBE: &str = include_str!("probe.js");
+/// Scripts find things with these, inside the canvas that is being tested if the page has one.
+const PRELUDE: &str = "const element = window.probe?.element(), root = element?.shadowRoot ?? document;
+    const $ = (selector) => root.querySelector(selector), $$ = (selector) => [...root.querySelectorAll(selector)];";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum WebGpu {
@@ -22,163 +24,243 @@ pub enum WebGpu {
     NoAdapter,
 }
 
-/// Headless Chromium with a tablet's window.
 pub struct Browser {
     client: Client,
     runtime: Runtime,
-    _driver: Running,
-    _profile: TempDir,
+    driver: Driver,
+    scratch: TempDir,
 }
 
 impl Browser {
-    pub fn open(url: &str, webgpu: WebGpu) -> Self {
-        let driver = Command::new("chromedriver")
-            .arg("--port=0")
-            .stdout(Stdio::piped())
-            .spawn();
-        let mut driver = Running(driver.expect("chromedriver is on PATH"));
-        let port = BufReader::new(driver.0.stdout.as_mut().unwrap())
-            .lines()
-            .find_map(|line| {
-                Some(
-                    line.ok()?
-                        .split_once("successfully on port ")?
-                        .1
-                        .replace('.', ""),
-                )
-            })
-            .unwrap();
-
-        let profile = tempfile::tempdir().unwrap();
-        let profile_flag = format!("--user-data-dir={}", profile.path().display());
-        let mut flags = vec![
-            "--headless",
-            "--window-size=1194,970",
-            "--disable-dev-shm-usage",
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--disable-quic",
-            "--disable-sync",
-            "--no-first-run",
-            &profile_flag,
-        ];
-        flags.push(if webgpu == WebGpu::Enabled {
-            "--enable-unsafe-webgpu"
-        } else {
-            "--disable-gpu"
-        });
-        let is_root = profile.path().metadata().unwrap().uid() == 0;
-        flags.extend(is_root.then_some("--no-sandbox"));
-
-        let runtime = Runtime::new().unwrap();
-        let mut builder = ClientBuilder::new(HttpConnector::new());
-        builder.capabilities(
-            [("goog:chromeOptions".into(), json!({"args": flags}))]
-                .into_iter()
-                .collect(),
+    /// Headless Chromium, with a tablet's screen.
+    pub fn chromium(webgpu: WebGpu) -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        let browser = Self::driven_by(driver::chromium(webgpu, scratch.path()), scratch);
+        browser.devtools(
+            "Emulation.setTouchEmulationEnabled",
+            json!({"enabled": true, "maxTouchPoints": 5}),
         );
-        let client = runtime
-            .block_on(builder.connect(&format!("http://127.0.0.1:{port}")))
-            .unwrap();
-        let browser = Self {
-            client,
-            runtime,
-            _driver: driver,
-            _profile: profile,
-        };
-        browser.runtime.block_on(browser.client.goto(url)).unwrap();
+        browser.resize(1180, 820, 1.0);
+        browser.before_each_page(PROBE);
         browser
     }
 
+    pub fn open(url: &str, webgpu: WebGpu) -> Self {
+        let browser = Self::chromium(webgpu);
+        browser.go(url);
+        browser
+    }
+
+    pub fn webkit(url: &str) -> Self {
+        let browser = Self::driven_by(driver::webkit(), tempfile::tempdir().unwrap());
+        browser
+            .runtime
+            .block_on(browser.client.set_window_size(1180, 900))
+            .unwrap();
+        browser.go(url);
+        browser.run(PROBE, &[]);
+        browser
+    }
+
+    fn driven_by(driver: Driver, scratch: TempDir) -> Self {
+        let runtime = Runtime::new().unwrap();
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        builder.capabilities(driver.capabilities.as_object().unwrap().clone());
+        let client = runtime.block_on(builder.connect(&driver.url)).unwrap();
+        client_waits_long(&runtime, &client);
+        Self {
+            client,
+            runtime,
+            driver,
+            scratch,
+        }
+    }
+
+    pub fn go(&self, url: &str) {
+        self.runtime.block_on(self.client.goto(url)).unwrap();
+    }
+
+    pub fn reload(&self) {
+        self.runtime.block_on(self.client.refresh()).unwrap();
+    }
+
+    pub fn enter_frame(&self) {
+        self.runtime.block_on(self.client.enter_frame(0)).unwrap();
+        self.run(&format!("if (!window.probe) {PROBE}"), &[]);
+    }
+
+    pub fn devtools(&self, command: &str, parameters: Value) {
+        let session = self
+            .runtime
+            .block_on(self.client.session_id())
+            .unwrap()
+            .unwrap();
+        let request = agent().post(format!(
+            "{}/session/{session}/goog/cdp/execute",
+            self.driver.url
+        ));
+        let mut response = request
+            .send_json(json!({"cmd": command, "params": parameters}))
+            .unwrap();
+        assert_eq!(
+            response.status(),
+            200,
+            "{command}: {:?}",
+            response.body_mut().read_to_string()
+        );
+    }
+
+    pub fn before_each_page(&self, script: &str) {
+        self.devtools(
+            "Page.addScriptToEvaluateOnNewDocument",
+            json!({"source": script}),
+        );
+    }
+
+    pub fn resize(&self, width: u32, height: u32, pixel_ratio: f32) {
+        let screen = json!({"width": width, "height": height, "deviceScaleFactor": pixel_ratio, "mobile": false});
+        self.devtools("Emulation.setDeviceMetricsOverride", screen);
+    }
+
+    /// The script may `await`.
     pub fn run(&self, script: &str, arguments: &[Value]) -> Value {
+        let script =
+            format!("{PRELUDE} return (async function () {{ {script}\n}}).apply(null, arguments)");
         self.runtime
-            .block_on(self.client.execute(script, arguments.to_vec()))
+            .block_on(self.client.execute(&script, arguments.to_vec()))
             .unwrap()
     }
 
-    pub fn wait_for(&self, selector: &str) {
-        wait_until(&format!("the page has {selector}"), || self.has(selector));
+    pub fn value(&self, expression: &str) -> Value {
+        self.run(&format!("return {expression}"), &[])
     }
 
-    pub fn has(&self, selector: &str) -> bool {
-        self.run(
-            "return document.querySelector(arguments[0]) !== null",
-            &[json!(selector)],
-        ) == true
-    }
-
-    /// The visible text of each element that `selector` finds.
-    pub fn texts(&self, selector: &str) -> Vec<String> {
-        let script = "return [...document.querySelectorAll(arguments[0])].filter(e => e.checkVisibility()).map(e => e.innerText)";
-        serde_json::from_value(self.run(script, &[json!(selector)])).unwrap()
-    }
-
-    /// A tile that is still gliding may lie under another.
-    fn wait_for_rest(&self) {
-        wait_until("the tiles are at rest", || {
-            self.run("return document.getAnimations().length", &[]) == 0
+    pub fn wait_until(&self, condition: &str) {
+        wait_until(condition, || {
+            self.value(&format!("Boolean({condition})")) == true
         });
     }
 
+    pub fn wait_for(&self, selector: &str) {
+        self.wait_until(&format!("$({})", json!(selector)));
+    }
+
+    pub fn has(&self, selector: &str) -> bool {
+        self.value(&format!("$({}) !== null", json!(selector))) == true
+    }
+
+    /// The text of each visible element that `selector` finds.
+    pub fn texts(&self, selector: &str) -> Vec<String> {
+        let script =
+            "return $$(arguments[0]).filter(e => e.checkVisibility()).map(e => e.innerText.trim())";
+        serde_json::from_value(self.run(script, &[json!(selector)])).unwrap()
+    }
+
+    /// With the mouse, once nothing is gliding or lying over it.
     pub fn click(&self, selector: &str) {
-        self.wait_for_rest();
-        self.runtime
-            .block_on(async {
-                self.client
-                    .find(Locator::Css(selector))
-                    .await?
-                    .click()
-                    .await
-            })
-            .unwrap();
+        let script = "const target = $(arguments[0]);
+            if (!target || root.getAnimations().length) return null;
+            target.scrollIntoView({ block: 'nearest' });
+            const box = target.getBoundingClientRect(), at = [box.x + box.width / 2, box.y + box.height / 2];
+            return target.contains(root.elementFromPoint(...at)) ? at : null";
+        let mut at = Value::Null;
+        wait_until(&format!("{selector} can be clicked"), || {
+            at = self.run(script, &[json!(selector)]);
+            !at.is_null()
+        });
+        for kind in ["mousePressed", "mouseReleased"] {
+            let event =
+                json!({"type": kind, "x": at[0], "y": at[1], "button": "left", "clickCount": 1});
+            self.devtools("Input.dispatchMouseEvent", event);
+        }
     }
 
-    pub fn resize(&self, width: u32, height: u32) {
-        self.runtime
-            .block_on(self.client.set_window_size(width, height))
-            .unwrap();
+    pub fn type_into(&self, selector: &str, text: &str) {
+        self.click(selector);
+        self.devtools("Input.insertText", json!({"text": text}));
     }
 
-    /// Draws through the browser's own input pipeline, and leaves the pen down.
-    pub fn begin_stroke(&self, stroke: &Stroke) {
-        self.perform(self.pen_through(stroke));
+    /// Such as `Control+Shift+z`.
+    pub fn press(&self, keys: &str) {
+        let modifiers =
+            2 * u8::from(keys.contains("Control+")) + 8 * u8::from(keys.contains("Shift+"));
+        for kind in ["rawKeyDown", "keyUp"] {
+            let event =
+                json!({"type": kind, "key": keys.rsplit('+').next(), "modifiers": modifiers});
+            self.devtools("Input.dispatchKeyEvent", event);
+        }
     }
 
-    pub fn lift_pen(&self) {
-        self.perform(PenActions::new("pen".into()).then(LIFT));
+    fn on_screen(&self) -> impl Fn(Point) -> [f64; 2] {
+        let script =
+            "const box = $('#canvas').getBoundingClientRect(); return [box.x, box.y, box.width]";
+        let place = numbers(&self.run(script, &[]));
+        move |point| [0, 1].map(|axis| place[axis] + f64::from(point[axis]) * place[2])
+    }
+
+    /// Through the browser's own input pipeline. `first` is the type of the first event.
+    fn pen(&self, first: &str, points: &[Point], force: f32) {
+        let on_screen = self.on_screen();
+        for (index, &point) in points.iter().enumerate() {
+            let (kind, [x, y]) = (
+                if index == 0 { first } else { "mouseMoved" },
+                on_screen(point),
+            );
+            let event = json!({
+                "type": kind, "x": x, "y": y, "pointerType": "pen", "force": force, "button": "left",
+                "buttons": u8::from(kind != "mouseReleased"), "clickCount": 1,
+            });
+            self.devtools("Input.dispatchMouseEvent", event);
+        }
+    }
+
+    /// Leaves the pen down.
+    pub fn begin_stroke(&self, points: &[Point], force: f32) {
+        self.pen("mousePressed", points, force);
+    }
+
+    pub fn end_stroke(&self, points: &[Point]) {
+        self.pen("mouseMoved", &points[..points.len() - 1], 0.5);
+        self.pen("mouseReleased", &points[points.len() - 1..], 0.0);
     }
 
     pub fn draw(&self, stroke: &Stroke) {
-        self.perform(self.pen_through(stroke).then(LIFT));
+        self.begin_stroke(stroke, 0.5);
+        self.end_stroke(&stroke[stroke.len() - 1..]);
     }
 
-    fn pen_through(&self, stroke: &Stroke) -> PenActions {
-        let script = "const box = document.querySelector('canvas').getBoundingClientRect(); return [box.x, box.y, box.width]";
-        let [left, top, side] = numbers(&self.run(script, &[]))[..] else {
-            unreachable!()
+    /// `touches` are all that are down, each with its radius in pixels. None are at an end.
+    pub fn touch(&self, phase: &str, touches: &[(Point, f32)]) {
+        let on_screen = self.on_screen();
+        let point = |(id, &(point, radius)): (usize, &(Point, f32))| {
+            let [x, y] = on_screen(point);
+            json!({"id": id, "x": x, "y": y, "radiusX": radius, "radiusY": radius})
         };
-        let move_to = |&[x, y]: &[f32; 2]| PointerAction::MoveTo {
-            duration: Some(Duration::ZERO),
-            x: (left + f64::from(x) * side).round(),
-            y: (top + f64::from(y) * side).round(),
-        };
-        let down = PenActions::new("pen".into())
-            .then(move_to(&stroke[0]))
-            .then(PointerAction::Down {
-                button: MOUSE_BUTTON_LEFT,
-            });
-        stroke[1..].iter().map(move_to).fold(down, PenActions::then)
+        let points: Vec<_> = touches.iter().enumerate().map(point).collect();
+        self.devtools(
+            "Input.dispatchTouchEvent",
+            json!({"type": format!("touch{phase}"), "touchPoints": points}),
+        );
+        // Moves are held back until the next frame.
+        self.run(
+            "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))",
+            &[],
+        );
     }
 
-    fn perform(&self, pen: PenActions) {
-        self.runtime
-            .block_on(self.client.perform_actions(pen))
-            .unwrap();
+    pub fn downloaded(&self, name: &str) -> Vec<u8> {
+        let path = self.scratch.path().join(name);
+        wait_until(&format!("{name} is saved"), || {
+            path.metadata().is_ok_and(|file| file.len() > 0)
+        });
+        std::fs::read(path).unwrap()
     }
 
     /// Saves into `tmp/screenshots` of the target folder, for a person to look at.
     pub fn screenshot(&self, name: &str) {
-        self.wait_for_rest();
+        self.wait_until(
+            "!root.getAnimations().length && $$('img').every((image) => image.complete)",
+        );
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("screenshots");
         std::fs::create_dir_all(&folder).unwrap();
         let png = self.runtime.block_on(self.client.screenshot()).unwrap();
@@ -186,12 +268,23 @@ impl Browser {
     }
 }
 
-const LIFT: PointerAction = PointerAction::Up {
-    button: MOUSE_BUTTON_LEFT,
-};
+fn client_waits_long(runtime: &Runtime, client: &Client) {
+    let patience = Some(super::PATIENCE);
+    let timeouts =
+        fantoccini::wd::TimeoutConfiguration::new(patience, patience, Some(Default::default()));
+    runtime.block_on(client.update_timeouts(timeouts)).unwrap();
+}
 
 impl Drop for Browser {
+    /// No test may leave an exception or a breach of a Content-Security-Policy behind.
     fn drop(&mut self) {
+        let faults = self.runtime.block_on(
+            self.client
+                .execute("return window.probe?.faults ?? []", Vec::new()),
+        );
         let _ = self.runtime.block_on(self.client.clone().close());
+        if !std::thread::panicking() {
+            assert_eq!(faults.unwrap(), json!([]));
+        }
     }
 }

@@ -1,5 +1,7 @@
 pub mod browser;
+mod driver;
 pub mod server;
+pub mod site;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -116,6 +118,22 @@ impl Portraits {
 
     pub fn write(&self, name: &str, text: impl AsRef<str>) {
         std::fs::write(self.path(name), text.as_ref()).unwrap();
+    }
+
+    pub fn photo(&self, index: usize) -> Vec<u8> {
+        std::fs::read(self.path("photos").join(Self::name(index))).unwrap()
+    }
+
+    /// A group photo, as a PNG.
+    pub fn side_by_side(&self, indices: &[usize]) -> Vec<u8> {
+        let mut group = image::RgbImage::new(384 * indices.len() as u32, 384);
+        for (left, &index) in (0..).step_by(384).zip(indices) {
+            let photo = image::load_from_memory(&self.photo(index)).unwrap();
+            image::imageops::replace(&mut group, &photo.into_rgb8(), left, 0);
+        }
+        let mut png = std::io::Cursor::new(Vec::new());
+        group.write_to(&mut png, image::ImageFormat::Png).unwrap();
+        png.into_inner()
     }
 
     pub fn drawings(&self) -> Vec<Value> {

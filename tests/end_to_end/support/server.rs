@@ -2,17 +2,20 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::net::TcpStream;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use tungstenite::WebSocket;
-use ureq::Body;
 use ureq::http::{Request, Response};
+use ureq::{Agent, Body};
 
-use super::{PATIENCE, sketchless, wait_until};
+use super::{PATIENCE, photo_names, sketchless, wait_until};
 
-/// A child process that does not outlive its test.
+pub const ADMIN_KEY: &str = "the-tests-own-admin-key";
+pub const A_LINE: &str = r#"{"size": 8, "drawing": [[[2, 4, 6], [2, 6, 2]]], "k": 1000}"#;
+
+/// A child process that does not outlive its test. It ends as by `kill -9`.
 pub struct Running(pub Child);
 
 impl Drop for Running {
@@ -22,16 +25,40 @@ impl Drop for Running {
     }
 }
 
+pub fn agent() -> Agent {
+    let config = ureq::config::Config::builder()
+        .http_status_as_error(false)
+        .proxy(None)
+        .timeout_global(Some(PATIENCE));
+    config.build().new_agent()
+}
+
+/// The status, and the body if it is JSON.
+pub fn outcome(mut response: Response<Body>) -> (u16, Value) {
+    (
+        response.status().as_u16(),
+        response.body_mut().read_json().unwrap_or_default(),
+    )
+}
+
+/// For a name in an address.
+pub fn escaped(text: &str) -> String {
+    text.bytes().map(|byte| format!("%{byte:02X}")).collect()
+}
+
 pub struct Server {
     /// Such as `127.0.0.1:40000`.
     pub address: String,
-    _process: Running,
+    /// The one that it printed.
+    pub link: String,
+    pub stdout: BufReader<ChildStdout>,
+    pub process: Running,
     scratch: TempDir,
 }
 
 impl Server {
     pub fn of_sample(size: usize) -> Self {
-        Self::start(sketchless().args(["serve", "--sample-size", &size.to_string()]))
+        Self::start(&mut serve_sample(size))
     }
 
     pub fn of_folder(photos: &Path) -> Self {
@@ -41,38 +68,54 @@ impl Server {
     /// Runs a `serve` command, and waits until it is ready.
     pub fn start(serve: &mut Command) -> Self {
         let server = Self::launch(serve);
-        wait_until("the server is ready", || {
-            server.get("/readyz").status() == 200
-        });
+        server.wait_until_ready();
         server
     }
 
-    /// Takes a free port, unless the command names one.
+    pub fn wait_until_ready(&self) {
+        wait_until("the server is ready", || {
+            self.get("/readyz").status() == 200
+        });
+    }
+
+    /// Takes a free port and a fresh data folder, unless the command names them.
     pub fn launch(serve: &mut Command) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let log = File::create(scratch.path().join("log")).unwrap();
         serve
             .env("SKETCHLESS_PORT", "0")
             .env("SKETCHLESS_DATA", scratch.path().join("data"));
+        if !serve
+            .get_envs()
+            .any(|(name, _)| name == "SKETCHLESS_ADMIN_KEY")
+        {
+            serve.env("SKETCHLESS_ADMIN_KEY", ADMIN_KEY);
+        }
         let mut process = Running(serve.stdout(Stdio::piped()).stderr(log).spawn().unwrap());
-        let mut line = String::new();
-        BufReader::new(process.0.stdout.take().unwrap())
-            .read_line(&mut line)
-            .unwrap();
-        let address = line
-            .trim_start_matches("Draw at http://")
-            .trim_end_matches("/\n")
-            .to_owned();
-        let server = Self {
-            address,
-            _process: process,
+        let (mut stdout, mut line) = (
+            BufReader::new(process.0.stdout.take().unwrap()),
+            String::new(),
+        );
+        stdout.read_line(&mut line).unwrap();
+        let mut server = Self {
+            address: String::new(),
+            link: line.trim_start_matches("Draw at ").trim_end().into(),
+            stdout,
+            process,
             scratch,
         };
-        assert!(
-            server.address.starts_with("127.0.0.1:"),
-            "{line}{}",
-            server.log()
-        );
+        let log = server.log();
+        let listening = log
+            .split_once("Listening on ")
+            .unwrap_or_else(|| panic!("{line}{log}"))
+            .1;
+        let port = listening
+            .split_once(':')
+            .unwrap()
+            .1
+            .split(|c: char| !c.is_ascii_digit())
+            .next();
+        server.address = format!("127.0.0.1:{}", port.unwrap());
         server
     }
 
@@ -89,11 +132,7 @@ impl Server {
     }
 
     pub fn send(&self, request: Request<impl ureq::AsSendBody>) -> Response<Body> {
-        let config = ureq::config::Config::builder()
-            .http_status_as_error(false)
-            .proxy(None)
-            .timeout_global(Some(PATIENCE));
-        config.build().new_agent().run(request).unwrap()
+        agent().run(request).unwrap()
     }
 
     pub fn get(&self, path: &str) -> Response<Body> {
@@ -105,17 +144,51 @@ impl Server {
     }
 
     pub fn post(&self, path: &str, body: &[u8]) -> (u16, Value) {
-        let mut response = self.send(Request::post(self.url(path)).body(body).unwrap());
-        (
-            response.status().as_u16(),
-            response.body_mut().read_json().unwrap(),
-        )
+        outcome(self.send(Request::post(self.url(path)).body(body).unwrap()))
     }
 
     pub fn search(&self, request: &Value) -> Value {
         let (status, response) = self.post_search(&request.to_string());
         assert_eq!(status, 200, "{response}");
         response
+    }
+
+    /// All that a search of the gallery finds, in order of name. None if it is refused.
+    pub fn photos_in(&self, gallery: &str) -> Vec<String> {
+        let (status, found) = self.post(
+            &format!("/api/v1/search?gallery={}", escaped(gallery)),
+            A_LINE.as_bytes(),
+        );
+        let mut names = if status == 200 {
+            photo_names(&found)
+        } else {
+            Vec::new()
+        };
+        names.sort();
+        names.into_iter().map(Into::into).collect()
+    }
+
+    /// `route` is a method and a path below the galleries, such as `DELETE /class`.
+    pub fn administer(&self, route: &str, body: impl AsRef<[u8]>) -> (u16, Value) {
+        let (method, path) = route.split_once(' ').unwrap_or((route, ""));
+        let request = Request::builder()
+            .method(method)
+            .uri(self.url(&format!("/api/v1/admin/galleries{path}")))
+            .header("authorization", format!("Bearer {ADMIN_KEY}"))
+            .header("content-type", "application/json");
+        outcome(self.send(request.body(body.as_ref()).unwrap()))
+    }
+
+    /// The same, which must succeed.
+    pub fn admin(&self, route: &str, body: impl AsRef<[u8]>) -> Value {
+        let (status, answer) = self.administer(route, body);
+        assert!(status < 300, "{route}: {status} {answer}");
+        answer
+    }
+
+    pub fn new_key(&self, gallery: &str) -> String {
+        let made = self.admin(&format!("POST /{gallery}/keys"), json!({}).to_string());
+        made["key"].as_str().unwrap().into()
     }
 
     pub fn connect(&self) -> TcpStream {
@@ -129,8 +202,18 @@ impl Server {
     }
 
     pub fn open_stream(&self) -> WebSocket<TcpStream> {
-        tungstenite::client(self.stream_url(), self.connect())
+        self.open_stream_with("")
+    }
+
+    pub fn open_stream_with(&self, query: &str) -> WebSocket<TcpStream> {
+        tungstenite::client(format!("{}?{query}", self.stream_url()), self.connect())
             .unwrap()
             .0
     }
+}
+
+pub fn serve_sample(size: usize) -> Command {
+    let mut serve = sketchless();
+    serve.args(["serve", "--sample-size", &size.to_string()]);
+    serve
 }

@@ -4,12 +4,11 @@ mod webgpu;
 
 use serde::Serialize;
 use sketchless_shared::drawing::Drawing;
-use sketchless_shared::prepass::{Frame, FrameFormat, rasterise};
+use sketchless_shared::prepass::{
+    CHANNELS, Frame, FrameFormat, Placement, Segment, placements, rasterise_placed, segments,
+};
 
 pub use webgpu::WebGpu;
-
-/// How far a pixel may be from the CPU twin's, out of 255.
-const TOLERANCE: u8 = 2;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -20,19 +19,24 @@ pub enum PrepassKind {
     Server,
 }
 
+/// While this stays the same, a drawing's new segments can be added to its last frame.
+#[derive(PartialEq)]
+struct Basis {
+    reworked_at: u32,
+    format: FrameFormat,
+    placements: [Placement; CHANNELS],
+}
+
 #[derive(Default)]
 pub struct Prepass {
     webgpu: Option<Box<WebGpu>>,
-    /// Some drivers run a shader without complaint and give nonsense, so the first frame is checked.
-    has_matched_twin: bool,
+    /// With the number of segments that it shows.
+    last: Option<(Basis, Frame, usize)>,
 }
 
 impl Prepass {
     pub fn new(webgpu: Option<Box<WebGpu>>) -> Self {
-        Self {
-            webgpu,
-            has_matched_twin: false,
-        }
+        Self { webgpu, last: None }
     }
 
     pub fn kind(&self) -> PrepassKind {
@@ -43,22 +47,44 @@ impl Prepass {
         }
     }
 
-    /// Gives WebGPU up for good the first time that it fails.
-    pub async fn frame(&mut self, drawing: &Drawing, format: FrameFormat) -> Frame {
-        if let Some(webgpu) = &self.webgpu
-            && let Some(frame) = webgpu.frame(drawing, format).await
-            && (self.has_matched_twin || is_close(&frame, &rasterise(drawing, format)))
-        {
-            self.has_matched_twin = true;
-            return frame;
-        }
-        self.webgpu = None;
-        rasterise(drawing, format)
+    /// The drawing has only grown since the revision `reworked_at`.
+    pub async fn frame(
+        &mut self,
+        drawing: &Drawing,
+        reworked_at: u32,
+        format: FrameFormat,
+    ) -> Frame {
+        let basis = Basis {
+            reworked_at,
+            format,
+            placements: placements(drawing, format),
+        };
+        let (mut frame, shown) = match self.last.take() {
+            // The last one may have been a dot that is now a line.
+            Some((last, frame, shown)) if last == basis => (frame, shown.saturating_sub(1)),
+            _ => (Frame(vec![0; format.byte_count()]), 0),
+        };
+        let added: Vec<_> = segments(drawing).skip(shown).collect();
+        frame.overlay(&self.rasterise(&added, &basis).await);
+        self.last = Some((basis, frame.clone(), shown + added.len()));
+        frame
     }
-}
 
-fn is_close(a: &Frame, b: &Frame) -> bool {
-    a.0.iter()
-        .zip(&b.0)
-        .all(|(a, b)| a.abs_diff(*b) <= TOLERANCE)
+    /// Gives WebGPU up for good the first time that it fails.
+    async fn rasterise(&mut self, segments: &[Segment], basis: &Basis) -> Frame {
+        let by_gpu = match &self.webgpu {
+            Some(webgpu) => webgpu.frame(segments, basis.placements, basis.format).await,
+            None => None,
+        };
+        match by_gpu {
+            Some(frame) if !frame.is_blank() => frame,
+            blank_or_none => {
+                let twin = rasterise_placed(segments, basis.placements, basis.format);
+                if blank_or_none.is_none() || !twin.is_blank() {
+                    self.webgpu = None;
+                }
+                twin
+            }
+        }
+    }
 }

@@ -1,12 +1,19 @@
 //! Runs `frame.wgsl`.
 
-use futures_channel::oneshot;
+use futures_channel::mpsc;
+use gloo_timers::callback::Timeout;
 use sketchless_shared::drawing::Drawing;
-use sketchless_shared::prepass::{CHANNELS, Frame, FrameFormat, placements, segments};
+use sketchless_shared::prepass::{
+    CHANNELS, Frame, FrameFormat, Placement, Segment, placements, rasterise, segments,
+};
 use wgpu::BufferUsages;
 
 /// As the shader declares it.
 const WORKGROUP_SIDE: usize = 8;
+/// How far a pixel may be from the CPU twin's, out of 255.
+const TOLERANCE: u8 = 2;
+/// A device that has hung reports nothing.
+const PATIENCE_MS: u32 = 4000;
 
 pub struct WebGpu {
     device: wgpu::Device,
@@ -15,7 +22,28 @@ pub struct WebGpu {
 }
 
 impl WebGpu {
+    /// `None` without a device that gives what the CPU twin gives. Some drivers run a shader
+    /// without complaint, and give nonsense or nothing.
     pub async fn open() -> Option<Self> {
+        let webgpu = Self::unchecked().await?;
+        let drawing = Drawing {
+            strokes: vec![vec![[0.1, 0.2], [0.7, 0.3], [0.4, 0.9]], vec![[0.8, 0.8]]],
+        };
+        let format = FrameFormat {
+            side: 20,
+            line_width: 1.5,
+        };
+        let segments: Vec<_> = segments(&drawing).collect();
+        let frame = webgpu
+            .frame(&segments, placements(&drawing, format), format)
+            .await?;
+        let mut pairs = frame.0.into_iter().zip(rasterise(&drawing, format).0);
+        pairs
+            .all(|(gpu, twin)| gpu.abs_diff(twin) <= TOLERANCE)
+            .then_some(webgpu)
+    }
+
+    async fn unchecked() -> Option<Self> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         let adapter = instance.request_adapter(&Default::default()).await.ok()?;
         let (device, queue) = adapter.request_device(&Default::default()).await.ok()?;
@@ -35,8 +63,13 @@ impl WebGpu {
     }
 
     /// `None` when the device has been lost.
-    pub async fn frame(&self, drawing: &Drawing, format: FrameFormat) -> Option<Frame> {
-        let placements = placements(drawing, format).map(|placement| {
+    pub async fn frame(
+        &self,
+        segments: &[Segment],
+        placements: [Placement; CHANNELS],
+        format: FrameFormat,
+    ) -> Option<Frame> {
+        let placements = placements.map(|placement| {
             [
                 placement.scale,
                 placement.offset[0],
@@ -49,11 +82,10 @@ impl WebGpu {
             &[[format.side as f32, format.reach(), 0.0, 0.0]],
         ]
         .concat();
-        let segments: Vec<_> = segments(drawing).collect();
         let pixel_bytes = format.byte_count() * size_of::<u32>();
         let buffers = [
             self.upload(bytemuck::cast_slice(&settings), BufferUsages::UNIFORM),
-            self.upload(bytemuck::cast_slice(&segments), BufferUsages::STORAGE),
+            self.upload(bytemuck::cast_slice(segments), BufferUsages::STORAGE),
             self.buffer(pixel_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
             self.buffer(pixel_bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
         ];
@@ -112,11 +144,13 @@ impl Drop for WebGpu {
 }
 
 async fn read(buffer: &wgpu::Buffer) -> Option<Frame> {
-    let (report, mapped) = oneshot::channel();
+    let (report, mut reports) = mpsc::unbounded();
+    let give_up = report.clone();
+    let _alarm = Timeout::new(PATIENCE_MS, move || drop(give_up.unbounded_send(false)));
     buffer.map_async(wgpu::MapMode::Read, .., move |result| {
-        drop(report.send(result))
+        drop(report.unbounded_send(result.is_ok()))
     });
-    mapped.await.ok()?.ok()?;
+    reports.recv().await.ok().filter(|&is_mapped| is_mapped)?;
     let words = buffer.get_mapped_range(..).ok()?;
     // Each pixel is a little-endian u32 under 256.
     Some(Frame(

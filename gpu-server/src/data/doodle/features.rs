@@ -4,8 +4,9 @@ use rand::RngExt;
 use sketchless_shared::drawing::Stroke;
 use sketchless_shared::geometry::{Point, between, distance};
 
-use super::pen::{Strip, evenly, joined, oval, scaled, shifted, smoothed};
+use super::pen::{Strip, evenly, joined, oval, scaled, shifted};
 use crate::data::Random;
+use crate::data::curves::smoothed;
 use crate::data::hand::bell;
 use crate::data::likeness::{Landmarks, mesh};
 

@@ -4,8 +4,9 @@ use rand::RngExt;
 use sketchless_shared::drawing::Stroke;
 use sketchless_shared::geometry::{Point, between};
 
-use super::pen::{Strip, scaled, smoothed};
+use super::pen::{Strip, scaled};
 use crate::data::Random;
+use crate::data::curves::smoothed;
 use crate::data::hand::bell;
 use crate::data::likeness::{Likeness, mesh};
 

@@ -15,7 +15,8 @@ use super::Random;
 use super::hand::bell;
 use super::likeness::{Likeness, mesh};
 use super::unskilled;
-use pen::{arc, evenly, joined, scaled, shifted, smoothed};
+use crate::data::curves::smoothed;
+use pen::{arc, evenly, joined, scaled, shifted};
 
 pub use extras::Extras;
 

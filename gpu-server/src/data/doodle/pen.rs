@@ -7,7 +7,7 @@ use sketchless_shared::drawing::Stroke;
 use sketchless_shared::geometry::{Point, between, distance, length};
 
 use crate::data::Random;
-use crate::data::curves::along;
+use crate::data::curves::{along, smoothed};
 
 /// Clockwise, with angles in turns from straight up.
 pub fn arc(centre: Point, radii: Point, [from, to]: [f32; 2]) -> Stroke {
@@ -38,17 +38,6 @@ pub fn evenly(line: &[Point], spacing: f32) -> Stroke {
     }
     points.extend(line.last());
     points
-}
-
-/// Rounds off the corners, more with each round, and keeps the ends.
-pub fn smoothed(mut line: Stroke, rounds: usize) -> Stroke {
-    for _ in 0..rounds {
-        let before = line.clone();
-        for (point, near) in line.iter_mut().skip(1).zip(before.windows(3)) {
-            *point = between(near[1], between(near[0], near[2], 0.5), 0.5);
-        }
-    }
-    line
 }
 
 /// Two lines that run the same way, and the strip between them.

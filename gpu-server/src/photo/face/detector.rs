@@ -113,7 +113,9 @@ fn look(photo: &RgbImage, side: u32, least_logit: f32) -> Vec<Face> {
             let weighted = anchors.iter().map(|at| value(*at) * weight(at));
             weighted.sum::<f32>() / anchors.iter().map(weight).sum::<f32>()
         };
-        let part = |anchor: usize, channel: usize| shapes[channel * logits.len() + anchor];
+        let part = |anchor: usize, channel: usize| {
+            shapes[anchor * (shapes.len() / logits.len()) + channel]
+        };
         let point = |channel: usize| {
             [0, 1].map(|axis| {
                 let pixel = mean(&|anchor| {

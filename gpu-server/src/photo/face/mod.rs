@@ -22,12 +22,6 @@ static SILHOUETTE: LazyLock<Graph> = LazyLock::new(|| {
     ))
 });
 
-/// Call this before many threads ask for [`landmarks`]. Reading the network shares work among
-/// rayon's threads, and one that is reading it could take a task that waits for it.
-pub fn prepare_landmarks() {
-    LazyLock::force(&MESH);
-}
-
 /// The 468 points of Face Mesh, from 0 to 1, or `None` if it sees no face. The picture has
 /// [`MESH_SIDE`], and shows an upright face with a quarter of its size around it.
 pub fn landmarks(face: &RgbImage) -> Option<Vec<Point>> {
@@ -97,7 +91,7 @@ mod tests {
 
     #[test]
     fn a_head_is_framed_with_its_eyes_on_the_pages_guide() {
-        assert!(include_str!("../../../../www/index.html").contains(r#"d="M36 43h8m12 0h8""#));
+        assert!(include_str!("../../../../www/public/canvas/desk.js").contains("M36 43h8m12 0h8"));
         for index in 0..8 {
             let faces = find_faces(&Portrait::new(1, index).photo());
             assert_eq!(faces.len(), 1);

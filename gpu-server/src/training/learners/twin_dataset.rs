@@ -15,7 +15,7 @@ use crate::data::hand::Habit;
 use crate::data::pair_list::Pair;
 use crate::data::subject::Subject;
 use crate::data::{augment, group_by, random, short_name};
-use crate::photo::{Lens, PhotoFile, face};
+use crate::photo::{Lens, PhotoFile};
 use crate::terminal::{note, progress_bar};
 use crate::training::job::ValidationSet;
 use crate::training::recipe::Recipe;
@@ -31,7 +31,6 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn load(pairs: Vec<Pair>, lens: Lens) -> Result<Self> {
-        face::prepare_landmarks();
         let progress = progress_bar("Tracing sketches", pairs.len());
         let groups = group_by(pairs, |pair| pair.photo.clone());
         let load = |(path, sketches): (PathBuf, Vec<Pair>)| {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::normalisation::Activation;
-use super::product::Matrix;
+use crate::model::Matrix;
 
 /// One thread's share. It is fixed, so that sums do not depend on the number of threads.
 const PICTURES_A_GROUP: usize = 32;

@@ -5,7 +5,6 @@
 
 mod convolution;
 mod normalisation;
-mod product;
 
 use burn::prelude::*;
 use burn::tensor::Gradients;

@@ -1,16 +1,17 @@
-//! Runs the three built-in MediaPipe networks with Burn, on the CPU, from their published files.
+//! Runs the three built-in MediaPipe networks on the calling thread, from their published files.
 
 mod flatbuffer;
+mod maps;
 mod operation;
 
 use std::collections::HashMap;
 
-use burn::prelude::*;
 use burn::tensor::f16;
 use image::RgbImage;
 
 use flatbuffer::Table;
-use operation::Operation;
+use maps::Maps;
+use operation::{Operation, Weights};
 
 pub struct Graph {
     steps: Vec<Step>,
@@ -38,7 +39,13 @@ impl Graph {
                 let tensor = tensors[inputs[0]];
                 let (halves, _) = buffers[tensor.number(2)].bytes(0).as_chunks();
                 let values = halves.iter().map(|&half| f16::from_le_bytes(half).to_f32());
-                weights.insert(output, TensorData::new(values.collect(), tensor.numbers(0)));
+                weights.insert(
+                    output,
+                    Weights {
+                        values: values.collect(),
+                        shape: tensor.numbers(0),
+                    },
+                );
                 continue;
             }
             let given = inputs.iter().filter_map(|input| weights.get(input));
@@ -56,29 +63,32 @@ impl Graph {
         }
     }
 
-    /// Each output by channel, then row, then column. Black is given to the network as `black`,
+    /// Each output by row, then column, then channel. Black is given to the network as `black`,
     /// and white as 1.
     pub fn run(&self, picture: &RgbImage, black: f32) -> Vec<Vec<f32>> {
-        let plane = |channel: usize| picture.pixels().map(move |pixel| pixel[channel]);
-        let shades = (0..3).flat_map(plane);
-        let values = shades.map(|shade| black + f32::from(shade) * (1.0 - black) / 255.0);
-        let shape = [1, 3, picture.height() as usize, picture.width() as usize];
-        let input = Tensor::from_data(TensorData::new(values.collect(), shape), &Device::flex());
+        let value = |&shade: &u8| black + f32::from(shade) * (1.0 - black) / 255.0;
+        let input = Maps {
+            values: picture.iter().map(value).collect(),
+            height: picture.height() as usize,
+            width: picture.width() as usize,
+            channels: 3,
+        };
         let mut maps = HashMap::from([(self.input, input)]);
         for (place, step) in self.steps.iter().enumerate() {
             // A map that nothing else holds is changed in place.
-            let inputs = step.inputs.iter().filter_map(|input| {
+            let mut inputs = step.inputs.iter().filter_map(|input| {
                 let later = &self.steps[place + 1..];
                 match later.iter().any(|step| step.inputs.contains(input)) {
                     true => maps.get(input).cloned(),
                     false => maps.remove(input),
                 }
             });
-            let output = step.operation.apply(inputs.collect());
-            maps.insert(step.output, output);
+            let (first, second) = (inputs.next().expect("a step has an input"), inputs.next());
+            maps.insert(step.output, step.operation.apply(first, second));
         }
-        let read = |output| maps[output].clone().try_into_vec_as();
-        (self.outputs.iter().map(read).collect::<Result<_, _>>())
-            .expect("a tensor on the CPU can be read")
+        self.outputs
+            .iter()
+            .map(|output| maps[output].values.clone())
+            .collect()
     }
 }

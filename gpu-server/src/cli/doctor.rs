@@ -1,0 +1,128 @@
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+
+use super::options::{Data, Listening, Output};
+use crate::engine::device::{Gpu, cuda_libraries};
+use crate::photo::heif_converter;
+use crate::store::{DataFolder, Store};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    listening: Listening,
+    #[command(flatten)]
+    data: Data,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Verdict {
+    Ok,
+    /// The server runs without it.
+    Missing,
+    Failed,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    check: &'static str,
+    verdict: Verdict,
+    /// What was found, or how to mend it.
+    detail: String,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let [driver, nvrtc] = cuda_libraries();
+    let heif = heif_converter().map(|converter| format!("{converter} reads HEIC and AVIF"));
+    let port = super::serve::listen(&args.listening)
+        .and_then(|it| Ok(format!("{} is free", it.local_addr()?)));
+    let checks = [
+        ("driver", driver, Verdict::Missing),
+        ("NVRTC", nvrtc, Verdict::Missing),
+        ("CUDA", Gpu::Cuda.tried(), Verdict::Missing),
+        ("wgpu", Gpu::HardwareWgpu.tried(), Verdict::Missing),
+        ("libheif", heif, Verdict::Missing),
+        (
+            "store",
+            args.data.folder().and_then(|data| check_store(&data)),
+            Verdict::Failed,
+        ),
+        ("port", port, Verdict::Failed),
+    ];
+    let findings = checks.map(|(check, outcome, otherwise)| match outcome {
+        Ok(detail) => Finding {
+            check,
+            verdict: Verdict::Ok,
+            detail,
+        },
+        Err(error) => Finding {
+            check,
+            verdict: otherwise,
+            detail: format!("{error:#}"),
+        },
+    });
+    args.output.print(&findings, || {
+        let line = |Finding {
+                        check,
+                        verdict,
+                        detail,
+                    }: &Finding| {
+            format!(
+                "{:<9}{check:<9}{detail}",
+                ["ok", "missing", "FAILED"][*verdict as usize]
+            )
+        };
+        findings.iter().map(line).collect::<Vec<_>>().join("\n")
+    })?;
+    ensure!(
+        findings.iter().all(|it| it.verdict != Verdict::Failed),
+        "a server cannot start with these settings"
+    );
+    Ok(())
+}
+
+fn check_store(data: &DataFolder) -> Result<String> {
+    let path = data.path().display();
+    let nearest = data
+        .path()
+        .ancestors()
+        .find(|folder| folder.exists())
+        .context("the path has no root")?;
+    tempfile::tempfile_in(nearest)
+        .and_then(|mut file| std::io::Write::write_all(&mut file, &[0; 1 << 16]))
+        .with_context(|| format!("cannot write in {path}; free some space, mend its permissions or name another with --data"))?;
+    if !data.has_store() {
+        return Ok(format!("one will be made in {path}"));
+    }
+    let advice =
+        "restore a backup, or move the data folder aside and let the photos be indexed again";
+    let store = Store::open(data).with_context(|| format!("{advice}, unless this is mended"))?;
+    if let Some(damage) = store.damage().context(advice)? {
+        bail!("the store in {path} is damaged ({damage}); {advice}");
+    }
+    let galleries = store.galleries()?;
+    for gallery in galleries.iter().filter(|gallery| gallery.is_live) {
+        let advice = || {
+            format!(
+                "mount the folder of {:?}, or run `sketchless gallery move`",
+                gallery.name
+            )
+        };
+        gallery
+            .folder()
+            .map(|folder| data.photo_folder(folder))
+            .transpose()
+            .with_context(advice)?;
+    }
+    let user = if data.lock_for_serving().is_err() {
+        ", and a server is using it"
+    } else {
+        ""
+    };
+    Ok(format!(
+        "{path} is sound{user}; galleries: {}",
+        galleries.len()
+    ))
+}

@@ -1,0 +1,90 @@
+//! Administration. Every route here needs the admin key.
+
+mod galleries;
+mod keys;
+mod photos;
+
+use anyhow::Result;
+use axum::Json;
+use axum::extract::rejection::JsonRejection;
+use axum::extract::{FromRequestParts, Path};
+use axum::http::request::Parts;
+use tokio::task::block_in_place;
+use utoipa::IntoParams;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::{ApiError, App};
+use crate::store::{GalleryRow, Store};
+
+pub use galleries::gallery_states;
+pub use keys::{link, qr_code};
+
+pub fn routes() -> OpenApiRouter<App> {
+    let routes = OpenApiRouter::new()
+        .routes(routes!(
+            galleries::list_galleries,
+            galleries::create_gallery
+        ))
+        .routes(routes!(galleries::delete_gallery))
+        .routes(routes!(galleries::left_out))
+        .routes(routes!(
+            photos::list_photos,
+            photos::add_photo,
+            photos::set_caption,
+            photos::delete_photo
+        ))
+        .routes(routes!(photos::remove_face))
+        .routes(routes!(photos::restore_photo))
+        .routes(routes!(keys::list_keys, keys::create_key))
+        .routes(routes!(keys::revoke_key));
+    OpenApiRouter::new().nest("/api/v1/admin", routes)
+}
+
+type Sent<T> = Result<Json<T>, JsonRejection>;
+
+#[derive(serde::Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct GalleryName {
+    /// The gallery's name, or `default` for PHOTOS.
+    gallery: String,
+}
+
+/// The gallery that the path names.
+struct Managed {
+    app: App,
+    row: GalleryRow,
+}
+
+impl FromRequestParts<App> for Managed {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, ApiError> {
+        let name = Path::<GalleryName>::from_request_parts(parts, app).await;
+        let row = app
+            .library
+            .store
+            .gallery(&name.map_err(|_| ApiError::not_found())?.gallery)?;
+        Ok(Self {
+            app: app.clone(),
+            row,
+        })
+    }
+}
+
+impl Managed {
+    fn read<T>(&self, work: impl FnOnce(&Store, &GalleryRow) -> Result<T>) -> Result<T, ApiError> {
+        Ok(block_in_place(|| work(&self.app.library.store, &self.row))?)
+    }
+
+    /// Searchers see the change before its maker is told that it is done.
+    fn change<T>(
+        &self,
+        work: impl FnOnce(&Store, &GalleryRow) -> Result<T>,
+    ) -> Result<T, ApiError> {
+        self.read(|store, row| {
+            let outcome = work(store, row)?;
+            self.app.library.catch_up().map(|_| outcome)
+        })
+    }
+}

@@ -1,0 +1,142 @@
+//! Accepts connections, up to a limit, and ends them in good order.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use axum::Router;
+use axum::http::{Request, Uri};
+use hyper::body::Incoming;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{sleep, timeout};
+use tokio_io_timeout::TimeoutStream;
+use tokio_rustls::TlsAcceptor;
+use tower::ServiceExt;
+
+use super::App;
+
+/// This many more than the limit are kept for long enough to be told so.
+const STANDING_ROOM: usize = 128;
+const STANDING_TIME: Duration = Duration::from_secs(5);
+const HANDSHAKE_TIME: Duration = Duration::from_secs(20);
+const GRACE: Duration = Duration::from_secs(10);
+const MOST_HEADER_BYTES: usize = 64 << 10;
+
+#[derive(Clone)]
+pub struct Peer {
+    pub address: IpAddr,
+    /// `None` past the limit. A WebSocket keeps it for as long as it is open.
+    pub seat: Option<Arc<OwnedSemaphorePermit>>,
+}
+
+/// Once `stop` is done, lets the requests under way finish.
+pub async fn serve(
+    listener: std::net::TcpListener,
+    tls: Option<TlsAcceptor>,
+    app: App,
+    stop: impl Future<Output = Result<()>>,
+) -> Result<()> {
+    listener.set_nonblocking(true)?;
+    let outcome = tokio::select! {
+        outcome = stop => outcome,
+        () = accept(TcpListener::from_std(listener)?, tls, app.clone()) => Ok(()),
+    };
+    app.stopping.send_replace(true);
+    let _ = timeout(
+        GRACE,
+        app.limits.seats.acquire_many(app.limits.connections as u32),
+    )
+    .await;
+    outcome
+}
+
+async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, app: App) {
+    let (router, standing) = (
+        super::router(app.clone()),
+        Arc::new(Semaphore::new(STANDING_ROOM)),
+    );
+    loop {
+        let Ok((socket, address)) = listener
+            .accept()
+            .await
+            .inspect_err(|error| tracing::warn!("Cannot accept a connection: {error}"))
+        else {
+            sleep(Duration::from_secs(1)).await;
+            continue;
+        };
+        let peer = Peer {
+            address: address.ip(),
+            seat: app
+                .limits
+                .seats
+                .clone()
+                .try_acquire_owned()
+                .ok()
+                .map(Arc::new),
+        };
+        let is_seated = peer.seat.is_some();
+        let connection = greet(socket, tls.clone(), peer, router.clone(), app.clone());
+        if is_seated {
+            tokio::spawn(connection);
+        } else if let Ok(place) = standing.clone().try_acquire_owned() {
+            tokio::spawn(async { drop((timeout(STANDING_TIME, connection).await, place)) });
+        }
+    }
+}
+
+async fn greet(socket: TcpStream, tls: Option<TlsAcceptor>, peer: Peer, router: Router, app: App) {
+    // Answers are small and awaited, so Nagle's algorithm would only delay them.
+    let _ = socket.set_nodelay(true);
+    let mut socket = TimeoutStream::new(socket);
+    socket.set_write_timeout(Some(app.limits.idle));
+    let socket = Box::pin(socket);
+    let Some(tls) = tls else {
+        return converse(socket, peer, router, app).await;
+    };
+    if let Ok(Ok(socket)) = timeout(HANDSHAKE_TIME, tls.accept(socket)).await {
+        converse(socket, peer, router, app).await;
+    }
+}
+
+async fn converse(
+    socket: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    peer: Peer,
+    router: Router,
+    app: App,
+) {
+    let prefix = app
+        .policy
+        .public_url
+        .as_ref()
+        .map(|url| url.prefix.clone())
+        .unwrap_or_default();
+    let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
+        request.extensions_mut().insert(peer.clone());
+        if let Some(uri) = without(&prefix, request.uri()) {
+            *request.uri_mut() = uri;
+        }
+        router.clone().oneshot(request)
+    });
+    let connection = hyper::server::conn::http1::Builder::new()
+        .timer(TokioTimer::new())
+        .header_read_timeout(app.limits.idle)
+        .max_buf_size(MOST_HEADER_BYTES)
+        .serve_connection(TokioIo::new(socket), service)
+        .with_upgrades();
+    let (mut connection, mut stopping) = (std::pin::pin!(connection), app.stopping.subscribe());
+    tokio::select! {
+        _ = connection.as_mut() => return,
+        _ = stopping.wait_for(|&is_stopping| is_stopping) => connection.as_mut().graceful_shutdown(),
+    }
+    let _ = connection.await;
+}
+
+/// Some proxies take a sub-path off and some leave it on.
+fn without(prefix: &str, uri: &Uri) -> Option<Uri> {
+    let rest = uri.path_and_query()?.as_str().strip_prefix(prefix)?;
+    (!prefix.is_empty() && rest.starts_with('/')).then(|| rest.parse().ok())?
+}

@@ -1,0 +1,118 @@
+//! The routes of practice, the shadow and the map.
+
+use std::num::NonZero;
+use std::sync::{Mutex, MutexGuard};
+
+use axum::extract::rejection::QueryRejection;
+use axum::extract::{Path, Query, State};
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use lru::LruCache;
+use serde::Deserialize;
+use sketchless_shared::drawing::{Drawing, DrawingJson};
+use sketchless_shared::lesson::{GalleryMap, Portrait};
+use sketchless_shared::steering::FaceName;
+use utoipa::IntoParams;
+
+use super::api::{KEPT_AN_HOUR, visible_face};
+use super::grant::{Choice, Searcher};
+use super::{ApiError, App};
+use crate::data::outline::outline;
+use crate::gallery::ThumbnailId;
+use crate::photo::{WORKING_SIDE, decode_photo};
+
+pub struct LineCache(Mutex<LruCache<ThumbnailId, Drawing>>);
+
+impl Default for LineCache {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::new(
+            const { NonZero::new(4096).unwrap() },
+        )))
+    }
+}
+
+impl LineCache {
+    fn lock(&self) -> MutexGuard<'_, LruCache<ThumbnailId, Drawing>> {
+        self.0.lock().expect("no holder panics")
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Wanted {
+    /// Without one, a photo is picked at random.
+    photo: Option<String>,
+    #[serde(default)]
+    face: usize,
+    /// A photo that should not be picked.
+    #[serde(default)]
+    not: String,
+}
+
+/// A face to practise on
+#[utoipa::path(get, path = "/api/v1/portrait", params(Choice, Wanted), responses((status = OK, body = Portrait)))]
+pub async fn portrait(
+    Extension(mut searcher): Extension<Searcher>,
+    wanted: Result<Query<Wanted>, QueryRejection>,
+) -> Result<Json<Portrait>, ApiError> {
+    searcher.is_live = true;
+    let (gallery, Wanted { photo, face, not }) = (searcher.open_gallery()?, wanted?.0);
+    Ok(Json(match photo {
+        Some(photo) => gallery.portrait(&FaceName { photo, face })?,
+        None => gallery.any_portrait(getrandom::u32().unwrap_or_default() as usize, &not)?,
+    }))
+}
+
+/// The gallery's embeddings in two dimensions
+#[utoipa::path(get, path = "/api/v1/map", params(Choice), responses((status = OK, body = GalleryMap)))]
+pub async fn map(
+    State(app): State<App>,
+    Extension(mut searcher): Extension<Searcher>,
+) -> Result<Response, ApiError> {
+    searcher.is_live = true;
+    let gallery = searcher.open_gallery()?;
+    Ok(app
+        .limits
+        .light(|| Json(gallery.map()).into_response())
+        .await)
+}
+
+/// The main lines of a thumbnail, as a drawing on the canvas
+#[utoipa::path(
+    get, path = "/api/v1/thumbnails/{id}/lines", params(("id" = String, Path), Choice),
+    responses((status = OK, body = DrawingJson))
+)]
+pub async fn lines(
+    State(app): State<App>,
+    Extension(searcher): Extension<Searcher>,
+    Path(id): Path<String>,
+) -> Result<impl IntoResponse, ApiError> {
+    let (gallery, face) = visible_face(&searcher, &id)?;
+    let cached = || app.lines.lock().get(&face.thumbnail).map(DrawingJson::from);
+    let traced = || {
+        // A whole class asks for the same face at once.
+        if let Some(lines) = cached() {
+            return Ok(lines);
+        }
+        let jpeg = app
+            .library
+            .store
+            .thumbnail(face.thumbnail)?
+            .ok_or_else(ApiError::not_found)?;
+        let lines = outline(
+            &decode_photo(&jpeg, WORKING_SIDE)?,
+            gallery.engine.framing(),
+            face.place,
+        );
+        Ok(app
+            .lines
+            .lock()
+            .get_or_insert(face.thumbnail, || lines)
+            .into())
+    };
+    let lines = match cached() {
+        Some(lines) => lines,
+        None => app.limits.heavy(traced).await?,
+    };
+    Ok(([KEPT_AN_HOUR], Json(lines)))
+}

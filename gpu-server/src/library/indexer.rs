@@ -1,0 +1,256 @@
+//! The thread that watches the galleries and indexes what is new, a second's work of each in turn.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use burn::tensor::Device;
+use rayon::ThreadPool;
+use rayon::prelude::*;
+use tracing::{error, info, warn};
+
+use super::Library;
+use super::plan::{GivenUp, Plan, Task};
+use crate::model::StoredModel;
+use crate::store::{FileRecord, GalleryId, GalleryRow, Outcome};
+use crate::terminal::printable;
+
+const SLICE: Duration = Duration::from_secs(1);
+const REST: Duration = Duration::from_millis(200);
+/// Folders are polled, since network disks report no changes.
+const LOOK_EVERY: Duration = Duration::from_secs(2);
+const RETRY_AFTER: Duration = Duration::from_secs(5);
+/// Looking through a gallery, and publishing it, each take at most one part in this many of the time.
+const THRIFT: u32 = 40;
+
+pub struct Indexer<'a> {
+    library: &'a Library,
+    model: StoredModel,
+    model_id: String,
+    pool: ThreadPool,
+}
+
+struct Work {
+    plan: Plan,
+    given_up: GivenUp,
+    /// The gallery's edits and wanted model, when the plan was made.
+    planned_for: Option<(i64, String)>,
+    look_at: Instant,
+    publish_at: Instant,
+    is_unpublished: bool,
+    /// How many photos this round of work has embedded. The round ends when a look finds no more.
+    embedded: Option<usize>,
+}
+
+impl Default for Work {
+    fn default() -> Self {
+        Self {
+            plan: Plan::default(),
+            given_up: GivenUp::new(),
+            planned_for: None,
+            look_at: Instant::now(),
+            publish_at: Instant::now(),
+            is_unpublished: true,
+            embedded: Some(0),
+        }
+    }
+}
+
+impl<'a> Indexer<'a> {
+    pub fn new(library: &'a Library, model: StoredModel, device: Device) -> Result<Self> {
+        library.engines.device.get_or_init(|| device);
+        // One more than there are cores, since each waits for the engine now and then.
+        let threads = rayon::current_num_threads() + 1;
+        Ok(Self {
+            library,
+            model_id: model.id()?,
+            model,
+            pool: rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()?,
+        })
+    }
+
+    /// Returns only if the default gallery can never be searched.
+    pub fn run(&self) -> Result<Infallible> {
+        let library = self.library;
+        let mut works = HashMap::<GalleryId, Work>::new();
+        let mut has_litter = false;
+        loop {
+            let Ok(rows) = library.catch_up().inspect_err(|error| error!("{error:#}")) else {
+                std::thread::sleep(RETRY_AFTER);
+                continue;
+            };
+            works.retain(|&id, _| rows.iter().any(|row| row.id == id));
+            for row in &rows {
+                let work = works.entry(row.id).or_default();
+                has_litter |= work.embedded.is_some();
+                if let Err(error) = self.advance(row, work) {
+                    if row.is_default && !library.shelf(row.id).borrow().is_whole {
+                        return Err(error);
+                    }
+                    self.report(row, Some(format!("{error:#}")));
+                    work.plan.tasks.clear();
+                    work.look_at = Instant::now() + RETRY_AFTER;
+                }
+            }
+            if works.values().any(|work| !work.plan.tasks.is_empty()) {
+                continue;
+            }
+            if has_litter && works.values().all(|work| work.embedded.is_none()) {
+                has_litter = false;
+                library
+                    .engines
+                    .keep_those_of(&library.store.galleries().unwrap_or(rows));
+                library
+                    .store
+                    .drop_unused()
+                    .unwrap_or_else(|error| error!("{error:#}"));
+            }
+            std::thread::sleep(REST);
+        }
+    }
+
+    fn advance(&self, row: &GalleryRow, work: &mut Work) -> Result<()> {
+        let model = &self.model_id;
+        let basis = Some((row.edits, model.clone()));
+        if work.planned_for != basis || Instant::now() >= work.look_at {
+            work.planned_for = basis;
+            self.look(row, model, work)?;
+        }
+        if work.plan.tasks.is_empty() {
+            return Ok(());
+        }
+        self.publish_if_due(row, work)?;
+        self.index_slice(row, model, work)?;
+        if work.plan.tasks.is_empty() {
+            self.look(row, model, work)?;
+        }
+        Ok(())
+    }
+
+    fn look(&self, row: &GalleryRow, model: &str, work: &mut Work) -> Result<()> {
+        let store = &self.library.store;
+        if row.wanted_model.as_deref() != Some(model) {
+            store.want_model(row.id, model, &self.model)?;
+            work.embedded.get_or_insert(0);
+        }
+        let began = Instant::now();
+        work.plan = Plan::of(row, store.files(row.id, model)?, &work.given_up);
+        work.look_at = Instant::now() + LOOK_EVERY.max(began.elapsed() * THRIFT);
+        if !work.plan.gone.is_empty() {
+            store.forget_files(row.id, &work.plan.gone)?;
+            (work.is_unpublished, work.publish_at) = (true, began);
+            work.embedded.get_or_insert(0);
+        }
+        if work.plan.problem.is_some() {
+            work.given_up.clear();
+        }
+        if !work.plan.tasks.is_empty() {
+            work.embedded.get_or_insert(0);
+            self.show_progress(row, &work.plan);
+            return Ok(());
+        }
+        self.finish(row, model, work)?;
+        self.report(row, work.plan.problem.clone());
+        Ok(())
+    }
+
+    fn index_slice(&self, row: &GalleryRow, model: &str, work: &mut Work) -> Result<()> {
+        let store = &self.library.store;
+        let (engine, began) = (self.library.engines.of(model, store)?, Instant::now());
+        let tasks =
+            std::iter::from_fn(|| work.plan.tasks.pop_front_if(|_| began.elapsed() < SLICE));
+        let run = |task: Task| task.run(row.id, store, &engine);
+        let records: Vec<_> = self
+            .pool
+            .install(|| tasks.par_bridge().map(run).collect::<Result<_>>())?;
+        if records.iter().any(Option::is_none) {
+            work.look_at = began;
+        }
+        let records: Vec<_> = records.into_iter().flatten().collect();
+        let is_embedded = |file: &&FileRecord| matches!(&file.outcome, Outcome::Read { faces, .. } if !faces.is_empty());
+        store.record_files(row.id, model, &records)?;
+        *work.embedded.get_or_insert(0) += records.iter().filter(is_embedded).count();
+        work.is_unpublished = true;
+        for record in records {
+            if let Outcome::Skipped(reason) = record.outcome {
+                warn!(
+                    gallery = row.name,
+                    "{}",
+                    printable(&format!("Skipped {}: {reason}", record.name))
+                );
+                work.given_up.insert((record.name, record.stamp));
+            }
+        }
+        self.show_progress(row, &work.plan);
+        self.report(row, work.plan.problem.clone());
+        Ok(())
+    }
+
+    fn publish_if_due(&self, row: &GalleryRow, work: &mut Work) -> Result<()> {
+        let began = Instant::now();
+        if work.is_unpublished && began >= work.publish_at {
+            self.library.publish(row.id)?;
+            (work.is_unpublished, work.publish_at) =
+                (false, Instant::now() + began.elapsed() * THRIFT);
+        }
+        Ok(())
+    }
+
+    fn finish(&self, row: &GalleryRow, model: &str, work: &mut Work) -> Result<()> {
+        let store = &self.library.store;
+        // With its folder away, a new model cannot have seen all the photos.
+        let is_seen = work.plan.problem.is_none();
+        let takes_over = is_seen && row.model.as_deref() != Some(model);
+        if work.embedded.is_none() && !takes_over {
+            return Ok(());
+        }
+        if takes_over {
+            let is_first_look = row.is_default && row.model.is_none();
+            let has_any = store.count_photos(row.id)? + store.deleted_photos(row.id)?.len() > 0;
+            ensure!(
+                has_any || !is_first_look,
+                "no file in the photo folder could be read as a photo"
+            );
+            store.adopt_model(row.id, model)?;
+        }
+        self.library.publish(row.id)?;
+        work.is_unpublished = false;
+        let photos = store.count_photos(row.id)?;
+        info!(
+            gallery = row.name,
+            embedded = work.embedded.take(),
+            "Ready, with {photos} photos."
+        );
+        self.library.update(row.id, |shelved| {
+            shelved.is_ready |= is_seen;
+            (shelved.done, shelved.total) = (work.plan.total, work.plan.total);
+        });
+        Ok(())
+    }
+
+    fn show_progress(&self, row: &GalleryRow, plan: &Plan) {
+        let done = plan.total - plan.tasks.len();
+        self.library.update(row.id, |shelved| {
+            (shelved.done, shelved.total) = (done, plan.total)
+        });
+    }
+
+    fn report(&self, row: &GalleryRow, problem: Option<String>) {
+        if self.library.shelf(row.id).borrow().problem == problem {
+            return;
+        }
+        match &problem {
+            Some(problem) => error!(
+                gallery = row.name,
+                "The gallery stays as it is: {}",
+                printable(problem)
+            ),
+            None => info!(gallery = row.name, "The gallery is kept up to date again."),
+        }
+        self.library
+            .update(row.id, |shelved| shelved.problem = problem);
+    }
+}

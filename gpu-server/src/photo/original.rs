@@ -1,0 +1,72 @@
+//! A photo's file, in any of the formats that photo folders hold.
+
+use std::fs::File;
+use std::io::Read;
+use std::ops::Deref;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use image::RgbImage;
+
+use super::budget::{Budget, Share};
+use super::{decode, heif, on_white};
+
+const MOST_BYTES: u64 = 1 << 30;
+/// Enough to tell every format by.
+const HEAD_BYTES: u64 = 64;
+
+static FILE_BYTES: Budget = Budget::of(128 << 20);
+
+pub struct Original(
+    Vec<u8>,
+    #[expect(dead_code, reason = "held until dropped")] Share,
+);
+
+impl Deref for Original {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// A video is known by its first bytes, and is not read further.
+pub fn read(path: &Path) -> Result<Original> {
+    let mut file = File::open(path)?;
+    let mut bytes = Vec::new();
+    file.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
+    ensure_picture(&bytes)?;
+    let length = file.metadata()?.len();
+    ensure!(
+        length <= MOST_BYTES,
+        "the file is over {} GiB",
+        MOST_BYTES >> 30
+    );
+    let share = FILE_BYTES.wait_for(length);
+    bytes.reserve_exact(length as usize);
+    file.take(MOST_BYTES).read_to_end(&mut bytes)?;
+    Ok(Original(bytes, share))
+}
+
+pub fn content_hash(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_hex()[..32].into()
+}
+
+/// Upright, on white where it is transparent, and at most `side`.
+pub fn decode_photo(file: &[u8], side: u32) -> Result<RgbImage> {
+    ensure_picture(file)?;
+    let picture = match heif::is_one(file) {
+        true => heif::decode(file, side),
+        false => decode(file, side),
+    };
+    picture.map(on_white)
+}
+
+fn ensure_picture(head: &[u8]) -> Result<()> {
+    ensure!(!head.is_empty(), "the file is empty");
+    ensure!(
+        heif::is_one(head) || image::guess_format(head).is_ok(),
+        "not a supported JPEG, PNG, WebP, GIF, BMP, TIFF, HEIC or AVIF picture"
+    );
+    Ok(())
+}

@@ -1,0 +1,225 @@
+//! Limits, logs, metrics, stopping and the doctor.
+
+use std::io::{Read, Write};
+use std::process::Command;
+
+use serde_json::Value;
+use sketchless_shared::prepass::Frame;
+use sketchless_shared::protocol::ServerMessage;
+use ureq::http::Request;
+
+use crate::stream::{greeted, message, receive};
+use crate::support::server::{A_LINE, ADMIN_KEY, Server, agent, outcome, serve_sample};
+use crate::support::{Portraits, json_of, sketchless, succeed, wait_until};
+
+fn begin_search(server: &Server, length: usize, sent: &str) -> std::net::TcpStream {
+    let mut connection = server.connect();
+    let head = format!(
+        "POST /api/v1/search HTTP/1.1\r\nhost: localhost\r\nconnection: close\r\ncontent-length: {length}"
+    );
+    write!(connection, "{head}\r\n\r\n{sent}").unwrap();
+    connection
+}
+
+fn answer_on(mut connection: std::net::TcpStream) -> String {
+    let mut answer = String::new();
+    let _ = connection.read_to_string(&mut answer);
+    answer
+}
+
+#[test]
+fn connections_past_the_limit_get_429_until_idle_ones_are_closed() {
+    let server =
+        Server::start(serve_sample(1).args(["--max-connections", "8", "--idle-seconds", "6"]));
+    let mut live = server.open_stream_with("live=true");
+    let listening = std::thread::spawn(move || {
+        std::iter::from_fn(|| live.read().ok())
+            .filter(|it| it.is_ping())
+            .nth(4)
+    });
+    let (mut stream, silent) = (server.open_stream(), [(); 2].map(|()| server.connect()));
+    let stalled = [(); 4].map(|()| begin_search(&server, 100, "{"));
+    let refused = server.get("/healthz");
+    assert_eq!(refused.headers()["retry-after"], "1");
+    assert_eq!(outcome(refused).1["code"], "too_busy");
+
+    assert!(
+        stalled
+            .map(answer_on)
+            .iter()
+            .all(|answer| answer.starts_with("HTTP/1.1 408"))
+    );
+    silent
+        .into_iter()
+        .for_each(|connection| drop(answer_on(connection)));
+    assert!(
+        std::iter::from_fn(|| stream.read().ok())
+            .last()
+            .unwrap()
+            .to_string()
+            .contains("too long")
+    );
+    assert_eq!(server.post_search(A_LINE).0, 200);
+    assert!(
+        listening.join().unwrap().is_some(),
+        "a page that answers pings is not idle"
+    );
+}
+
+#[test]
+fn a_school_behind_one_address_is_answered_beside_clients_that_stall() {
+    let server = Server::of_sample(40);
+    let _stalled = [(); 40].map(|()| begin_search(&server, 16 << 20, "{"));
+    let (mut deaf, format) = greeted(&server);
+    for sequence in 0..200 {
+        deaf.send(message(sequence, Frame(vec![9; format.byte_count()])))
+            .unwrap();
+    }
+    std::thread::scope(|scope| {
+        for _ in 0..150 {
+            scope.spawn(|| {
+                let (agent, url) = (agent(), server.url("/api/v1/search"));
+                assert!((0..3).all(|_| outcome(agent.post(&url).send(A_LINE).unwrap()).0 == 200));
+            });
+        }
+    });
+    // The body is never sent.
+    assert!(answer_on(begin_search(&server, (16 << 20) + 1, "")).starts_with("HTTP/1.1 413"));
+}
+
+#[test]
+fn large_bodies_share_a_bounded_memory_and_usual_drawings_need_none_of_it() {
+    let server = Server::of_sample(1);
+    let nearly_whole = " ".repeat((16 << 20) - 1);
+    let held: Vec<_> = (0..16)
+        .map(|_| begin_search(&server, 16 << 20, &nearly_whole))
+        .collect();
+    let large = format!("{A_LINE}{}", &nearly_whole[..4 << 20]);
+    wait_until("the memory is taken", || {
+        server.post_search(&large).1["code"] == "too_busy"
+    });
+    assert_eq!(server.post_search(A_LINE).0, 200);
+    drop(held);
+    wait_until("it is given back", || server.post_search(&large).0 == 200);
+}
+
+#[test]
+fn a_gallery_is_searched_while_it_is_first_indexed_only_by_those_who_ask() {
+    let server = Server::launch(&mut serve_sample(100_000));
+    let mut live = server.open_stream_with("live=true");
+    let ServerMessage::Hello { frame, .. } = receive(&mut live) else {
+        panic!()
+    };
+    while !matches!(receive(&mut live), ServerMessage::Gallery(gallery) if gallery.photos > 0) {}
+    live.send(message(1, Frame(vec![9; frame.byte_count()])))
+        .unwrap();
+    while !matches!(receive(&mut live), ServerMessage::Answer(answer) if !answer.matches.is_empty())
+    {
+    }
+    assert_eq!(
+        server.post("/api/v1/search?live=true", A_LINE.as_bytes()).0,
+        200
+    );
+    assert_eq!(
+        (
+            server.post_search(A_LINE).0,
+            server.get("/readyz").status().as_u16()
+        ),
+        (503, 503)
+    );
+}
+
+#[test]
+fn it_logs_json_counts_its_work_and_stops_in_good_order() {
+    let data = tempfile::tempdir().unwrap();
+    let mut server = Server::start(
+        serve_sample(2)
+            .args(["--log-format", "json", "--data"])
+            .arg(data.path()),
+    );
+    let (mut stream, _) = greeted(&server);
+    let mut under_way = begin_search(&server, A_LINE.len(), &A_LINE[..9]);
+    server.post_search(A_LINE);
+    let request =
+        Request::get(server.url("/metrics")).header("authorization", format!("Bearer {ADMIN_KEY}"));
+    let metrics = server
+        .send(request.body(()).unwrap())
+        .body_mut()
+        .read_to_string()
+        .unwrap();
+    for line in [
+        r#"sketchless_requests_total{route="/api/v1/search",status="200"} 1"#,
+        r#"sketchless_search_seconds_bucket{le="+Inf"} 1"#,
+        r#"sketchless_photos{gallery="sample"} 2"#,
+    ] {
+        assert!(metrics.lines().any(|it| it == line), "{metrics}");
+    }
+
+    succeed(
+        Command::new("sh")
+            .arg("-c")
+            .arg(format!("kill {}", server.process.0.id())),
+    );
+    assert!(stream.read().unwrap().to_string().contains("stopping"));
+    under_way.write_all(&A_LINE.as_bytes()[9..]).unwrap();
+    assert!(answer_on(under_way).starts_with("HTTP/1.1 200"));
+    assert!(server.process.0.wait().unwrap().success());
+    let lines: Vec<Value> = server
+        .log()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert!(
+        lines
+            .iter()
+            .any(|line| line["gallery"] == "sample" && line["embedded"] == 2)
+    );
+    assert_eq!(
+        data.path()
+            .join("sketchless.db-wal")
+            .metadata()
+            .map_or(0, |file| file.len()),
+        0
+    );
+}
+
+#[test]
+fn the_doctor_says_how_to_mend_what_is_wrong() {
+    let portraits = Portraits::new(0, 1);
+    let server = Server::start(&mut portraits.run("serve photos --data data"));
+    let findings = json_of(&mut portraits.run("doctor --data data --port 0"));
+    let checks: Vec<_> = findings
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["check"].as_str().unwrap())
+        .collect();
+    assert_eq!(
+        checks,
+        [
+            "driver", "NVRTC", "CUDA", "wgpu", "libheif", "store", "port"
+        ]
+    );
+    assert_eq!(findings[4]["verdict"], "ok");
+
+    portraits.write(
+        "sketchless.db",
+        "not a database, but long enough to be read as one",
+    );
+    let output = portraits
+        .run("doctor --data . --port")
+        .arg(server.port())
+        .env("PATH", "")
+        .output()
+        .unwrap();
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert!(!output.status.success());
+    for words in [
+        "libheif-examples",
+        "restore a backup",
+        "choose another with --port",
+    ] {
+        assert!(report.contains(words), "{report}");
+    }
+    assert!(succeed(sketchless().args(["completions", "bash"])).contains("--allow-origin"));
+}

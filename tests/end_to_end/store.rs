@@ -1,0 +1,323 @@
+//! What lasts, and what goes for good.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::server::{A_LINE, Server, outcome};
+use crate::support::{Portraits, fail, json_of, sketchless, succeed, wait_until};
+
+fn names(range: std::ops::Range<usize>) -> Vec<String> {
+    range.map(Portraits::name).collect()
+}
+
+fn assert_sound(portraits: &Portraits) {
+    assert!(succeed(&mut portraits.run("doctor --data data --port 0")).contains("is sound"));
+}
+
+#[test]
+fn a_restart_embeds_only_what_changed_and_a_second_server_is_refused() {
+    let portraits = Portraits::new(0, 6);
+    let serve = || portraits.run("serve photos --data data --port 0");
+    let server = Server::start(&mut serve());
+    let before = server.post_search(A_LINE);
+    assert!(server.log().contains("embedded=6"));
+    assert!(fail(&mut serve()).contains("another server is using the data folder"));
+    assert!(
+        fail(&mut portraits.run("gallery delete default --data data")).contains("being served")
+    );
+    drop(server);
+
+    succeed(Command::new("touch").arg(portraits.path("photos/portrait-001.png")));
+    let server = Server::start(&mut serve());
+    assert!(server.log().contains("embedded=0") && server.post_search(A_LINE) == before);
+    drop(server);
+    fs::rename(
+        portraits.path("photos/portrait-002.png"),
+        portraits.path("photos/moved.png"),
+    )
+    .unwrap();
+    fs::write(
+        portraits.path("photos/new.png"),
+        Portraits::new(1, 1).photo(0),
+    )
+    .unwrap();
+    assert!(Server::start(&mut serve()).log().contains("embedded=1"));
+}
+
+#[test]
+fn a_folder_that_was_served_before_answers_nothing_and_its_key_opens_no_other() {
+    let portraits = Portraits::new(7, 2);
+    let server = Server::start(&mut portraits.run("serve photos --data data"));
+    let (key, (_, found)) = (server.new_key("default"), server.post_search(A_LINE));
+    drop(server);
+    let server = Server::start(&mut portraits.run("serve --sample-size 1 --data data"));
+    assert_eq!(
+        (server.photos_in("default"), server.photos_in("photos")),
+        (names(0..1), Vec::new())
+    );
+    for path in [
+        "api/v1/gallery",
+        "api/v1/gallery?gallery=photos",
+        found["matches"][0]["thumbnail"].as_str().unwrap(),
+    ] {
+        let joint = if path.contains('?') { '&' } else { '?' };
+        assert!(
+            server
+                .get(&format!("/{path}{joint}key={key}"))
+                .status()
+                .is_client_error(),
+            "{path}"
+        );
+    }
+}
+
+#[test]
+fn the_old_model_answers_until_the_new_one_has_seen_every_photo() {
+    let portraits = Portraits::new(0, 120);
+    let old = Server::start(&mut portraits.run("serve photos --data data --model hog"))
+        .post_search(A_LINE)
+        .1;
+    let server = Server::launch(&mut portraits.run("serve photos --data data"));
+    let (mut stream, mut answers) = (server.open_stream(), Vec::new());
+    wait_until("the new model is ready", || {
+        let is_ready = server.get("/readyz").status() == 200;
+        answers.push(server.post_search(A_LINE).1);
+        is_ready
+    });
+    answers.dedup();
+    assert!(
+        answers.len() == 2 && answers[0] == old,
+        "{} answers",
+        answers.len()
+    );
+    assert_eq!(answers[1]["embedding"].as_array().unwrap().len(), 256);
+    assert_eq!(server.photos_in("default").len(), 120);
+    // Its frames have another size now.
+    assert!(
+        std::iter::from_fn(|| stream.read().ok())
+            .last()
+            .unwrap()
+            .to_string()
+            .contains("model has changed")
+    );
+}
+
+#[test]
+fn kill_9_at_any_moment_loses_nothing_that_was_acknowledged() {
+    let (portraits, uploads) = (Portraits::new(0, 60), Portraits::new(1, 40));
+    let serve = || portraits.run("serve photos --data data");
+    succeed(&mut portraits.run("gallery create class --data data"));
+    let mut acknowledged = 0;
+    for delay_ms in [0, 3, 11, 29, 67, 131] {
+        let server = Server::launch(&mut serve());
+        let upload = |index: usize| {
+            let url = server.url(&format!(
+                "/api/v1/admin/galleries/class/photos?photo={}",
+                Portraits::name(index)
+            ));
+            let request = crate::support::server::agent().post(url);
+            let request = request.header(
+                "authorization",
+                format!("Bearer {}", crate::support::server::ADMIN_KEY),
+            );
+            request
+                .send(uploads.photo(index))
+                .is_ok_and(|response| response.status() == 201)
+        };
+        assert!(upload(acknowledged));
+        let mut kill = Command::new("sh");
+        kill.arg("-c").arg(format!(
+            "sleep {}; kill -9 {}",
+            f64::from(delay_ms) / 1e3,
+            server.process.0.id()
+        ));
+        let mut killing = kill.spawn().unwrap();
+        acknowledged += 1
+            + (acknowledged + 1..acknowledged + 6)
+                .take_while(|&index| upload(index))
+                .count();
+        killing.wait().unwrap();
+    }
+    assert_sound(&portraits);
+    let server = Server::start(&mut serve());
+    wait_until("the uploads are indexed", || {
+        server
+            .photos_in("class")
+            .starts_with(&names(0..acknowledged))
+    });
+    assert_eq!(server.photos_in("default"), names(0..60));
+}
+
+#[test]
+fn a_full_disk_refuses_what_it_cannot_keep_and_searching_goes_on() {
+    let (portraits, uploads) = (Portraits::new(0, 3), Portraits::new(1, 60));
+    succeed(&mut portraits.run("gallery create class --data data"));
+    // No file may grow past this, which SQLite meets as it does a full disk.
+    let mut serve = Command::new("bash");
+    serve
+        .current_dir(portraits.path(""))
+        .arg("-c")
+        .arg(r#"trap '' XFSZ; ulimit -Sf 700; exec "$0" "$@""#);
+    serve
+        .arg(sketchless().get_program())
+        .args(["serve", "photos", "--data", "data", "--model", "hog"]);
+    let server = Server::start(&mut serve);
+    let upload = |index| {
+        server.administer(
+            &format!("POST /class/photos?photo={}", Portraits::name(index)),
+            uploads.photo(index),
+        )
+    };
+    let (kept, (status, error)) = (0..60)
+        .map(|index| (index, upload(index)))
+        .find(|(_, answer)| answer.0 != 201)
+        .unwrap();
+    assert!(
+        kept > 0 && status == 507 && error["code"] == "cannot_store",
+        "{kept} {error}"
+    );
+    assert_eq!(server.photos_in("default"), names(0..3));
+
+    succeed(Command::new("prlimit").args([
+        "--fsize=unlimited",
+        "--pid",
+        &server.process.0.id().to_string(),
+    ]));
+    wait_until("it has caught up by itself", || {
+        server.photos_in("class") == names(0..kept)
+    });
+    assert_eq!(upload(kept).0, 201);
+    drop(server);
+    assert_sound(&portraits);
+    let listed = json_of(&mut portraits.run("gallery photos class --data data"));
+    assert_eq!(listed.as_array().unwrap().len(), kept + 1);
+}
+
+#[test]
+fn a_deleted_photo_leaves_no_trace_and_does_not_come_back() {
+    let (portraits, upload) = (Portraits::new(0, 3), Portraits::new(1, 1).photo(0));
+    fs::copy(
+        portraits.path("photos/portrait-001.png"),
+        portraits.path("photos/z-copy.png"),
+    )
+    .unwrap();
+    let serve = || portraits.run("serve photos --data data");
+    let server = Server::start(&mut serve());
+    assert_eq!(
+        server.admin("POST /default/photos?photo=up.png", &upload)["photo"],
+        ".uploads/up.png"
+    );
+    wait_until("it is indexed", || server.photos_in("default").len() == 4);
+    let is_on_disk = |bytes: &[u8]| {
+        let files = fs::read_dir(portraits.path("data"))
+            .unwrap()
+            .map(|file| fs::read(file.unwrap().path()).unwrap());
+        let files = files.collect::<Vec<_>>().concat();
+        [1500, 2500].iter().any(|&at| {
+            files
+                .windows(32)
+                .any(|window| *window == bytes[at..at + 32])
+        })
+    };
+    for photo in ["portrait-001.png", ".uploads/up.png"] {
+        let (_, portrait) = outcome(server.get(&format!("/api/v1/portrait?photo={photo}")));
+        let path = format!("/{}", portrait["thumbnail"].as_str().unwrap());
+        let thumbnail = server.get(&path).body_mut().read_to_vec().unwrap();
+        assert!(is_on_disk(&thumbnail) && is_on_disk(&upload));
+        server.admin(&format!("DELETE /default/photos?photo={photo}"), "");
+        assert!(!is_on_disk(&thumbnail) && server.get(&path).status() == 404);
+    }
+    assert!(!is_on_disk(&upload) && server.photos_in("default") == names(1..3));
+    drop(server);
+
+    fs::rename(
+        portraits.path("photos/z-copy.png"),
+        portraits.path("photos/renamed.png"),
+    )
+    .unwrap();
+    fs::write(
+        portraits.path("photos/portrait-001.png"),
+        [portraits.photo(0), b"new tags".into()].concat(),
+    )
+    .unwrap();
+    let server = Server::start(&mut serve());
+    assert_eq!(server.photos_in("default"), names(1..3));
+    server.admin("POST /default/restore?photo=portrait-001.png", "");
+    wait_until("it is back", || {
+        server.photos_in("default").starts_with(&names(0..3))
+    });
+}
+
+#[test]
+fn the_gallery_command_manages_a_running_server_and_a_backup_restores_it() {
+    let portraits = Portraits::new(0, 4);
+    let gallery = |arguments: &str| portraits.run(&format!("gallery --data data {arguments}"));
+    assert!(fail(&mut gallery("list")).contains("holds no store"));
+    let server = Server::start(&mut portraits.run("serve --sample-size 1 --data data"));
+    fs::write(portraits.path("pair.png"), portraits.side_by_side(&[0, 1])).unwrap();
+    fs::write(portraits.path("portrait-001.png"), portraits.photo(3)).unwrap();
+    succeed(&mut gallery("create art photos"));
+    succeed(&mut gallery("create loose"));
+    for (arguments, words) in [
+        ("create ART", "exists already"),
+        ("create a/b", "none of"),
+        ("create b nowhere", "cannot open the photo folder"),
+        ("photos none", "no gallery named"),
+        ("remove loose none.png", "no photo"),
+        (
+            "add loose pairs.csv pair.png photos/portrait-001.png portrait-001.png pair.png",
+            "1 of 5 files were not added",
+        ),
+    ] {
+        assert!(fail(&mut gallery(arguments)).contains(words), "{arguments}");
+    }
+    let loose = ["pair.png", "portrait-001 (2).png", "portrait-001.png"];
+    wait_until("both are indexed", || {
+        server.photos_in("art") == names(0..4) && server.photos_in("loose") == loose
+    });
+    succeed(&mut gallery("caption loose pair.png Twins"));
+    succeed(&mut gallery("remove loose pair.png --face 0"));
+    let key = succeed(&mut gallery("key loose course"));
+    let found = |server: &Server| {
+        server
+            .post(
+                &format!("/api/v1/search?gallery=loose&key={}", key.trim()),
+                A_LINE.as_bytes(),
+            )
+            .1
+    };
+    let is_tidied = |found: &Value| found["caption"] == "Twins" && found["face"] == 1;
+    wait_until("the server has noticed", || {
+        server
+            .get("/api/v1/portrait?gallery=loose&photo=pair.png")
+            .status()
+            == 422
+            && found(&server)["matches"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(is_tidied)
+    });
+
+    let before = found(&server);
+    succeed(&mut gallery("backup copy"));
+    assert!(fail(&mut gallery("backup copy")).contains("holds a store already"));
+    succeed(&mut gallery("delete loose"));
+    assert_eq!(found(&server)["code"], "bad_key");
+    let listed: Vec<_> = json_of(&mut gallery("list"))
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| json!([it["name"], it["photos"]]))
+        .collect();
+    assert_eq!(listed, [json!(["sample", 1]), json!(["art", 4])]);
+
+    fs::rename(portraits.path("photos"), portraits.path("moved")).unwrap();
+    succeed(&mut portraits.run("gallery move art moved --data copy"));
+    let restored = Server::start(&mut portraits.run("serve --sample-size 1 --data copy"));
+    wait_until("it answers as before", || {
+        found(&restored) == before && restored.photos_in("art") == names(0..4)
+    });
+}

@@ -1,0 +1,42 @@
+import { button, showDialog } from "../canvas/controls.js";
+import { html } from "../canvas/dom.js";
+import { failure, shown } from "./api.js";
+
+/**
+ * @param {(form: HTMLFormElement) => Promise<unknown>} act
+ * @param {...Node} fields
+ * @returns {HTMLFormElement}
+ */
+export function form(act, ...fields) {
+  const onsubmit = shown(async (/** @type {SubmitEvent} */ event) => {
+    event.preventDefault();
+    failure.hidden = true;
+    await act(made);
+  });
+  /** @type {HTMLFormElement} */
+  const made = html("form", { onsubmit }, ...fields);
+  return made;
+}
+
+/**
+ * Asks before something that cannot be taken back.
+ * @param {string} question
+ * @param {string} consequence
+ * @param {string} verb
+ * @param {() => Promise<unknown>} act
+ * @returns {void}
+ */
+export function confirmed(question, consequence, verb, act) {
+  const onclick = shown(() => (dialog.close(), act()));
+  const footer = html("footer", {}, button("clear", verb, { id: "confirm", class: "primary", onclick }));
+  const dialog = showDialog(document.body, "question", question, html("p", {}, consequence), footer);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ * @returns {string}
+ */
+export function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}

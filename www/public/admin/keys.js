@@ -1,0 +1,73 @@
+/** A gallery's search keys, each with its link, QR code and embed code. */
+/** @import { GalleryState } from "./api.js" */
+import { button } from "../canvas/controls.js";
+import { html } from "../canvas/dom.js";
+import { call, pathOf, shown } from "./api.js";
+import { confirmed, form } from "./forms.js";
+
+/** @typedef {{ id: number, label: string, key: string, link: string, qr: string }} SearchKey */
+
+export class KeysTab {
+  #list = html("ul", { id: "keys", class: "rows" });
+
+  /**
+   * @param {GalleryState} gallery
+   */
+  constructor(gallery) {
+    const label = html("input", { id: "label", maxlength: 200, placeholder: "Year 7, or the course page" });
+    const create = form(
+      async (made) => {
+        await call("POST", pathOf(gallery, "/keys"), {}, { label: label.value });
+        made.reset();
+        await this.update(gallery);
+      },
+      html("label", {}, "Who is it for?", label),
+      button("link", "Make a link and embed code", { id: "new-key", class: "primary" }),
+    );
+    create.className = "inline";
+    const warning = "Whoever has a key can search this gallery and see its faces. Publishing a key publishes the gallery.";
+    this.element = html("div", {}, html("p", {}, warning), create, this.#list);
+  }
+
+  update = shown(async (/** @type {GalleryState} */ gallery) => {
+    /** @type {SearchKey[]} */
+    const keys = await call("GET", pathOf(gallery, "/keys"));
+    if (this.#list.dataset.keys === `${keys.map(({ id }) => id)}`) return;
+    this.#list.dataset.keys = `${keys.map(({ id }) => id)}`;
+    this.#list.replaceChildren(...keys.reverse().map((key) => this.#card(gallery, key)));
+  });
+
+  /**
+   * @param {GalleryState} gallery
+   * @param {SearchKey} key
+   * @returns {HTMLElement}
+   */
+  #card(gallery, { id, label, key, link, qr }) {
+    const script = html("script", { type: "module", src: new URL("embed.js", link).href });
+    const canvas = document.createElement("sketchless-canvas");
+    if (!gallery.default) canvas.setAttribute("gallery", gallery.name);
+    canvas.setAttribute("search-key", key);
+    const frame = html("iframe", { src: link, title: "Draw a face", width: "100%", height: 640, allow: "clipboard-write" });
+    /** @type {(name: string, title: string, text: string) => HTMLElement} */
+    const code = (name, title, text) => {
+      const onfocus = (/** @type {{ target: HTMLTextAreaElement }} */ { target }) => target.select();
+      return html("label", {}, title, html("textarea", { class: name, readonly: true, rows: name === "link" ? 1 : 3, onfocus }, text));
+    };
+    const revoke = () => call("DELETE", pathOf(gallery, `/keys/${id}`)).then(() => this.update(gallery));
+    const onclick = () => confirmed("Revoke this key?", "Every link and page that has it stops working at once.", "Revoke", revoke);
+    const src = URL.createObjectURL(new Blob([qr], { type: "image/svg+xml" }));
+    return html(
+      "li",
+      {},
+      html(
+        "div",
+        { class: "codes" },
+        html("footer", {}, html("b", {}, label || `Key ${id}`), html("button", { class: "revoke", onclick }, "Revoke")),
+        code("link", "Link", link),
+        code("embed", "Embed code, for a site that --allow-origin names", `${script.outerHTML}\n${canvas.outerHTML}`),
+        code("iframe", "The same, where scripts are stripped", frame.outerHTML),
+      ),
+      html("a", { href: src, download: "qr-code.svg", title: "Save the QR code" }, html("img", { class: "qr", src, alt: "The link as a QR code" })),
+    );
+  }
+}

@@ -1,0 +1,67 @@
+/** The paper: the canvas, with what lies under it and over it. */
+import { html, svg } from "./dom.js";
+
+const PROBLEM_SECONDS = 12;
+
+/**
+ * The head that face framing puts on the canvas.
+ * @returns {SVGSVGElement}
+ */
+export function headGuide() {
+  const head = "M50 13c14 0 23 11 23 27 0 20-10 37-23 37S27 60 27 40c0-16 9-27 23-27ZM38 73v9L14 94M62 73v9l24 12";
+  const eyes = "M36 43h8m12 0h8";
+  return svg("svg", { class: "guide", viewBox: "0 0 100 100", "aria-hidden": "true" }, svg("path", { d: head + eyes }));
+}
+
+export class Desk {
+  /** @type {HTMLCanvasElement} */
+  canvas = html("canvas", {
+    id: "canvas",
+    tabindex: 0,
+    role: "img",
+    "aria-label": "Drawing canvas. Draw with a pen, a finger or a mouse, or open a sketch from the menu.",
+    onpointerdown: () => this.canvas.focus({ preventScroll: true }),
+  });
+  #hint = html("p", { id: "hint" });
+  #problem = html("p", { id: "problem", role: "alert", hidden: true });
+  #problemTimer = 0;
+  element = html("div", { class: "paper" }, this.canvas, headGuide(), this.#hint, this.#problem);
+
+  /**
+   * @param {string} title
+   * @param {string} words
+   * @returns {void}
+   */
+  hint(title, words) {
+    this.#hint.replaceChildren(html("strong", {}, title), words);
+  }
+
+  /**
+   * @param {string} problem none if it is empty
+   * @returns {void}
+   */
+  complain(problem) {
+    Object.assign(this.#problem, { textContent: problem, hidden: !problem });
+    clearTimeout(this.#problemTimer);
+    if (problem) this.#problemTimer = setTimeout(() => this.complain(""), PROBLEM_SECONDS * 1000);
+  }
+
+  /**
+   * Calls back whenever the canvas may cover other pixels of the screen than it did.
+   * @param {() => void} refit
+   * @param {AbortSignal} signal
+   * @returns {void}
+   */
+  watchPixels(refit, signal) {
+    const resizing = new ResizeObserver(refit);
+    resizing.observe(this.canvas);
+    signal.addEventListener("abort", () => resizing.disconnect());
+    visualViewport?.addEventListener("resize", refit, { signal });
+    /** @type {() => void} */
+    const watchRatio = () => {
+      const ratio = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
+      ratio.addEventListener("change", () => (refit(), watchRatio()), { signal, once: true });
+    };
+    watchRatio();
+  }
+}

@@ -1,0 +1,106 @@
+/** @import { GalleryPhoto, Match } from "../client.js" */
+import { prefersStillness, replaceKeepingFocus } from "./dom.js";
+
+/** Tiles kept for photos that may come back into the ranking. */
+const REMEMBERED_TILES = 500;
+const GLIDE_MS = 220;
+const GAP = 8;
+const SMALLEST_TILE = 64;
+
+/** @typedef {{ element: HTMLElement, loaded: Promise<unknown> }} Tile */
+
+/** A list of photos that never shows an empty tile, and moves a photo that changes its place. */
+export class PhotoGrid {
+  /** @type {HTMLElement} */
+  #list;
+  /** @type {Map<string, Tile>} Least recently shown first. */
+  #tiles = new Map();
+  #requested = 0;
+  #shown = 0;
+  /** @type {(photo: GalleryPhoto | Match) => HTMLElement} */
+  #makeTile;
+
+  /**
+   * @param {HTMLElement} list
+   * @param {(photo: GalleryPhoto | Match) => HTMLElement} makeTile
+   */
+  constructor(list, makeTile) {
+    this.#makeTile = makeTile;
+    this.#list = list;
+  }
+
+  /**
+   * Shows the photos once their pictures are decoded, unless later ones got there first.
+   * @param {GalleryPhoto[]} photos
+   * @returns {Promise<boolean>} whether they were shown
+   */
+  async show(photos) {
+    const turn = ++this.#requested;
+    const tiles = photos.map((photo) => this.#tileFor(photo));
+    await Promise.all(tiles.map((tile) => tile.loaded));
+    if (turn < this.#shown) return false;
+    this.#shown = turn;
+    this.#arrange(tiles.map((tile) => tile.element));
+    return true;
+  }
+
+  /**
+   * @param {GalleryPhoto | Match} photo
+   * @returns {Tile}
+   */
+  #tileFor(photo) {
+    const key = JSON.stringify([photo.thumbnail, photo.photo, photo.caption, "face" in photo]);
+    let tile = this.#tiles.get(key);
+    if (!tile) {
+      const element = this.#makeTile(photo);
+      const decoded = Promise.resolve(element.querySelector("img")?.decode());
+      tile = { element, loaded: decoded.catch(() => this.#tiles.delete(key)) };
+    }
+    this.#tiles.delete(key);
+    this.#tiles.set(key, tile);
+    const [oldest] = this.#tiles.keys();
+    if (oldest && this.#tiles.size > REMEMBERED_TILES) this.#tiles.delete(oldest);
+    return tile;
+  }
+
+  /**
+   * @param {HTMLElement[]} elements
+   * @returns {void}
+   */
+  #arrange(elements) {
+    const present = [...this.#list.children];
+    const unchanged =
+      present.length === elements.length && elements.every((tile, at) => tile === present[at]);
+    if (unchanged) return;
+    const before = new Map(present.map((tile) => [tile, tile.getBoundingClientRect()]));
+    replaceKeepingFocus(this.#list, elements);
+    if (prefersStillness()) return;
+    for (const element of elements) for (const animation of element.getAnimations()) animation.cancel();
+    const after = elements.map((element) => element.getBoundingClientRect());
+    elements.forEach((element, at) => {
+      const [from, to] = [before.get(element), after[at]];
+      const motion = from && to ? { translate: [`${from.x - to.x}px ${from.y - to.y}px`, "0 0"] } : { opacity: [0.4, 1] };
+      element.animate(motion, { duration: GLIDE_MS, easing: "ease-out" });
+    });
+  }
+}
+
+/**
+ * The rows and columns that give the largest tiles, none far from square.
+ * @param {number} cells
+ * @param {{ width: number, height: number }} room
+ * @returns {{ columns: number, rowHeight: number, side: number }}
+ */
+export function fitted(cells, { width, height }) {
+  /** @type {(extent: number, parts: number) => number} */
+  const part = (extent, parts) => (extent + GAP) / parts - GAP;
+  const most = Math.max(1, Math.min(cells, Math.floor((width + GAP) / (SMALLEST_TILE + GAP))));
+  const choices = Array.from({ length: most }, (_, index) => {
+    const columns = index + 1;
+    const [wide, high] = [part(width, columns), part(height, Math.ceil(cells / columns))];
+    const rowHeight = Math.floor(Math.max(Math.min(high, wide * 1.3), wide * 0.8));
+    return { columns, rowHeight, side: Math.min(wide, high) - (rowHeight > high ? SMALLEST_TILE : 0) };
+  });
+  const best = choices.reduce((best, choice) => (choice.side >= best.side ? choice : best));
+  return { ...best, side: Math.min(best.rowHeight, part(width, best.columns)) };
+}

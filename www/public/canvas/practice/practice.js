@@ -1,0 +1,217 @@
+/** A portrait to copy or to draw from memory, and its rank as the drawing grows. */
+/** @import { AnswerEvent, DrawingEvent, FaceName, GalleryPhoto, Sketchpad } from "../../client.js" */
+/** @import { Server } from "../server.js" */
+/** @import { Settings } from "../settings.js" */
+/** @import { Ranks } from "./score.js" */
+import { button } from "../controls.js";
+import { headGuide } from "../desk.js";
+import { html, messageOf, picture, say, svg } from "../dom.js";
+import { showClassLink } from "./link.js";
+import { placed, showReview } from "./review.js";
+import { TOP, curveOf, figuresOf } from "./score.js";
+
+const USUAL_LOOK_SECONDS = 5;
+
+/**
+ * @typedef {GalleryPhoto & FaceName & { place: [number, number, number, number] }} Portrait
+ * @typedef {{ portrait: Portrait, ranks: Ranks, fromMemory: boolean, looks: number }} Round
+ * @typedef {object} Studio
+ * @property {Sketchpad} pad
+ * @property {Server} server
+ * @property {Settings} settings
+ * @property {() => void} ask tells the pad what to search for
+ * @property {() => void} remember
+ */
+
+export class Practice {
+  /** @type {Round | undefined} */
+  round;
+  /** @type {Studio} */
+  #studio;
+  #photos = 0;
+  #secondsLeft = 0;
+  #countdown = 0;
+  #turn = 0;
+  #model = html("div", { class: "model" });
+  #figures = html("dl", { id: "figures" });
+  #line = svg("path", { class: "ranks" });
+  #goal = html("div", { class: "goal" }, `top ${TOP}`);
+  #memory = button("look", "From memory", { id: "memory", onclick: () => this.#swapMemory() });
+  #another = button("next", "Another", { id: "another", onclick: () => this.begin(true) });
+  #finish = button("done", "Finish", { id: "finish", class: "primary", onclick: () => this.#review() });
+  #link = button("link", "Class link", { id: "share", onclick: () => this.#share() });
+  element = html(
+    "section",
+    { id: "practice", "aria-label": "Practice" },
+    html("div", { class: "stand" }, this.#model),
+    html(
+      "div",
+      { class: "score" },
+      this.#figures,
+      html(
+        "div",
+        { class: "curve", role: "img", "aria-label": "The portrait's rank after each stroke" },
+        this.#goal,
+        svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, this.#line),
+        html("span", {}, "strokes →"),
+      ),
+      html("p", { class: "note" }, "Rank is a game, not a grade: it shows what a model sees, not how well you draw."),
+    ),
+    html("footer", {}, this.#memory, this.#another, this.#link, this.#finish),
+  );
+
+  /**
+   * @param {Studio} studio
+   * @param {Round | undefined} round
+   */
+  constructor(studio, round) {
+    [this.#studio, this.round] = [studio, round];
+  }
+
+  /** @returns {FaceName | undefined} */
+  get target() {
+    return this.round && { photo: this.round.portrait.photo, face: this.round.portrait.face };
+  }
+
+  /**
+   * Goes on with the round, unless there is none or the lesson sets another portrait.
+   * @param {number} photos
+   * @returns {void}
+   */
+  resume(photos) {
+    this.#photos = photos;
+    const { portrait, face } = this.#studio.settings;
+    const isOutdated = portrait && (portrait !== this.target?.photo || face !== this.target.face);
+    if (this.round && !isOutdated) this.#showModel();
+    else this.begin(false);
+  }
+
+  /**
+   * @param {boolean} clears whether it takes a fresh canvas, which can be undone
+   * @returns {Promise<void>}
+   */
+  async begin(clears) {
+    const { server, settings } = this.#studio;
+    const [turn, last] = [++this.#turn, this.round];
+    const query = settings.portrait ? { photo: settings.portrait, face: settings.face } : { not: last?.portrait.photo ?? "" };
+    const portrait = await server.ask("api/v1/portrait", /** @type {{}} */ (query)).catch(messageOf);
+    if (turn !== this.#turn) return;
+    if (typeof portrait === "string") {
+      this.forget();
+      this.#model.replaceChildren(html("p", { role: "alert" }, portrait));
+    } else {
+      const fromMemory = settings.memory !== undefined || (last?.fromMemory ?? false);
+      this.round = { portrait, ranks: [], fromMemory, looks: 0 };
+      if (clears) this.#studio.pad.clear();
+      this.#stopLooking();
+    }
+    this.#studio.ask();
+  }
+
+  /** @returns {void} */
+  forget() {
+    this.#turn++;
+    this.round = undefined;
+    this.#stopLooking();
+  }
+
+  /**
+   * @param {DrawingEvent} drawing
+   * @returns {void}
+   */
+  onDrawing({ strokes, empty }) {
+    this.#finish.disabled = empty;
+    this.round?.ranks.splice(empty ? 0 : strokes);
+    this.#showScore();
+  }
+
+  /**
+   * @param {AnswerEvent} answer
+   * @returns {void}
+   */
+  onAnswer({ strokes, rank }) {
+    if (!this.round || !rank) return;
+    const { ranks } = this.round;
+    this.round.ranks = Array.from({ length: strokes }, (_, at) => (at === strokes - 1 ? rank : (ranks[at] ?? null)));
+    this.#showScore();
+    this.#studio.remember();
+  }
+
+  /** @returns {void} */
+  #showScore() {
+    const ranks = this.round?.ranks ?? [];
+    const figure = (/** @type {string[]} */ [label = "", value = ""]) =>
+      html("div", {}, html("dt", {}, label), html("dd", {}, value));
+    this.#figures.replaceChildren(...figuresOf(ranks).map(figure));
+    const { line, goal } = curveOf(ranks, this.#photos);
+    this.#line.setAttribute("d", line);
+    this.#goal.style.height = `${goal}%`;
+  }
+
+  /** @returns {void} */
+  #showModel() {
+    const { settings, server } = this.#studio;
+    this.#memory.setAttribute("aria-pressed", `${this.round?.fromMemory ?? false}`);
+    this.#memory.hidden = settings.memory !== undefined;
+    this.#another.hidden = this.#link.hidden = Boolean(settings.portrait);
+    this.#showScore();
+    if (!this.round) return this.#model.replaceChildren();
+    const { portrait, fromMemory, looks } = this.round;
+    if (fromMemory && !this.#secondsLeft) {
+      const words = looks ? "Look again" : `Look for ${this.#seconds} second${this.#seconds === 1 ? "" : "s"}`;
+      return this.#model.replaceChildren(button("look", words, { id: "look", class: "primary", onclick: () => this.#look() }));
+    }
+    const photo = placed(picture(server.url(portrait.thumbnail)), portrait);
+    photo.alt = "The portrait to draw";
+    this.#model.replaceChildren(photo, headGuide());
+  }
+
+  /** @returns {number} */
+  get #seconds() {
+    return this.#studio.settings.memory ?? USUAL_LOOK_SECONDS;
+  }
+
+  /** @returns {Promise<void>} */
+  async #look() {
+    const round = this.round;
+    if (!round) return;
+    // The seconds count from when there is something to see.
+    await picture(this.#studio.server.url(round.portrait.thumbnail)).decode();
+    if (round !== this.round || this.#secondsLeft) return;
+    round.looks++;
+    this.#secondsLeft = this.#seconds;
+    this.#showModel();
+    const timer = this.#model.appendChild(html("b", { role: "timer" }, `${this.#secondsLeft}`));
+    const tick = () => (--this.#secondsLeft ? say(timer, `${this.#secondsLeft}`) : this.#stopLooking());
+    this.#countdown = setInterval(tick, 1000);
+  }
+
+  /** @returns {void} */
+  #stopLooking() {
+    clearInterval(this.#countdown);
+    this.#secondsLeft = 0;
+    this.#showModel();
+    this.#studio.remember();
+  }
+
+  /** @returns {void} */
+  #swapMemory() {
+    if (!this.round) return;
+    this.round.fromMemory = !this.round.fromMemory;
+    this.#stopLooking();
+  }
+
+  /** @returns {void} */
+  #share() {
+    if (!this.round || !this.target) return;
+    const { photo, face } = this.target;
+    const query = { mode: "practice", portrait: photo, face: face || "", memory: this.round.fromMemory ? this.#seconds : "" };
+    showClassLink(this.element, this.#studio.server.url("", query));
+  }
+
+  /** @returns {void} */
+  #review() {
+    const { pad, server } = this.#studio;
+    if (this.round) showReview(this.element, pad, this.round, server.url(this.round.portrait.thumbnail), this.#photos);
+  }
+}

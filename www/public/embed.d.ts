@@ -1,0 +1,47 @@
+/** The types of <sketchless-canvas>. Save this file beside your own source. */
+
+/** A square canvas of side `size`, y downward. A stroke is xs, ys, then optionally times and pressures. */
+export interface Drawing {
+  size: number;
+  drawing: number[][][];
+}
+
+export interface Match {
+  /** The path below the photo folder. Show it as text, like the caption. */
+  photo: string;
+  caption?: string;
+  /** Which of the photo's faces is the closest, from 0 for the largest. */
+  face: number;
+  /** Higher is closer. It is not a probability. */
+  score: number;
+  /** A whole URL, for an image with `crossorigin="anonymous"`. */
+  thumbnail: string;
+}
+
+export interface MatchesDetail {
+  /** Best first. Both arrays are empty once the canvas has been emptied. */
+  matches: Match[];
+  embedding: number[];
+  /** In practice, that of the portrait, from 1. */
+  rank?: number;
+}
+
+/** These exist once `customElements.whenDefined("sketchless-canvas")` has resolved. */
+export interface SketchlessCanvas extends HTMLElement {
+  getDrawing(): Drawing;
+  /** Throws for a drawing that is not valid, and leaves the canvas as it was. */
+  setDrawing(drawing: Drawing): void;
+  /** The person drawing can undo it, as they can `setDrawing`. */
+  clear(): void;
+  /** Forgets the drawing, its history and the practice, also in the browser's storage. */
+  startAgain(): void;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "sketchless-canvas": SketchlessCanvas;
+  }
+  interface GlobalEventHandlersEventMap {
+    matches: CustomEvent<MatchesDetail>;
+  }
+}
