@@ -273,6 +273,8 @@ pub struct GallerySummary {
     pub photos: usize,
     /// Whether these are the generated portraits.
     pub sample: bool,
+    /// Whether people may give their practice drawings.
+    pub recording: bool,
     /// Whether the canvas stands for a head, and not for a whole photo.
     pub heads: bool,
     /// Photos to show while the canvas is empty.

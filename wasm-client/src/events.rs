@@ -16,7 +16,8 @@ export interface Steering { more?: FaceName[]; less?: FaceName[] }
 export interface Lesson { target?: FaceName; map?: boolean }
 export type Prepass = "webgpu" | "cpu" | "server";
 export interface GalleryEvent {
-  type: "gallery"; model: string; photos: number; sample: boolean; heads: boolean; preview: GalleryPhoto[];
+  type: "gallery"; model: string; photos: number; sample: boolean; heads: boolean;
+  recording: boolean; preview: GalleryPhoto[];
 }
 export interface DrawingEvent {
   type: "drawing"; revision: number; strokes: number; empty: boolean; full: boolean; penDown: boolean;

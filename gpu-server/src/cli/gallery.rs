@@ -5,6 +5,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::options::{Data, Output};
+use crate::data::create_empty_folder;
 use crate::http::{self, PublicUrl};
 use crate::photo::list_folder;
 use crate::store::{DataFolder, GalleryRow, KeyId, MAX_UPLOAD_BYTES, Refused, Store};
@@ -78,6 +79,12 @@ enum Action {
     },
     /// Revoke a search key by its number
     Revoke { gallery: String, id: KeyId },
+    /// List the practice drawings that people have given
+    Recordings { gallery: String },
+    /// Write those as a drawings file with their portraits, into a new folder
+    ExportRecordings { gallery: String, folder: PathBuf },
+    /// Write the model that answers a gallery's searches, into a new folder
+    ExportModel { gallery: String, folder: PathBuf },
     /// Copy the whole store into a new folder, which `--data` can name
     Backup { folder: PathBuf },
 }
@@ -188,6 +195,33 @@ pub fn run(
             output.print(&key, || key.secret.clone())
         }
         Action::Revoke { gallery, id: key } => store.revoke_key(id(&gallery)?, key),
+        Action::Recordings { gallery } => {
+            let all = store.recordings(id(&gallery)?, 0, usize::MAX)?;
+            output.print(&all, || {
+                table(
+                    all.iter()
+                        .map(|it| [it.id.to_string(), it.day.clone(), it.photo.clone()]),
+                )
+            })
+        }
+        Action::ExportRecordings { gallery, folder } => {
+            let gallery = id(&gallery)?;
+            create_empty_folder(&folder)?;
+            std::fs::create_dir(folder.join("photos"))?;
+            store.export_recordings(gallery, |name, bytes| {
+                Ok(std::fs::write(folder.join(name), bytes)?)
+            })
+        }
+        Action::ExportModel { gallery, folder } => {
+            let model = store.model(
+                store
+                    .gallery(&gallery)?
+                    .answering_model()
+                    .context("the gallery has not been indexed")?,
+            )?;
+            create_empty_folder(&folder)?;
+            model.save(&folder, ())
+        }
         Action::Backup { folder } => store.back_up(&data, &DataFolder::at(Some(folder))?),
     }
 }

@@ -6,6 +6,7 @@ mod episodes;
 mod eval;
 mod gallery;
 mod options;
+mod pairs;
 mod sample;
 mod search;
 mod serve;
@@ -36,7 +37,9 @@ enum Command {
     Search(search::Args),
     /// Manage galleries, their photos and their keys, whether or not the server is running
     Gallery(gallery::Args),
-    /// Train a model on pairs of photos and sketches, or resume an interrupted run
+    /// Match a folder of sketches to a folder of photos by name, and show the pairs
+    Pairs(pairs::Args),
+    /// Train a model on photos alone, on sketches or on drawings, or resume an interrupted run
     Train(train::Args),
     /// Score how early one or more models find the photos of a drawings file or a pair list
     Eval(eval::Args),
@@ -60,6 +63,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Serve(args) => serve::run(args),
         Command::Search(args) => search::run(args),
+        Command::Pairs(args) => pairs::run(args),
         Command::Train(args) => train::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Episodes(args) => episodes::run(args),

@@ -109,9 +109,19 @@ pub fn run(args: Args) -> Result<()> {
     let model = args.inference.open_model()?;
     let _lock = data.lock_for_serving()?;
     let policy = args.policy(listener.local_addr()?, &data)?;
-    let library = Arc::new(Library::open(data, &source)?);
+    let library = Arc::new(Library::open(data, &source, model)?);
     args.start_log();
     info!("Listening on {}.", listener.local_addr()?);
+    let names_a_model = args.inference.model.is_some() || args.inference.compute.framing.is_some();
+    if names_a_model
+        && library
+            .store
+            .set_choice_aside(library.default, &library.model_id)?
+    {
+        info!(
+            "The model that was given replaces the one that was trained here. The admin page can roll that back."
+        );
+    }
     args.introduce(&library, &policy)?;
 
     let idle = Duration::from_secs(args.idle_seconds as u64);
@@ -122,12 +132,19 @@ pub fn run(args: Args) -> Result<()> {
         idle,
     );
     let (fail, failed) = oneshot::channel();
-    let indexed = library.clone();
+    let (indexed, trained, device) = (
+        library.clone(),
+        library.clone(),
+        args.inference.compute.device,
+    );
+    std::thread::Builder::new()
+        .name("trainer".into())
+        .spawn(move || trained.supervise_training(device))?;
     std::thread::Builder::new()
         .name("indexer".into())
         .spawn(move || {
-            let device = device::choose(args.inference.compute.device);
-            fail.send(device.and_then(|device| Indexer::new(&indexed, model, device)?.run()))
+            let device = device::choose(device);
+            fail.send(device.and_then(|device| Indexer::new(&indexed, device)?.run()))
         })?;
     let stop = async {
         tokio::select! {

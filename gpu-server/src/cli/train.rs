@@ -1,17 +1,40 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use super::options::{Compute, Order, Output, within};
+use crate::data::cases::holds_drawings;
 use crate::engine::device;
+use crate::model::{Choice, StoredModel};
 use crate::terminal::spelled;
-use crate::training::{self, Job, Kind, Overrides, Preset};
+use crate::training::{self, Job, Kind, Overrides, Preset, Verdict};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Pair lists: CSV files with the columns `photo` and `sketch`
-    #[arg(required = true, value_name = "PAIRS")]
-    pair_lists: Vec<PathBuf>,
+    /// Pair lists (CSV files with the columns `photo` and `sketch`) and drawings files
+    #[arg(required_unless_present = "photos", value_name = "FILE")]
+    lists: Vec<PathBuf>,
+    /// A folder of photos to tune to, which needs no sketches; may be repeated
+    #[arg(long, env = "SKETCHLESS_TRAIN_PHOTOS", value_name = "DIR")]
+    photos: Vec<PathBuf>,
+    /// A folder of sketches of those photos, matched to them by name; may be repeated
+    #[arg(
+        long,
+        env = "SKETCHLESS_SKETCHES",
+        value_name = "DIR",
+        requires = "photos"
+    )]
+    sketches: Vec<PathBuf>,
+    /// The model to go on from: a folder, `default`, or `scratch` for random weights [default: scratch for pair lists alone, and otherwise default]
+    #[arg(long, env = "SKETCHLESS_FROM", value_name = "MODEL")]
+    from: Option<PathBuf>,
+    /// The model that the result is shown beside [default: that of --from, or the built-in one]
+    #[arg(long, env = "SKETCHLESS_COMPARE", value_name = "MODEL")]
+    compare: Option<PathBuf>,
+    /// Run as a server's job: report to this file, at low priority, until stdin closes
+    #[arg(long, hide = true, value_name = "FILE")]
+    supervised: Option<PathBuf>,
     /// The model folder to write. Run the same command again to resume into it
     #[arg(long, env = "SKETCHLESS_OUT", value_name = "DIR")]
     out: PathBuf,
@@ -75,15 +98,21 @@ fn even(text: &str) -> Result<usize, &'static str> {
 }
 
 pub fn run(mut args: Args) -> Result<()> {
-    let has_inception = args.recipe.has_inception();
+    if args.supervised.is_some() {
+        submit_to_server();
+    }
+    let (has_inception, is_default) = (args.recipe.has_inception(), args.recipe == Kind::Default);
     for (flag, is_given, applies) in [
         ("--preset", args.preset.is_some(), has_inception),
         ("--dimensions", !args.dimensions.is_empty(), has_inception),
         ("--base", args.base.is_some(), args.recipe == Kind::Slfir),
+        ("--unpaired", !args.unpaired.is_empty(), is_default),
+        ("--from", args.from.is_some(), is_default),
+        ("--compare", args.compare.is_some(), is_default),
         (
-            "--unpaired",
-            !args.unpaired.is_empty(),
-            args.recipe == Kind::Default,
+            "--photos without --sketches",
+            args.sketches.is_empty() && !args.photos.is_empty(),
+            is_default,
         ),
     ] {
         ensure!(
@@ -94,12 +123,35 @@ pub fn run(mut args: Args) -> Result<()> {
     }
     args.dimensions.sort();
     args.dimensions.dedup();
+    let has_drawings = args
+        .lists
+        .iter()
+        .any(|list| list.is_file() && holds_drawings(list).is_ok_and(|it| it));
+    let tunes = is_default && (has_drawings || !args.photos.is_empty());
+    let start = args
+        .from
+        .or(tunes.then(|| "default".into()))
+        .filter(|from| from != "scratch");
+    let own_framing = start
+        .as_deref()
+        .map(|start| StoredModel::open(Choice::of(Some(start))))
+        .transpose()?
+        .map(|it| it.framing);
     let job = Job {
         kind: args.recipe,
-        pair_lists: args.pair_lists,
+        lists: args.lists,
+        photos: args.photos,
+        sketches: args.sketches,
+        start,
+        compare: args.compare,
+        progress: args.supervised,
         unpaired: args.unpaired,
         validation: args.validation,
-        framing: args.compute.framing.unwrap_or(args.recipe.framing()),
+        framing: args
+            .compute
+            .framing
+            .or(own_framing)
+            .unwrap_or(args.recipe.framing()),
         order: args.order.order,
         preset: args.preset.unwrap_or(Preset::Paper),
         dimensions: args.dimensions,
@@ -117,9 +169,30 @@ pub fn run(mut args: Args) -> Result<()> {
     let report = training::train(&job, &device::choose(args.compute.device)?)?;
     args.output.print(&report, || {
         let out = job.out.display();
-        format!(
-            "Kept step {} of {}, which validated best, in {out}. Use it with --model {out}",
+        let kept = format!(
+            "Kept step {} of {}, which validated best, in {out}.",
             report.kept.step, report.recipe.steps
-        )
+        );
+        match &report.comparison {
+            Some(comparison) if comparison.verdict == Verdict::Better => {
+                format!("{comparison}\n{kept} Use it with --model {out}")
+            }
+            Some(comparison) => format!("{comparison}\n{kept}"),
+            None => format!("{kept} Use it with --model {out}"),
+        }
     })
+}
+
+/// Gives way to the people who are drawing, goes first when memory runs out, and ends with the
+/// server however that ends. Threads that start later inherit the priority.
+fn submit_to_server() {
+    // A niceness of about 10. At the lowest, other work on the machine would all but stop it.
+    let _ = 21u8
+        .try_into()
+        .map(|low| set_current_thread_priority(ThreadPriority::Crossplatform(low)));
+    let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+    std::thread::spawn(|| {
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        std::process::exit(1)
+    });
 }

@@ -4,12 +4,13 @@ use image::{Rgb, RgbImage};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
+use sketchless_shared::drawing::Drawing;
 use sketchless_shared::model::{Alignment, Example, PhotoPixels, TwinConfig};
 use sketchless_shared::prepass::rasterise;
 
 use super::doodle::Extras;
 use super::hand::{Habit, bell};
-use super::subject::Subject;
+use super::subject::{Cutouts, Subject};
 use super::view::View;
 use super::{Random, doodle, unskilled};
 use crate::photo::PADDING;
@@ -22,15 +23,30 @@ const SYMBOLS_SHARE: f64 = 0.55;
 const FINISHED_SHARE: f64 = 0.1;
 
 /// A changed photo, and the start of a drawing of that changed photo.
-pub fn sample(subject: &Subject, config: &TwinConfig, random: &mut Random) -> Example {
-    let sketch = subject.sketches.choose(random);
+pub fn sample(
+    subject: &Subject,
+    cutouts: &Cutouts,
+    config: &TwinConfig,
+    random: &mut Random,
+) -> Example {
+    let made: Vec<_> = subject
+        .sketches
+        .iter()
+        .chain(&subject.drawings)
+        .enumerate()
+        .collect();
+    let (place, sketch) = made.choose(random).copied().unzip();
     let from_photo = if sketch.is_some() {
         FROM_PHOTO_SHARE
     } else {
         1.0
     };
     let likeness = (subject.likeness.as_ref()).filter(|_| random.random_bool(from_photo));
-    let is_symbols = likeness.is_some() && random.random_bool(SYMBOLS_SHARE);
+    let is_symbols = likeness.is_some()
+        && random.random_bool(std::env::var("X_SYM").map_or(SYMBOLS_SHARE, |v| v.parse().unwrap()));
+    // What a person drew has its own order and its own mistakes already, as symbols do.
+    let is_by_hand = likeness.is_none() && place >= Some(subject.sketches.len());
+    let is_rough = is_symbols || is_by_hand;
     let lent = (likeness.filter(|_| is_symbols)).map(|likeness| Extras::lent(likeness, random));
     let mut drawing = match (likeness, &lent) {
         (Some(likeness), Some(lent)) => doodle::in_symbols(likeness, lent, random),
@@ -40,11 +56,15 @@ pub fn sample(subject: &Subject, config: &TwinConfig, random: &mut Random) -> Ex
 
     // A tracing has the whole photo under it, and a freehand drawing at most the guide.
     let is_tracing =
-        !is_symbols && random.random_bool(if subject.head.is_some() { 0.25 } else { 0.45 });
-    let head = (subject.head.as_ref()).filter(|_| !is_tracing && random.random_bool(0.95));
+        !is_rough && random.random_bool(if cutouts.head.is_some() { 0.25 } else { 0.45 });
+    let head = (cutouts.head.as_ref())
+        .filter(|_| cutouts.whole.is_none() || !is_tracing && random.random_bool(0.95));
     let view = match head {
         Some(head) => View::of_head(head, random),
-        None => View::of_whole(&subject.whole, random),
+        None => View::of_whole(
+            cutouts.whole.as_ref().expect("a subject has a cutout"),
+            random,
+        ),
     };
     let mut pixels = view.photo(config.photo_side as u32);
     let added = lent.as_ref().map_or([false; 3], Extras::present);
@@ -68,7 +88,7 @@ pub fn sample(subject: &Subject, config: &TwinConfig, random: &mut Random) -> Ex
         unskilled::trace(&mut drawing, random);
         Alignment::IN_PLACE
     } else {
-        if !is_symbols {
+        if !is_rough {
             // A sketch that shows more of the sitter than the crop does is still of that sitter.
             if likeness.is_some() || random.random_bool(0.4) {
                 let margin = random.random_range(-0.06..0.08);
@@ -76,10 +96,9 @@ pub fn sample(subject: &Subject, config: &TwinConfig, random: &mut Random) -> Ex
             }
             unskilled::simplify(&mut drawing, random);
         }
-        // Symbols come with mistakes of their own.
-        unskilled::misplace(&mut drawing, if is_symbols { 0.8 } else { 1.3 }, random)
+        unskilled::misplace(&mut drawing, if is_rough { 0.8 } else { 1.3 }, random)
     };
-    if !is_symbols || random.random_bool(0.15) {
+    if !is_rough || random.random_bool(0.15) {
         Habit::any(random).reorder(&mut drawing, random);
     }
     let share = match random.random_bool(FINISHED_SHARE) {
@@ -95,6 +114,27 @@ pub fn sample(subject: &Subject, config: &TwinConfig, random: &mut Random) -> Ex
             .as_ref()
             .map(|likeness| likeness.traits(added)),
     }
+}
+
+/// A whole drawing of the photo as it is, on the canvas, as training would derive one.
+pub fn derived(subject: &Subject, random: &mut Random) -> Option<Drawing> {
+    let is_symbols = subject.likeness.is_some() && random.random_bool(SYMBOLS_SHARE);
+    let mut drawing = match &subject.likeness {
+        Some(likeness) if is_symbols => doodle::in_symbols(likeness, &Extras::default(), random),
+        Some(likeness) => doodle::in_lines(likeness, random),
+        None => subject.edges.clone(),
+    };
+    drawing.map_points(|point| subject.canvas.inward(point));
+    drawing.keep_where(|point| point.iter().all(|at| (0.0..=1.0).contains(at)));
+    if drawing.is_empty() {
+        return None;
+    }
+    if !is_symbols {
+        unskilled::simplify(&mut drawing, random);
+        Habit::any(random).reorder(&mut drawing, random);
+    }
+    unskilled::misplace(&mut drawing, if is_symbols { 0.8 } else { 1.3 }, random);
+    Some(drawing)
 }
 
 fn recolour(photo: &mut RgbImage, lacks_green: bool, random: &mut Random) {

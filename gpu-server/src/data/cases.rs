@@ -49,16 +49,20 @@ impl Case {
     }
 }
 
-/// The sketches of a pair list are repainted in `order`.
-pub fn read(path: &Path, order: Habit) -> Result<Vec<Case>> {
+/// Whether it is a drawings file, and not a pair list.
+pub fn holds_drawings(path: &Path) -> Result<bool> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     // A pipe cannot be looked into and then read again.
-    let holds_drawings = !path.is_file()
+    Ok(!path.is_file()
         || ["ndjson", "jsonl", "json"]
             .iter()
             .any(|known| extension == *known)
-        || read_text(path)?.trim_start().starts_with('{');
-    if holds_drawings {
+        || read_text(path)?.trim_start().starts_with('{'))
+}
+
+/// The sketches of a pair list are repainted in `order`.
+pub fn read(path: &Path, order: Habit) -> Result<Vec<Case>> {
+    if holds_drawings(path)? {
         let depictions = drawings_file::read_depictions(path)?;
         return Ok(depictions.into_iter().map(Case::from).collect());
     }

@@ -10,6 +10,7 @@ pub mod hand;
 pub mod likeness;
 pub mod outline;
 pub mod pair_list;
+pub mod pairing;
 pub mod query;
 pub mod sample;
 pub mod sketch;

@@ -23,6 +23,14 @@ impl Schedule {
         Self::Frames(spread(count))
     }
 
+    /// Those that the means are taken over.
+    pub fn frames(&self) -> &[usize] {
+        match self {
+            Self::Frames(frames) => frames,
+            Self::Finished => &[FRAMES],
+        }
+    }
+
     pub(super) fn frames_to_rank(&self) -> Vec<usize> {
         let Self::Frames(frames) = self else {
             return vec![FRAMES];
@@ -57,7 +65,7 @@ pub fn average_precision(ranks: &[usize]) -> f64 {
 }
 
 /// Those of early retrieval.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Metrics {
     #[serde(rename = "m@A")]
     pub percentile: f64,

@@ -12,5 +12,5 @@ pub use distance::Distance;
 pub use method::Method;
 pub use metrics::{Metrics, Schedule, average_precision};
 pub use ranking::Ranking;
-pub use table::{Label, Table};
+pub use table::{Estimate, Label, Table};
 pub use trial::Trial;

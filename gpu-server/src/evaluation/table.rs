@@ -38,14 +38,14 @@ pub struct Row {
 
 /// A mean, and half the width of its 95% interval.
 #[derive(Debug, Clone, Copy)]
-struct Estimate {
+pub struct Estimate {
     mean: f64,
-    margin: f64,
+    pub margin: f64,
 }
 
 impl Estimate {
     /// Sketches of one photo are not independent, so the error is clustered by photo.
-    fn of(by_photo: &[Vec<f64>]) -> Self {
+    pub fn of(by_photo: &[Vec<f64>]) -> Self {
         let count = by_photo.iter().map(Vec::len).sum::<usize>() as f64;
         let mean = by_photo.iter().flatten().sum::<f64>() / count;
         let residual = |values: &Vec<f64>| values.iter().map(|value| value - mean).sum::<f64>();

@@ -27,7 +27,9 @@ pub struct Gallery {
     /// The one that embedded the photos, since embeddings of two models cannot be compared.
     pub engine: Engine,
     photos: Photos,
-    sample: bool,
+    /// These two are only passed on to the page.
+    pub is_sample: bool,
+    pub is_recording: bool,
     map: OnceLock<GalleryMap>,
 }
 
@@ -53,11 +55,12 @@ impl Wishes {
 }
 
 impl Gallery {
-    pub fn new(engine: Engine, photos: Photos, sample: bool) -> Self {
+    pub fn new(engine: Engine, photos: Photos) -> Self {
         Self {
             engine,
             photos: photos.finished(),
-            sample,
+            is_sample: false,
+            is_recording: false,
             map: OnceLock::new(),
         }
     }
@@ -77,7 +80,8 @@ impl Gallery {
         GallerySummary {
             model: self.engine.model_id().into(),
             photos: self.count(),
-            sample: self.sample,
+            sample: self.is_sample,
+            recording: self.is_recording,
             heads: self.engine.framing() == Framing::Face,
             preview: preview.collect(),
         }
@@ -86,6 +90,12 @@ impl Gallery {
     /// Worked out at the first call.
     pub fn map(&self) -> &GalleryMap {
         self.map.get_or_init(|| map::of(&self.photos))
+    }
+
+    pub fn face_named(&self, name: &FaceName) -> Result<&Face, InputError> {
+        Ok(self
+            .photos
+            .face(self.photos.find(name).map_err(InputError::BadTarget)?))
     }
 
     pub fn portrait(&self, name: &FaceName) -> Result<Portrait, InputError> {

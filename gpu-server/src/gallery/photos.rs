@@ -97,6 +97,10 @@ impl Photos {
         self.photos.len()
     }
 
+    pub fn thumbnails(&self) -> impl Iterator<Item = ThumbnailId> + '_ {
+        self.faces.iter().map(|face| face.thumbnail)
+    }
+
     pub(super) fn face_count(&self) -> usize {
         self.faces.len()
     }

@@ -3,23 +3,30 @@
 use std::num::NonZero;
 use std::sync::{Mutex, MutexGuard};
 
+use axum::body::Body;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use lru::LruCache;
 use serde::Deserialize;
 use sketchless_shared::drawing::{Drawing, DrawingJson};
+use sketchless_shared::ink::Ink;
 use sketchless_shared::lesson::{GalleryMap, Portrait};
 use sketchless_shared::steering::FaceName;
-use utoipa::IntoParams;
+use sketchless_shared::{InputError, json};
+use utoipa::{IntoParams, ToSchema};
 
 use super::api::{KEPT_AN_HOUR, visible_face};
 use super::grant::{Choice, Searcher};
 use super::{ApiError, App};
+use crate::data::decode_text;
 use crate::data::outline::outline;
 use crate::gallery::ThumbnailId;
 use crate::photo::{WORKING_SIDE, decode_photo};
+
+const MOST_RECORDING_BYTES: usize = 4 << 20;
 
 pub struct LineCache(Mutex<LruCache<ThumbnailId, Drawing>>);
 
@@ -115,4 +122,42 @@ pub async fn lines(
         None => app.limits.heavy(traced).await?,
     };
     Ok(([KEPT_AN_HOUR], Json(lines)))
+}
+
+/// Beside these, the body has a drawing's `size` and `drawing`.
+#[derive(Deserialize, ToSchema)]
+pub struct Gift {
+    target: FaceName,
+    /// That the person who drew it has agreed.
+    consent: bool,
+}
+
+/// Keeps a practice drawing with its portrait, where the gallery records them
+#[utoipa::path(post, path = "/api/v1/recordings", params(Choice), request_body = Gift, responses((status = CREATED, body = Object)))]
+pub async fn record(
+    State(app): State<App>,
+    Extension(searcher): Extension<Searcher>,
+    body: Body,
+) -> Result<impl IntoResponse, ApiError> {
+    let body = app.limits.read(body, MOST_RECORDING_BYTES).await?;
+    let keep = || {
+        let text = decode_text(&body.bytes);
+        let (Gift { target, consent }, ink) = (json::parse(&text)?, Ink::from_json(&text)?);
+        if !consent {
+            return Err(ApiError::unprocessable(
+                "no_consent",
+                "a drawing is kept only if the person who drew it agrees",
+            ));
+        }
+        if ink.strokes.is_empty() {
+            return Err(InputError::EmptyDrawing.into());
+        }
+        let portrait = searcher.open_gallery()?.face_named(&target)?.thumbnail;
+        Ok(app
+            .library
+            .store
+            .record(searcher.gallery_id()?, &target.photo, portrait, &ink)?)
+    };
+    app.limits.heavy(keep).await?;
+    Ok((StatusCode::CREATED, Json(serde_json::json!({}))))
 }

@@ -70,6 +70,7 @@ fn routes() -> [OpenApiRouter<App>; 3] {
         .routes(routes!(lessons::portrait))
         .routes(routes!(lessons::map))
         .routes(routes!(lessons::lines))
+        .routes(routes!(lessons::record))
         .routes(routes!(openapi::document));
     [
         open,

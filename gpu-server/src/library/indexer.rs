@@ -12,7 +12,6 @@ use tracing::{error, info, warn};
 
 use super::Library;
 use super::plan::{GivenUp, Plan, Task};
-use crate::model::StoredModel;
 use crate::store::{FileRecord, GalleryId, GalleryRow, Outcome};
 use crate::terminal::printable;
 
@@ -26,8 +25,6 @@ const THRIFT: u32 = 40;
 
 pub struct Indexer<'a> {
     library: &'a Library,
-    model: StoredModel,
-    model_id: String,
     pool: ThreadPool,
 }
 
@@ -58,14 +55,12 @@ impl Default for Work {
 }
 
 impl<'a> Indexer<'a> {
-    pub fn new(library: &'a Library, model: StoredModel, device: Device) -> Result<Self> {
+    pub fn new(library: &'a Library, device: Device) -> Result<Self> {
         library.engines.device.get_or_init(|| device);
         // One more than there are cores, since each waits for the engine now and then.
         let threads = rayon::current_num_threads() + 1;
         Ok(Self {
             library,
-            model_id: model.id()?,
-            model,
             pool: rayon::ThreadPoolBuilder::new()
                 .num_threads(threads)
                 .build()?,
@@ -113,7 +108,7 @@ impl<'a> Indexer<'a> {
     }
 
     fn advance(&self, row: &GalleryRow, work: &mut Work) -> Result<()> {
-        let model = &self.model_id;
+        let model = row.chosen_model.as_ref().unwrap_or(&self.library.model_id);
         let basis = Some((row.edits, model.clone()));
         if work.planned_for != basis || Instant::now() >= work.look_at {
             work.planned_for = basis;
@@ -133,7 +128,7 @@ impl<'a> Indexer<'a> {
     fn look(&self, row: &GalleryRow, model: &str, work: &mut Work) -> Result<()> {
         let store = &self.library.store;
         if row.wanted_model.as_deref() != Some(model) {
-            store.want_model(row.id, model, &self.model)?;
+            store.want_model(row.id, model, &self.library.model)?;
             work.embedded.get_or_insert(0);
         }
         let began = Instant::now();

@@ -3,6 +3,7 @@
 mod engines;
 mod indexer;
 mod plan;
+mod trainer;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -11,6 +12,7 @@ use anyhow::Result;
 use tokio::sync::watch;
 
 use crate::gallery::Gallery;
+use crate::model::StoredModel;
 use crate::store::{DataFolder, GalleryId, GalleryRow, Source, Store};
 use engines::Engines;
 
@@ -38,6 +40,9 @@ pub struct Library {
     pub store: Store,
     pub data: DataFolder,
     pub default: GalleryId,
+    /// The server's own model, for galleries that have chosen no other.
+    model: StoredModel,
+    pub model_id: String,
     engines: Engines,
     shelves: Mutex<HashMap<GalleryId, watch::Sender<Shelved>>>,
     /// Held from reading a gallery to publishing it, so that an older view never replaces a newer.
@@ -45,10 +50,12 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn open(data: DataFolder, source: &Source) -> Result<Self> {
+    pub fn open(data: DataFolder, source: &Source, model: StoredModel) -> Result<Self> {
         let store = Store::open(&data)?;
         Ok(Self {
             default: store.serve_gallery(source)?.id,
+            model_id: model.id()?,
+            model,
             store,
             data,
             engines: Engines::default(),
@@ -98,8 +105,9 @@ impl Library {
             return Ok(());
         };
         let engine = self.engines.of(model, &self.store)?;
-        let is_sample = matches!(row.source, Some(Source::Sample(_)));
-        let gallery = Gallery::new(engine, self.store.photos(row.id, model)?, is_sample);
+        let mut gallery = Gallery::new(engine, self.store.photos(row.id, model)?);
+        gallery.is_sample = matches!(row.source, Some(Source::Sample(_)));
+        gallery.is_recording = row.is_recording;
         self.update(row.id, |shelved| {
             shelved.gallery = Some(Arc::new(gallery));
             (shelved.is_whole, shelved.edits) = (row.model.is_some(), row.edits);

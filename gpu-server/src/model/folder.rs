@@ -69,6 +69,7 @@ impl<'a> Choice<'a> {
 }
 
 /// A model that has been read and checked, and is on no device yet.
+#[derive(Clone)]
 pub struct StoredModel {
     pub architecture: Architecture,
     /// The one that it was trained with, unless the user has chosen another.
@@ -213,6 +214,11 @@ impl StoredModel {
             training: serde_json::to_value(training)?,
         };
         Ok((serde_json::to_string_pretty(&card)? + "\n").into())
+    }
+
+    /// For training that goes on from it.
+    pub fn loaded_into<M: Module>(&self, module: M) -> Result<M> {
+        filled(module, self.weights.clone())
     }
 
     pub fn weights(&self) -> &[u8] {

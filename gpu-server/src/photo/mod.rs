@@ -19,7 +19,7 @@ pub use decode::decode;
 pub use folder::{Listing, PhotoFile, list_folder};
 pub use framing::{Framed, Framing, Lens, PADDING, centred};
 pub use heif::converter as heif_converter;
-pub use original::{content_hash, decode_photo, read};
+pub use original::{content_hash, decode_photo, is_picture, read};
 pub use region::{Cutout, Region};
 
 /// The longer side that a picture is shrunk to. Thumbnails have this size too.

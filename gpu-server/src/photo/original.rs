@@ -48,6 +48,13 @@ pub fn read(path: &Path) -> Result<Original> {
     Ok(Original(bytes, share))
 }
 
+/// By its first bytes.
+pub fn is_picture(path: &Path) -> bool {
+    let mut head = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+    read.is_ok() && ensure_picture(&head).is_ok()
+}
+
 pub fn content_hash(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex()[..32].into()
 }

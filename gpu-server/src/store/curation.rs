@@ -194,7 +194,7 @@ impl Store {
         })
     }
 
-    /// With its copies. An upload is gone for good. A folder's file is left there, and kept out.
+    /// With its copies and the drawings that were recorded of it. An upload is gone for good. A folder's file is left there, and kept out.
     pub fn delete_photo(&self, gallery: GalleryId, photo: &str) -> Result<()> {
         self.edit(gallery, |db| {
             let content = content_of(db, gallery, photo)?;
@@ -204,6 +204,7 @@ impl Store {
                 "DELETE FROM files WHERE gallery = ? AND content = ? AND stamp IS NULL",
                 "DELETE FROM captions WHERE gallery = ? AND content = ?",
                 "DELETE FROM wrong_faces WHERE gallery = ? AND content = ?",
+                "DELETE FROM recordings WHERE gallery = ? AND content = ?",
             ] {
                 run(db, sql, (gallery, &content))?;
             }
@@ -226,7 +227,7 @@ impl Store {
     }
 }
 
-fn content_of(db: &Connection, gallery: GalleryId, photo: &str) -> Result<String> {
+pub(super) fn content_of(db: &Connection, gallery: GalleryId, photo: &str) -> Result<String> {
     let content = maybe(
         db,
         "SELECT content FROM files WHERE gallery = ? AND name = ? AND content IS NOT NULL",

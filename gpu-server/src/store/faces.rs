@@ -120,11 +120,17 @@ pub(super) fn drop_unused(db: &Connection, content: Option<&str>) -> Result<usiz
     );
     let mut dropped = run(db, &faces, [content])? + run(db, &uploads, [content])?;
     if content.is_none() {
-        let models = "DELETE FROM models WHERE NOT EXISTS (
-                        SELECT 1 FROM galleries WHERE models.id IN (model, wanted_model))";
-        dropped += run(db, models, [])?;
+        dropped += drop_unused_models(db)?;
     }
     Ok(dropped)
+}
+
+pub(super) fn drop_unused_models(db: &Connection) -> Result<usize> {
+    let sql = "DELETE FROM models
+        WHERE NOT EXISTS (SELECT 1 FROM galleries WHERE models.id IN (model, wanted_model, chosen_model, previous_model))
+          AND NOT EXISTS (SELECT 1 FROM jobs WHERE models.id IN (base_model, model))
+          AND NOT EXISTS (SELECT 1 FROM faces WHERE model = models.id)";
+    run(db, sql, [])
 }
 
 fn bytes(floats: &[f32]) -> Vec<u8> {

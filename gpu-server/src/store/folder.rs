@@ -27,6 +27,14 @@ impl DataFolder {
         &self.0
     }
 
+    pub fn jobs(&self) -> PathBuf {
+        self.0.join("jobs")
+    }
+
+    pub fn create_jobs(&self) -> Result<()> {
+        Ok(create_private(&self.jobs())?)
+    }
+
     pub fn has_store(&self) -> bool {
         self.0.join(DATABASE).exists()
     }
@@ -106,13 +114,10 @@ impl DataFolder {
     }
 
     fn open(&self, name: &str) -> Result<File> {
-        let (mut folder, mut file) = (fs::DirBuilder::new(), OpenOptions::new());
+        let mut file = OpenOptions::new();
         #[cfg(unix)]
-        {
-            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-            std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-        }
-        let opened = (folder.recursive(true).create(&self.0)).and_then(|()| {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+        let opened = create_private(&self.0).and_then(|()| {
             file.write(true)
                 .create(true)
                 .truncate(false)
@@ -120,4 +125,11 @@ impl DataFolder {
         });
         opened.with_context(|| format!("cannot write in the data folder {}", self.0.display()))
     }
+}
+
+fn create_private(folder: &Path) -> std::io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
 }

@@ -18,6 +18,13 @@ CREATE TABLE galleries (
   -- The model that has been through all its photos, and the one that it should have.
   model TEXT REFERENCES models,
   wanted_model TEXT REFERENCES models,
+  -- One that was trained here, in place of the server's own, which was then `chosen_over`.
+  chosen_model TEXT REFERENCES models,
+  chosen_over TEXT,
+  -- What `chosen_model` was before the last switch, if there has been one.
+  previous_model TEXT REFERENCES models,
+  can_roll_back INTEGER NOT NULL DEFAULT 0,
+  is_recording INTEGER NOT NULL DEFAULT 0,
   -- Counts what administrators have changed, so that a running server notices.
   edits INTEGER NOT NULL DEFAULT 0
 );
@@ -93,3 +100,27 @@ CREATE TABLE keys (
   secret TEXT NOT NULL,
   label TEXT NOT NULL
 );
+
+-- `settings` and `progress` are JSON. An unfinished job has a folder, which is named by its id.
+CREATE TABLE jobs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  gallery INTEGER NOT NULL UNIQUE REFERENCES galleries ON DELETE CASCADE,
+  state TEXT NOT NULL,
+  settings TEXT NOT NULL,
+  reason TEXT,
+  base_model TEXT NOT NULL REFERENCES models,
+  model TEXT REFERENCES models,
+  progress TEXT
+);
+
+CREATE TABLE recordings (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  gallery INTEGER NOT NULL REFERENCES galleries ON DELETE CASCADE,
+  content TEXT NOT NULL,
+  photo TEXT NOT NULL,
+  day TEXT NOT NULL,
+  bytes INTEGER NOT NULL,
+  drawing TEXT NOT NULL,
+  portrait BLOB NOT NULL
+);
+CREATE INDEX recordings_by_gallery ON recordings (gallery, content, bytes);

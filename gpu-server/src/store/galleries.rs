@@ -31,6 +31,9 @@ pub struct GalleryRow {
     /// The one that has been through all its photos.
     pub model: Option<String>,
     pub wanted_model: Option<String>,
+    pub chosen_model: Option<String>,
+    pub can_roll_back: bool,
+    pub is_recording: bool,
     pub edits: i64,
 }
 
@@ -181,7 +184,7 @@ impl Store {
 fn rows(db: &Connection, filter: &str, params: impl Params) -> Result<Vec<GalleryRow>> {
     let sql = format!(
         "SELECT id, name, folder, sample_size, is_default, is_default OR NOT is_served, model,
-                wanted_model, edits FROM galleries {filter}"
+                wanted_model, edits, chosen_model, can_roll_back, is_recording FROM galleries {filter}"
     );
     all(db, &sql, params, |row| {
         let folder = row
@@ -196,6 +199,9 @@ fn rows(db: &Connection, filter: &str, params: impl Params) -> Result<Vec<Galler
             model: row.get(6)?,
             wanted_model: row.get(7)?,
             edits: row.get(8)?,
+            chosen_model: row.get(9)?,
+            can_roll_back: row.get(10)?,
+            is_recording: row.get(11)?,
         })
     })
 }

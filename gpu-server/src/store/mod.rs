@@ -8,8 +8,10 @@ mod faces;
 mod files;
 mod folder;
 mod galleries;
+mod jobs;
 mod keys;
 mod models;
+mod recordings;
 
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -22,7 +24,9 @@ pub use curation::{Added, ListedPhoto, MAX_UPLOAD_BYTES, SkippedFile};
 pub use files::{FileRecord, KnownFile, Outcome};
 pub use folder::DataFolder;
 pub use galleries::{DEFAULT_NAME, GalleryId, GalleryRow, Source};
+pub use jobs::{JobId, JobRow, JobSettings, JobState};
 pub use keys::{Key, KeyId, is_same_secret};
+pub use recordings::{DRAWINGS_FILE, Recording};
 
 /// The store's format is the number of these that have been run on it. Add to them; change none.
 const MIGRATIONS: [&str; 1] = [include_str!("format-1.sql")];

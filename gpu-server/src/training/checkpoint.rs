@@ -9,6 +9,7 @@ use burn::optim::ModuleOptimizer;
 use burn::store::ModuleRecord;
 use serde::{Deserialize, Serialize};
 
+use super::progress::{Curve, Sample};
 use super::recipe::Recipe;
 use super::report::Validation;
 use crate::model::write_whole;
@@ -24,6 +25,10 @@ pub struct State {
     pub data_fingerprint: String,
     pub step: usize,
     pub history: Vec<Validation>,
+    #[serde(default)]
+    pub loss: Curve,
+    #[serde(default)]
+    pub samples: Vec<Sample>,
 }
 
 pub struct Checkpoint {
@@ -35,6 +40,10 @@ impl Checkpoint {
         Self {
             folder: model_folder.join("checkpoint"),
         }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn exists(&self) -> bool {

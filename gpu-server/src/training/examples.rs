@@ -64,7 +64,8 @@ pub fn load(job: &Job, inputs: Inputs, photo_side: usize) -> Result<(Vec<Subject
             ("held out, pen".into(), pen),
         ];
     } else {
-        split::exclude(&mut groups, |(photo, _)| photo, &validation)?;
+        split::exclude(&mut groups, |(photo, _)| photo, &validation);
+        split::ensure_enough(groups.len())?;
     }
     let queries: usize = validation.iter().map(|(_, cases)| cases.len()).sum();
     note(format!(

@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::report::Source;
 use super::{Overrides, Preset};
 use crate::data::cases::{self, Case};
+use crate::data::drawings_file::{self, Depiction};
 use crate::data::hand::Habit;
 use crate::data::pair_list::{self, Pair};
+use crate::data::pairing::Pairing;
 use crate::data::short_name;
 use crate::photo::{self, Framing, PhotoFile};
-use crate::terminal::spelled;
+use crate::terminal::{note, spelled};
 
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Kind {
@@ -43,7 +45,14 @@ impl Kind {
 
 pub struct Job {
     pub kind: Kind,
-    pub pair_lists: Vec<PathBuf>,
+    /// Pair lists and drawings files.
+    pub lists: Vec<PathBuf>,
+    /// Folders of photos to tune to, and of sketches that are matched to them by name.
+    pub photos: Vec<PathBuf>,
+    pub sketches: Vec<PathBuf>,
+    /// The model to go on from, and the one that the result is compared with.
+    pub start: Option<PathBuf>,
+    pub compare: Option<PathBuf>,
     /// Folders of photos without sketches.
     pub unpaired: Vec<PathBuf>,
     /// Drawings files and pair lists. With none, photos are held out of the pairs.
@@ -60,6 +69,8 @@ pub struct Job {
     /// Steps between validations, each of which also saves a checkpoint.
     pub validate_every: usize,
     pub out: PathBuf,
+    /// A file to keep the run's [`super::Progress`] in.
+    pub progress: Option<PathBuf>,
 }
 
 impl Job {
@@ -104,7 +115,10 @@ pub type ValidationSet = (String, Vec<Case>);
 
 pub struct Inputs {
     pub pairs: Vec<Pair>,
+    pub drawings: Vec<Depiction>,
     pub unpaired: Vec<PhotoFile>,
+    /// The photos to tune to that have no sketch in `pairs`.
+    pub gallery: Vec<PhotoFile>,
     pub validation: Vec<ValidationSet>,
     pub sources: Vec<Source>,
 }
@@ -116,10 +130,43 @@ impl Inputs {
             let name = short_name(path);
             sources.push(Source { name, examples });
         };
-        for path in &job.pair_lists {
-            let listed = pair_list::read(path)?;
-            credit(path, listed.len());
-            pairs.extend(listed);
+        let (mut drawings, mut gallery) = (Vec::new(), Vec::new());
+        for path in &job.lists {
+            let before = pairs.len() + drawings.len();
+            match cases::holds_drawings(path)? && path.is_file() {
+                true => drawings.extend(drawings_file::read_depictions(path)?),
+                false => pairs.extend(pair_list::read(path)?),
+            }
+            credit(path, pairs.len() + drawings.len() - before);
+        }
+        ensure!(
+            job.kind == Kind::Default || drawings.is_empty(),
+            "--recipe {} trains on pictures of sketches, and takes no drawings file",
+            spelled(&job.kind)
+        );
+        if let Some(first) = job.sketches.first() {
+            let pairing = Pairing::of(&job.photos, &job.sketches)?;
+            for (name, reason) in &pairing.lone_sketches {
+                note(format!("Left out the sketch {name}: {reason}."));
+            }
+            let advice = "`sketchless pairs` shows how names are matched";
+            ensure!(
+                !pairing.pairs.is_empty(),
+                "no sketch has a photo's name; {advice}"
+            );
+            note(format!(
+                "Matched {} sketches by name, and {} photos have none; {advice}.",
+                pairing.pairs.len(),
+                pairing.lone_photos.len()
+            ));
+            credit(first, pairing.pairs.len());
+            pairs.extend(pairing.pairs);
+            gallery = pairing.lone_photos;
+        }
+        for folder in job.photos.iter().filter(|_| job.sketches.is_empty()) {
+            let files = photo::list_folder(folder)?;
+            credit(folder, files.len());
+            gallery.extend(files);
         }
         for folder in &job.unpaired {
             let files = photo::list_folder(folder)?;
@@ -130,6 +177,8 @@ impl Inputs {
         Ok(Self {
             validation: job.validation.iter().map(read).collect::<Result<_>>()?,
             pairs,
+            drawings,
+            gallery,
             unpaired,
             sources,
         })

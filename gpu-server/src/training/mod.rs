@@ -1,12 +1,14 @@
 //! Trains the default model's two encoders, or one of the papers' models.
 
 mod checkpoint;
+mod comparison;
 mod estimate;
 mod examples;
 mod job;
 mod learners;
 mod loss;
 mod preset;
+mod progress;
 mod recipe;
 mod report;
 mod run;
@@ -22,8 +24,10 @@ use burn::tensor::Device;
 use checkpoint::Checkpoint;
 use job::Inputs;
 
+pub use comparison::Verdict;
 pub use job::{Job, Kind};
 pub use preset::Preset;
+pub use progress::Progress;
 pub use recipe::Overrides;
 pub use report::Report;
 
@@ -58,6 +62,17 @@ fn claim(job: &Job) -> Result<File> {
     Ok(lock)
 }
 
+fn holds_only_tensors(folder: &Path) -> Result<bool> {
+    let is_own = |name: &str| {
+        ["network-0.", "optimizer-0.", "state.json."]
+            .iter()
+            .any(|own| name.starts_with(own))
+    };
+    Ok(fs::read_dir(folder)?
+        .flatten()
+        .all(|file| is_own(&file.file_name().to_string_lossy())))
+}
+
 /// Whether `folder` is empty or holds an unfinished run, which may still be in its first stage.
 fn is_free(folder: &Path, first_stage: Option<&Path>) -> Result<bool> {
     if Checkpoint::within(folder).exists() {
@@ -65,7 +80,10 @@ fn is_free(folder: &Path, first_stage: Option<&Path>) -> Result<bool> {
     }
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
-        if Some(path.as_path()) != first_stage || !is_free(&path, None)? {
+        // A run that was killed in its first save leaves only the beginnings of one.
+        let is_half_saved =
+            path == Checkpoint::within(folder).folder() && holds_only_tensors(&path)?;
+        if !is_half_saved && (Some(path.as_path()) != first_stage || !is_free(&path, None)?) {
             return Ok(false);
         }
     }

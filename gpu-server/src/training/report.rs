@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::comparison::Comparison;
 use super::recipe::Recipe;
 use crate::evaluation::{Metrics, Ranking, Schedule, average_precision};
 
@@ -15,6 +16,8 @@ pub struct Report {
     /// The validation whose weights were kept.
     pub kept: Validation,
     pub history: Vec<Validation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
 }
 
 #[derive(Clone, Serialize)]
@@ -78,7 +81,7 @@ impl Scores {
         }
     }
 
-    fn merit(&self) -> f64 {
+    pub fn merit(&self) -> f64 {
         match *self {
             Self::Early(metrics) => metrics.weighted_reciprocal_rank,
             Self::Finished { precision } => precision,

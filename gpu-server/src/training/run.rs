@@ -1,18 +1,21 @@
 //! The loop of steps, validations and checkpoints.
 
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use burn::module::Module;
 use burn::optim::GradientsParams;
 use burn::tensor::Device;
 use indicatif::{HumanDuration, ProgressBar};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::Job;
 use super::checkpoint::{Checkpoint, State};
 use super::job::ValidationSet;
 use super::learners::Learner;
+use super::progress::{Progress, Sample};
 use super::recipe::Recipe;
 use super::report::{Report, Scores, Source, Validation};
 use crate::data::short_name;
@@ -23,12 +26,31 @@ use crate::terminal::{note, progress_bar};
 
 /// The pace of this many steps gives the first estimate.
 const STEPS_TO_ESTIMATE: usize = 10;
+const REPORT_EVERY: Duration = Duration::from_millis(700);
+
+/// Who made a set of validation drawings, and of what.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Evidence {
+    /// The user's own sketches and drawings.
+    Drawn,
+    /// Derived from the photos that are trained on.
+    Derived,
+    /// Derived from generated portraits.
+    General,
+}
+
+pub struct Set {
+    pub name: String,
+    pub evidence: Evidence,
+    pub trial: Trial,
+}
 
 /// What a run validates on, and what it records of its training data.
 pub struct Data {
-    sources: Vec<Source>,
-    trials: Vec<(String, Trial)>,
-    fingerprint: String,
+    pub sources: Vec<Source>,
+    pub sets: Vec<Set>,
+    pub fingerprint: String,
 }
 
 impl Data {
@@ -38,9 +60,16 @@ impl Data {
         lens: Lens,
         fingerprint: String,
     ) -> Result<Self> {
-        let trial = |(name, cases)| Ok((name, Trial::new(cases, &[], &[lens].into())?));
+        let set = |(name, cases)| {
+            let trial = Trial::new(cases, &[], &[lens].into())?;
+            Ok(Set {
+                name,
+                evidence: Evidence::Drawn,
+                trial,
+            })
+        };
         Ok(Self {
-            trials: validation.into_iter().map(trial).collect::<Result<_>>()?,
+            sets: validation.into_iter().map(set).collect::<Result<_>>()?,
             sources,
             fingerprint,
         })
@@ -72,6 +101,8 @@ impl Run<'_> {
             data_fingerprint: self.data.fingerprint.clone(),
             step: 0,
             history: Vec::new(),
+            loss: Default::default(),
+            samples: Vec::new(),
         };
         let (checkpoint, frames) = (Checkpoint::within(self.out), learner.validation());
         if checkpoint.exists() {
@@ -82,9 +113,7 @@ impl Run<'_> {
             ));
         } else {
             let network = learner.network(module.valid(), self.device)?;
-            state
-                .history
-                .push(self.validate(&network, &frames, 0, None)?);
+            self.validate(&network, &frames, &mut state, None)?;
             checkpoint.save(&state, &module, &optimizer)?;
             self.print(&state.history[0], &network, "");
         }
@@ -95,9 +124,10 @@ impl Run<'_> {
         let (started, first_step) = (Instant::now(), state.step);
         let left = |step: usize| {
             let share = (recipe.steps - step) as f64 / (step - first_step) as f64;
-            HumanDuration(started.elapsed().mul_f64(share))
+            started.elapsed().mul_f64(share)
         };
-        let mut losses = Vec::new();
+        let (mut losses, mut reported) = (Vec::new(), Instant::now());
+        self.show_progress(&state, first_step, None)?;
         for step in first_step + 1..=recipe.steps {
             let (loss, gradients) = learner.step(&module, recipe, step, &device)?;
             let value = loss.try_into_vec_as::<f32>()?[0];
@@ -108,6 +138,7 @@ impl Run<'_> {
             let gradients = GradientsParams::from_grads(gradients, &module);
             module = optimizer.step(learner.rate(recipe, step), module, gradients);
             losses.push(value);
+            state.loss.add(step, recipe.steps, value.into());
             progress.set_message(format!("(loss {value:.2})"));
             progress.inc(1);
 
@@ -115,9 +146,8 @@ impl Run<'_> {
                 let mean_loss = losses.iter().sum::<f32>() / losses.len() as f32;
                 losses.clear();
                 let mut network = learner.network(module.valid(), self.device)?;
-                let validation = self.validate(&network, &frames, step, Some(mean_loss))?;
                 state.step = step;
-                state.history.push(validation.clone());
+                let validation = self.validate(&network, &frames, &mut state, Some(mean_loss))?;
                 let report = self.report(&state)?;
                 if report.kept.step == step {
                     let heads = network.architecture.dimensions().len();
@@ -126,10 +156,19 @@ impl Run<'_> {
                         .save(self.out, &report)?;
                 }
                 checkpoint.save(&state, &module, &optimizer)?;
-                let outlook = format!(", {} left", left(step));
+                let outlook = format!(", {} left", HumanDuration(left(step)));
                 progress.suspend(|| self.print(&validation, &network, &outlook));
             } else if step == first_step + STEPS_TO_ESTIMATE {
-                progress.suspend(|| note(format!("The steps will take about {}.", left(step))));
+                progress.suspend(|| {
+                    note(format!(
+                        "The steps will take about {}.",
+                        HumanDuration(left(step))
+                    ))
+                });
+            }
+            if reported.elapsed() > REPORT_EVERY || step == recipe.steps {
+                self.show_progress(&state, step, Some(left(step)))?;
+                reported = Instant::now();
             }
         }
         let report = self.report(&state)?;
@@ -137,15 +176,21 @@ impl Run<'_> {
         Ok(report)
     }
 
+    fn show_progress(&self, state: &State, step: usize, left: Option<Duration>) -> Result<()> {
+        let write = |path: &Path| Progress::of(state, step, left, &self.data.sets).write(path);
+        self.job.progress.as_deref().map_or(Ok(()), write)
+    }
+
+    /// Adds the outcome to `state`.
     fn validate(
         &self,
         network: &Network,
         frames: &Schedule,
-        step: usize,
+        state: &mut State,
         loss: Option<f32>,
     ) -> Result<Validation> {
-        let mut scores = Vec::new();
-        for (_, trial) in &self.data.trials {
+        let (step, mut scores) = (state.step, Vec::new());
+        for Set { trial, .. } in &self.data.sets {
             let rankings = trial
                 .run(
                     &[Method::Model(network, self.job.framing)],
@@ -154,13 +199,18 @@ impl Run<'_> {
                     &ProgressBar::hidden(),
                 )
                 .with_context(|| format!("cannot validate step {step}"))?;
+            if scores.is_empty() && self.job.progress.is_some() {
+                state.samples = Sample::of(trial, &rankings[0]);
+            }
             scores.extend(
                 rankings
                     .iter()
                     .map(|ranking| Scores::of(ranking, frames, trial.photos.len())),
             );
         }
-        Ok(Validation { step, loss, scores })
+        let validation = Validation { step, loss, scores };
+        state.history.push(validation.clone());
+        Ok(validation)
     }
 
     fn report(&self, state: &State) -> Result<Report> {
@@ -182,6 +232,7 @@ impl Run<'_> {
                 .context("no step was trained")?
                 .clone(),
             history: state.history.clone(),
+            comparison: None,
         })
     }
 
@@ -196,7 +247,7 @@ impl Run<'_> {
         ));
         let dimensions = network.architecture.dimensions();
         let by_trial = validation.scores.chunks(dimensions.len());
-        for ((name, _), by_head) in self.data.trials.iter().zip(by_trial) {
+        for (Set { name, .. }, by_head) in self.data.sets.iter().zip(by_trial) {
             for (scores, dimension) in by_head.iter().zip(&dimensions) {
                 match dimensions.len() {
                     1 => note(format!("  {scores}  {name}")),

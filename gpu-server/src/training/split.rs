@@ -10,7 +10,7 @@ use super::job::ValidationSet;
 use crate::data::Random;
 use crate::terminal::note;
 
-const FEWEST_PHOTOS: usize = 8;
+pub const FEWEST_PHOTOS: usize = 8;
 const MOST_HELD_OUT: usize = 200;
 
 /// Takes a tenth of the subjects, each of which is a photo with its sketches.
@@ -26,7 +26,7 @@ pub fn exclude<S>(
     subjects: &mut Vec<S>,
     photo: impl Fn(&S) -> &Path,
     validation: &[ValidationSet],
-) -> Result<()> {
+) {
     let depicted = Photos::depicted_by(validation);
     let excluded = subjects
         .extract_if(.., |subject| depicted.contains(photo(subject)))
@@ -36,7 +36,6 @@ pub fn exclude<S>(
             "Left {excluded} photos out of training, because validation uses them."
         ));
     }
-    ensure_enough(subjects.len())
 }
 
 /// Photos known by their bytes, since a copy of one is still that photo.
@@ -54,11 +53,13 @@ impl Photos {
 }
 
 /// A file that cannot be read is reported where it is decoded.
-fn content(path: &Path) -> Option<blake3::Hash> {
-    std::fs::read(path).ok().map(|bytes| blake3::hash(&bytes))
+pub fn content(path: &Path) -> Option<blake3::Hash> {
+    crate::photo::read(path)
+        .ok()
+        .map(|bytes| blake3::hash(&bytes))
 }
 
-fn ensure_enough(count: usize) -> Result<()> {
+pub fn ensure_enough(count: usize) -> Result<()> {
     ensure!(
         count >= FEWEST_PHOTOS,
         "training needs sketches of at least {FEWEST_PHOTOS} photos, and has {count}"

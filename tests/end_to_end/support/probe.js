@@ -118,5 +118,8 @@
   addEventListener("matches", (event) => probe.details.set(event.target, event.detail));
   addEventListener("error", ({ message }) => probe.faults.push(message));
   addEventListener("unhandledrejection", ({ reason }) => probe.faults.push(`${reason}`));
-  addEventListener("securitypolicyviolation", (event) => probe.faults.push(`${event.violatedDirective} ${event.blockedURI}`));
+  addEventListener("securitypolicyviolation", ({ violatedDirective, blockedURI }) => {
+    // The browser asks the host for that by itself.
+    if (!blockedURI.endsWith("/favicon.ico")) probe.faults.push(`${violatedDirective} ${blockedURI}`);
+  });
 })();

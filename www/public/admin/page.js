@@ -8,6 +8,8 @@ import { confirmed, counted, form } from "./forms.js";
 import { KeysTab } from "./keys.js";
 import { LeftOutTab } from "./left-out.js";
 import { PhotosTab } from "./photos.js";
+import { RecordingsTab } from "./recordings.js";
+import { TrainingTab } from "./training.js";
 
 const POLL_MS = 1000;
 
@@ -15,7 +17,13 @@ const POLL_MS = 1000;
  * @typedef {{ element: HTMLElement, update(gallery: GalleryState): unknown }} Tab
  * @type {Record<string, [string, new (gallery: GalleryState) => Tab]>}
  */
-const TABS = { photos: ["Photos", PhotosTab], "left-out": ["Left out", LeftOutTab], keys: ["Links and keys", KeysTab] };
+const TABS = {
+  photos: ["Photos", PhotosTab],
+  "left-out": ["Left out", LeftOutTab],
+  keys: ["Links and keys", KeysTab],
+  recordings: ["Recorded drawings", RecordingsTab],
+  training: ["Training", TrainingTab],
+};
 
 const list = html("ul", { id: "galleries" });
 const connection = html("p", { class: "note", role: "status" });
@@ -154,7 +162,7 @@ function showState() {
 /** @returns {void} */
 function deleteGallery() {
   const doomed = gallery;
-  const consequence = "Its uploads, captions and keys are gone for good. A folder's own files are left as they are.";
+  const consequence = "Its uploads, captions, keys, recorded drawings and trained models are gone for good. A folder's own files are left as they are.";
   if (doomed) confirmed(`Delete ${doomed.name}?`, consequence, "Delete", () => call("DELETE", pathOf(doomed)).then(refresh));
 }
 

@@ -75,7 +75,7 @@ export class PhotosTab {
     const save = shown(() => change("PATCH", "/photos", {}, { caption: field.value }).then(() => (field.dataset.saved = "")));
     field.addEventListener("change", save);
     const isUpload = photo.startsWith(".uploads/") || !(this.#gallery.folder || this.#gallery.default);
-    const consequence = isUpload ? "It is gone for good, with its crops." : "Its crops are deleted. The file stays in the folder, and is kept out.";
+    const consequence = isUpload ? "It is gone for good, with its crops and any drawings recorded of it." : "Its crops and any drawings recorded of it are deleted. The file stays in the folder, and is kept out.";
     const onclick = () => confirmed("Delete this photo?", `${photo}: ${consequence}`, "Delete", () => change("DELETE", "/photos"));
     const restore = html("button", { class: "restore", onclick: shown(() => change("POST", "/restore")) }, `Restore ${counted(removed, "crop")}`);
     return html(

@@ -8,7 +8,7 @@ const ICONS = {
   undo: "M7 4 3 8l4 4M3 8h9a4 4 0 0 1 0 8H9",
   redo: "m13 4 4 4-4 4m4-4H8a4 4 0 0 0 0 8h3",
   clear: "M3 6h14M8 6V3h4v3M5 6l1 11h8l1-11",
-  again: "M4 11a6 6 0 1 0 2-5L3.5 8M3 4v4.5h4.5",
+  again: "M4 2h8l4 4v12H4zM10 8v6M7 11h6",
   menu: "M3 5h14M3 10h14M3 15h14",
   close: "m5 5 10 10M15 5 5 15",
   open: "M10 13V3M6 7l4-4 4 4M4 13v4h12v-4",

@@ -2,6 +2,7 @@
 import { html, svg } from "./dom.js";
 
 const PROBLEM_SECONDS = 12;
+const WATCH_EVERY_MS = 500;
 
 /**
  * The head that face framing puts on the canvas.
@@ -57,11 +58,8 @@ export class Desk {
     resizing.observe(this.canvas);
     signal.addEventListener("abort", () => resizing.disconnect());
     visualViewport?.addEventListener("resize", refit, { signal });
-    /** @type {() => void} */
-    const watchRatio = () => {
-      const ratio = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
-      ratio.addEventListener("change", () => (refit(), watchRatio()), { signal, once: true });
-    };
-    watchRatio();
+    // No event tells of a host's transform or new ink colour, or reliably of a new pixel ratio.
+    const watch = setInterval(refit, WATCH_EVERY_MS);
+    signal.addEventListener("abort", () => clearInterval(watch));
   }
 }

@@ -110,7 +110,7 @@ export function savePicture(canvas, name) {
  * @param {string} name
  * @returns {void}
  */
-function download(file, name) {
+export function download(file, name) {
   const href = URL.createObjectURL(file);
   html("a", { href, download: name }).click();
   // Safari reads the file only once its question has been answered.

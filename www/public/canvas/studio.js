@@ -183,7 +183,7 @@ export class Studio {
     const gallery = this.#gallery;
     if (!gallery) return;
     if (this.#mode === "shadow" && this.#drawing.empty) this.#shadow.show(gallery.preview);
-    if (this.#mode === "practice" && gallery.photos) this.#practice.resume(gallery.photos);
+    if (this.#mode === "practice" && gallery.photos) this.#practice.resume(gallery);
     if (this.#mode === "map") this.#map.load(this.server);
   }
 

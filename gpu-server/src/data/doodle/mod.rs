@@ -101,7 +101,7 @@ pub fn in_lines(likeness: &Likeness, random: &mut Random) -> Drawing {
     let tracing = &likeness.tracings[random.random_range(0..2)];
     let mut edges = tracing.rest.clone();
     if random.random_bool(f64::from(0.3 + 0.7 * likeness.looks.glasses)) {
-        contours.extend(tracing.face.iter().take(16).cloned());
+        contours.extend(tracing.face.iter().cloned());
     } else {
         let eye = |side: usize| {
             let [upper, lower] =

@@ -20,6 +20,9 @@ use study::Study;
 pub use hair::Hair;
 pub use looks::Looks;
 
+/// Nobody draws the fainter ones, and a large gallery has to fit in memory.
+const FACE_LINES: usize = 16;
+
 pub struct Likeness {
     pub landmarks: Landmarks,
     pub hair: Hair,
@@ -120,8 +123,9 @@ impl Likeness {
             let mut lines = study.lines(trace);
             lines.keep_where(|point| cutout.place.holds(head.inward(pose.onto_photo(point))));
             let lines = lines.strokes.into_iter().filter(|line| line.len() > 2);
-            let (face, rest) =
+            let (mut face, rest): (Vec<_>, _) =
                 lines.partition(|line| landmarks.distance_out(line[line.len() / 2]) < 0.92);
+            face.truncate(FACE_LINES);
             Tracing { face, rest }
         });
         Some(Self {

@@ -2,6 +2,7 @@
 
 mod curves;
 mod page;
+mod pairs;
 
 use std::fs;
 use std::path::Path;
@@ -11,6 +12,8 @@ use anyhow::{Context, Result};
 use super::{Schedule, Table, Trial};
 use crate::data::{short_name, spreadsheet_text};
 use crate::terminal::spelled;
+
+pub use pairs::contact_sheet;
 
 pub fn write(
     folder: &Path,

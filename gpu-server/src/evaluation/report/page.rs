@@ -137,7 +137,7 @@ fn photo_styles(trial: &Trial, rows: &[&Row], queries: &BTreeSet<usize>) -> Resu
     photos.into_iter().map(style).collect()
 }
 
-fn jpeg_uri(picture: DynamicImage, side: u32) -> Result<String> {
+pub(super) fn jpeg_uri(picture: DynamicImage, side: u32) -> Result<String> {
     let mut jpeg = Cursor::new(Vec::new());
     picture
         .thumbnail(side, side)

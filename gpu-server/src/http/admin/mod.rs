@@ -3,11 +3,14 @@
 mod galleries;
 mod keys;
 mod photos;
+mod recordings;
+mod training;
 
 use anyhow::Result;
 use axum::Json;
-use axum::extract::rejection::JsonRejection;
-use axum::extract::{FromRequestParts, Path};
+use axum::extract::rejection::{JsonRejection, QueryRejection};
+use axum::extract::{FromRequestParts, Path, Query};
+use axum::http::StatusCode;
 use axum::http::request::Parts;
 use tokio::task::block_in_place;
 use utoipa::IntoParams;
@@ -37,10 +40,27 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(photos::remove_face))
         .routes(routes!(photos::restore_photo))
         .routes(routes!(keys::list_keys, keys::create_key))
-        .routes(routes!(keys::revoke_key));
+        .routes(routes!(keys::revoke_key))
+        .routes(routes!(
+            training::watch_job,
+            training::start_job,
+            training::discard_job
+        ))
+        .routes(routes!(training::stop_job))
+        .routes(routes!(training::resume_job))
+        .routes(routes!(training::switch_model))
+        .routes(routes!(training::roll_back))
+        .routes(routes!(recordings::set_recording))
+        .routes(routes!(
+            recordings::list_recordings,
+            recordings::delete_recordings
+        ))
+        .routes(routes!(recordings::export_recordings));
     OpenApiRouter::new().nest("/api/v1/admin", routes)
 }
 
+type Asked<T> = Result<Query<T>, QueryRejection>;
+type Done = Result<StatusCode, ApiError>;
 type Sent<T> = Result<Json<T>, JsonRejection>;
 
 #[derive(serde::Deserialize, IntoParams)]

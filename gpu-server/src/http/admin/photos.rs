@@ -1,19 +1,14 @@
 use axum::Json;
 use axum::body::Body;
-use axum::extract::Query;
-use axum::extract::rejection::QueryRejection;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::{ApiError, GalleryName, Managed, Sent};
+use super::{ApiError, Asked, Done, GalleryName, Managed, Sent};
 use crate::http::openapi::File;
 use crate::store::{Added, ListedPhoto, MAX_UPLOAD_BYTES};
 
 const MOST_LISTED: usize = 1000;
-
-type Asked<T> = Result<Query<T>, QueryRejection>;
-type Done = Result<StatusCode, ApiError>;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

@@ -5,6 +5,7 @@ mod muon;
 pub mod perceptron;
 pub mod sequence;
 pub mod twin;
+mod twin_data;
 mod twin_dataset;
 
 use anyhow::Result;

@@ -1,6 +1,8 @@
 //! The default model: two small encoders, trained on partial drawings.
 
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Result, bail};
 use burn::optim::ModuleOptimizer;
 use burn::prelude::*;
 use sketchless_shared::model::{
@@ -9,62 +11,109 @@ use sketchless_shared::model::{
 use sketchless_shared::prepass::FrameFormat;
 
 use super::twin_dataset::Dataset;
-use super::{Learner, Step, muon};
+use super::{Learner, Step, muon, twin_data};
 use crate::evaluation::Schedule;
-use crate::model::{Layers, Network};
+use crate::model::{Choice, FeatureCache, Layers, Network, StoredModel};
 use crate::photo::{Framing, Lens};
-use crate::terminal::note;
+use crate::training::comparison::Comparison;
 use crate::training::job::Inputs;
 use crate::training::recipe::Recipe;
-use crate::training::run::{Data, Run};
-use crate::training::{Job, Report, loss};
+use crate::training::run::Run;
+use crate::training::{Job, Progress, Report, loss};
 
 /// A drawing says little of baldness and of the shade of hair, so that little has to count for more.
 const TRAIT_WEIGHTS: TraitWeights = TraitWeights([0.13, 0.15, 0.15, 0.19, 0.11, 0.23]);
 
+const FROM_SCRATCH: Recipe = Recipe {
+    steps: 3000,
+    batch: 128,
+    learning_rate: 0.014,
+    seed: 0,
+};
+const TUNING: Recipe = Recipe {
+    steps: 800,
+    batch: 64,
+    learning_rate: 0.002,
+    seed: 0,
+};
+
 struct TwinLearner {
     config: TwinConfig,
     dataset: Dataset,
+    start: Option<StoredModel>,
 }
 
 pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<Report> {
-    let Inputs {
-        pairs,
-        unpaired,
-        mut validation,
-        sources,
-    } = inputs;
-    let config = config(job.framing);
-    let lens = Lens::of(&Architecture::Twin(config.clone()), job.framing);
-    let mut dataset = Dataset::load(pairs, lens)?;
-    if validation.is_empty() {
-        validation.push(("held out".into(), dataset.hold_out(job.seed)?));
+    let open = |name: Option<&Path>| StoredModel::open(Choice::of(name));
+    let start = job
+        .start
+        .as_deref()
+        .map(|name| open(Some(name)))
+        .transpose()?;
+    let current = open(job.compare.as_deref().or(job.start.as_deref()))?;
+    let config = start.as_ref().map_or(Ok(config(job.framing)), |start| {
+        tuned_config(start, job.framing)
+    })?;
+    let lenses = [&Architecture::Twin(config.clone()), &current.architecture]
+        .map(|it| Lens::of(it, job.framing));
+    let (dataset, mut data) = twin_data::prepare(job, inputs, lenses)?;
+    let usual = if start.is_some() {
+        TUNING
     } else {
-        dataset.exclude(&validation)?;
+        FROM_SCRATCH
+    };
+    if let Some(start) = &start {
+        data.fingerprint += &start.checksum()?;
     }
-    dataset.add_unpaired(&unpaired, &validation);
-    let drawings: usize = validation.iter().map(|(_, cases)| cases.len()).sum();
-    let data = Data::new(sources, validation, lens, dataset.fingerprint())?;
-    note(format!(
-        "Training on {} photos with sketches and {} without, and validating on {drawings} drawings of others.",
-        dataset.photo_count(),
-        dataset.unpaired_count()
-    ));
     let run = Run {
         job,
         data: &data,
         recipe: job.overrides.apply(Recipe {
-            steps: 3000,
-            batch: 128,
-            learning_rate: 0.014,
             seed: job.seed,
+            ..usual
         }),
         schedule: None,
         flags: String::new(),
         out: &job.out,
         device,
     };
-    run.complete(TwinLearner { config, dataset })
+    let learner = TwinLearner {
+        config,
+        dataset,
+        start,
+    };
+    let frames = learner.validation();
+    let mut report = run.complete(learner)?;
+
+    // Read back, since it is saved at half precision.
+    let new = StoredModel::open(Choice::Folder(&job.out))?;
+    let load = |model: StoredModel| model.on(device, &FeatureCache::holding(0));
+    let networks = [&load(current)?, &load(new.clone())?];
+    report.comparison = Some(Comparison::of(&data.sets, networks, job.framing, &frames)?);
+    new.save(&job.out, &report)?;
+    if let Some(path) = &job.progress {
+        let comparison = report.comparison.clone();
+        Progress {
+            comparison,
+            ..Progress::read(path).unwrap_or_default()
+        }
+        .write(path)?;
+    }
+    Ok(report)
+}
+
+fn tuned_config(start: &StoredModel, framing: Framing) -> Result<TwinConfig> {
+    let Architecture::Twin(config) = start.architecture.clone() else {
+        bail!("--from takes a model of the default recipe");
+    };
+    Ok(match framing {
+        Framing::Face => config,
+        Framing::Photo => TwinConfig {
+            silhouette: false,
+            trait_weights: None,
+            ..config
+        },
+    })
 }
 
 fn config(framing: Framing) -> TwinConfig {
@@ -96,7 +145,10 @@ impl Learner for TwinLearner {
     type Trained = TwinEncoders;
 
     fn init(&self, device: &Device) -> Result<TwinEncoders> {
-        Ok(self.config.init(device))
+        let fresh = self.config.init(device);
+        self.start
+            .as_ref()
+            .map_or(Ok(fresh.clone()), |start| start.loaded_into(fresh))
     }
 
     fn optimizer(&self) -> ModuleOptimizer {
@@ -110,9 +162,10 @@ impl Learner for TwinLearner {
         step: usize,
         _device: &Device,
     ) -> Result<Step> {
-        let examples = self.dataset.batch(step, recipe, &self.config);
+        let examples = self.dataset.batch(step, recipe, &self.config)?;
         // Shape is learned first, and the traits on what the encoders can see by then.
-        let has_traits = self.config.trait_weights.is_some() && step * 9 > recipe.steps * 5;
+        let knows_shape = self.start.is_some() || step * 9 > recipe.steps * 5;
+        let has_traits = self.config.trait_weights.is_some() && knows_shape;
         Ok(
             twin.differentiate(&examples, |frames, photos| match has_traits {
                 true => loss::with_traits(frames, photos, &examples),

@@ -1,130 +1,229 @@
-//! Pairs traced into strokes and held in memory, and the batches drawn from them.
+//! What the default model trains on, and the batches drawn from it.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
+use image::RgbImage;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use sketchless_shared::drawing::Drawing;
+use sketchless_shared::geometry::Bounds;
 use sketchless_shared::model::{Example, TwinConfig};
 
-use crate::data::cases::Case;
-use crate::data::episode::{self, Episode};
-use crate::data::hand::Habit;
+use crate::data::drawings_file::Depiction;
 use crate::data::pair_list::Pair;
-use crate::data::subject::Subject;
-use crate::data::{augment, group_by, random, short_name};
-use crate::photo::{Lens, PhotoFile};
+use crate::data::subject::{Cutouts, Depictions, Subject};
+use crate::data::{augment, episode, group_by};
+use crate::photo::face::Face;
+use crate::photo::{Cutout, Lens, PhotoFile, Region};
 use crate::terminal::{note, progress_bar};
-use crate::training::job::ValidationSet;
 use crate::training::recipe::Recipe;
-use crate::training::split;
+
+/// A cutout whose pixels are in the dataset's file.
+struct Spilled {
+    region: Region,
+    place: Bounds,
+    size: (u32, u32),
+    offset: u64,
+}
+
+pub struct Entry {
+    pub path: PathBuf,
+    pub subject: Subject,
+    /// The whole photo, and the head.
+    cutouts: [Option<Spilled>; 2],
+}
 
 pub struct Dataset {
-    /// A batch takes one sketch of each, so no photo is its own negative.
-    subjects: Vec<Subject>,
-    /// Photos that have no sketch.
-    unpaired: Vec<Subject>,
+    /// A batch takes one depiction of each, so no photo is its own negative.
+    pub paired: Vec<Entry>,
+    /// Photos that nobody has drawn.
+    pub unpaired: Vec<Entry>,
     lens: Lens,
+    /// It has no name, so no face outlives the run. In memory, pixels would be most of a large run's.
+    pixels: Mutex<File>,
 }
 
 impl Dataset {
-    pub fn load(pairs: Vec<Pair>, lens: Lens) -> Result<Self> {
-        let progress = progress_bar("Tracing sketches", pairs.len());
-        let groups = group_by(pairs, |pair| pair.photo.clone());
-        let load = |(path, sketches): (PathBuf, Vec<Pair>)| {
-            let trace = |pair: &Pair| Ok(episode::finished_sketch(&pair.sketch)?.traced);
-            let traced = sketches.iter().map(trace).collect::<Result<_>>()?;
-            progress.inc(sketches.len() as u64);
-            Subject::load(&path, traced, lens)
-                .with_context(|| format!("cannot train on {}", path.display()))
-        };
+    pub fn new(lens: Lens, folder: &Path) -> Result<Self> {
         Ok(Self {
-            subjects: groups.into_par_iter().map(load).collect::<Result<_>>()?,
+            paired: Vec::new(),
             unpaired: Vec::new(),
             lens,
+            pixels: Mutex::new(tempfile::tempfile_in(folder)?),
         })
     }
 
-    /// Names and skips what cannot be read, and passes over photos that `validation` depicts.
-    pub fn add_unpaired(&mut self, files: &[PhotoFile], validation: &[ValidationSet]) {
-        let progress = progress_bar("Studying photos", files.len());
-        let depicted = split::Photos::depicted_by(validation);
-        let paired: BTreeSet<_> = self.subjects.iter().map(|subject| &subject.path).collect();
-        let is_taken = |path: &PathBuf| paired.contains(path) || depicted.contains(path);
-        let loaded = files
-            .par_iter()
-            .inspect(|_| progress.inc(1))
-            .filter_map(|file| {
-                Subject::load(&file.path, Vec::new(), self.lens)
-                    .inspect_err(|error| {
-                        progress.suspend(|| note(format!("Skipped {}: {error}", file.name)))
-                    })
-                    .ok()
-            });
-        self.unpaired
-            .par_extend(loaded.filter(|subject| !is_taken(&subject.path)));
-    }
-
-    pub fn unpaired_count(&self) -> usize {
-        self.unpaired.len()
-    }
-
-    pub fn photo_count(&self) -> usize {
-        self.subjects.len()
-    }
-
-    /// Takes a tenth of the photos out of training, and returns drawings of them.
-    pub fn hold_out(&mut self, seed: u64) -> Result<Vec<Case>> {
-        let (mut random, mut cases) = (random(seed, 0), Vec::new());
-        for Subject { path, sketches, .. } in split::hold_out(&mut self.subjects, &mut random)? {
-            for mut drawing in sketches {
-                Habit::any(&mut random).reorder(&mut drawing, &mut random);
-                cases.push(Case {
-                    name: short_name(&path),
-                    photo: path.clone(),
-                    class: None,
-                    episode: Episode::Pen(drawing),
-                });
+    /// A depiction is of its photo's largest face.
+    pub fn add_paired(&mut self, pairs: Vec<Pair>, drawings: Vec<Depiction>) -> Result<()> {
+        let progress = progress_bar("Tracing sketches", pairs.len() + drawings.len());
+        let sketches = pairs.into_iter().map(|pair| (pair.photo, Ok(pair.sketch)));
+        let all = sketches.chain(drawings.into_iter().map(|it| (it.photo, Err(it.drawing))));
+        let load = |(path, depictions): (PathBuf, Vec<(_, Result<PathBuf, Drawing>)>)| {
+            let mut made = Depictions::default();
+            for (_, depiction) in depictions {
+                match depiction {
+                    Ok(sketch) => made.sketches.push(episode::finished_sketch(&sketch)?),
+                    Err(drawing) => made.drawings.push(drawing),
+                }
+                progress.inc(1);
             }
-        }
-        Ok(cases)
+            let entry = self.lens.framing.load(&path).and_then(|photo| {
+                let face = self.lens.framing.faces(&photo).into_iter().next();
+                self.spill(&path, Subject::of(&photo, face, made, self.lens, true)?)
+            });
+            entry.with_context(|| format!("cannot train on {}", path.display()))
+        };
+        let groups = group_by(all, |(photo, _)| photo.clone());
+        self.paired = groups.into_par_iter().map(load).collect::<Result<_>>()?;
+        Ok(())
     }
 
-    pub fn exclude(&mut self, validation: &[ValidationSet]) -> Result<()> {
-        split::exclude(&mut self.subjects, |subject| &subject.path, validation)
+    /// Names and skips what cannot be read. A gallery is searched by each of its heads, and other
+    /// photos give their largest with the whole around it.
+    pub fn study(&self, files: &[PhotoFile], is_gallery: bool) -> Result<Vec<Entry>> {
+        let progress = progress_bar("Studying photos", files.len());
+        let subjects = |file: &PhotoFile| -> Result<Vec<_>> {
+            let photo = self.lens.framing.load(&file.path)?;
+            let faces = self.lens.framing.faces(&photo).into_iter().map(Some);
+            let faces: Vec<Option<Face>> = faces
+                .take(if is_gallery { usize::MAX } else { 1 })
+                .collect();
+            let faces = if faces.is_empty() { vec![None] } else { faces };
+            faces
+                .into_iter()
+                .map(|face| {
+                    Subject::of(&photo, face, Depictions::default(), self.lens, !is_gallery)
+                })
+                .collect()
+        };
+        let entries = files.par_iter().flat_map_iter(|file| {
+            let skip = |error: &anyhow::Error| {
+                progress.suspend(|| note(format!("Skipped {}: {error:#}", file.name)))
+            };
+            let subjects = subjects(file).inspect_err(skip).unwrap_or_default();
+            progress.inc(1);
+            subjects
+                .into_iter()
+                .map(|subject| self.spill(&file.path, subject))
+        });
+        entries.collect()
     }
 
-    /// Changes when any photo or sketch does.
-    pub fn fingerprint(&self) -> String {
+    fn spill(
+        &self,
+        path: &Path,
+        (subject, Cutouts { whole, head }): (Subject, Cutouts),
+    ) -> Result<Entry> {
+        let write = |Cutout {
+                         region,
+                         picture,
+                         place,
+                     }: Cutout|
+         -> Result<_> {
+            let mut file = self.pixels.lock().expect("no holder panics");
+            let offset = file.seek(SeekFrom::End(0))?;
+            file.write_all(&picture).context("cannot write in --out")?;
+            Ok(Spilled {
+                region,
+                place,
+                size: picture.dimensions(),
+                offset,
+            })
+        };
+        Ok(Entry {
+            path: path.canonicalize()?,
+            cutouts: [whole.map(write).transpose()?, head.map(write).transpose()?],
+            subject,
+        })
+    }
+
+    fn cutouts(&self, entry: &Entry) -> Result<Cutouts> {
+        let read = |&Spilled {
+                        region,
+                        place,
+                        size: (width, height),
+                        offset,
+                    }: &Spilled|
+         -> Result<_> {
+            let (mut picture, mut file) = (
+                RgbImage::new(width, height),
+                self.pixels.lock().expect("no holder panics"),
+            );
+            file.seek(SeekFrom::Start(offset))?;
+            file.read_exact(&mut picture)?;
+            Ok(Cutout {
+                region,
+                picture,
+                place,
+            })
+        };
+        let [whole, head] = entry
+            .cutouts
+            .each_ref()
+            .map(|cutout| cutout.as_ref().map(read).transpose());
+        Ok(Cutouts {
+            whole: whole?,
+            head: head?,
+        })
+    }
+
+    /// Changes when any photo, sketch or drawing does.
+    pub fn fingerprint(&self) -> Result<String> {
         let mut hasher = blake3::Hasher::new();
-        for subject in self.subjects.iter().chain(&self.unpaired) {
-            hasher.update(&subject.whole.picture);
-            hasher.update(&[u8::from(subject.head.is_some())]);
-            for value in subject.sketches.iter().flat_map(Drawing::points).flatten() {
+        for entry in self.paired.iter().chain(&self.unpaired) {
+            let (
+                Cutouts { whole, head },
+                Subject {
+                    sketches, drawings, ..
+                },
+            ) = (self.cutouts(entry)?, &entry.subject);
+            let has_head = head.is_some();
+            hasher.update(
+                &whole
+                    .or(head)
+                    .map(|cutout| cutout.picture)
+                    .unwrap_or_default(),
+            );
+            hasher.update(&[has_head.into()]);
+            for value in sketches
+                .iter()
+                .chain(drawings)
+                .flat_map(Drawing::points)
+                .flatten()
+            {
                 hasher.update(&value.to_le_bytes());
             }
         }
-        hasher.finalize().to_string()
+        Ok(hasher.finalize().to_string())
     }
 
-    /// Half is unpaired photos, where there are any.
-    pub fn batch(&self, step: usize, recipe: &Recipe, architecture: &TwinConfig) -> Vec<Example> {
+    /// Half is unpaired photos, where there are enough of both kinds.
+    pub fn batch(
+        &self,
+        step: usize,
+        recipe: &Recipe,
+        architecture: &TwinConfig,
+    ) -> Result<Vec<Example>> {
         let stream = |slot: usize| recipe.random(step, slot);
         let mut picker = stream(0);
-        let mut subjects: Vec<_> = self
-            .unpaired
-            .sample(&mut picker, recipe.batch / 2)
-            .collect();
-        subjects.extend(
-            self.subjects
-                .sample(&mut picker, recipe.batch - subjects.len()),
+        let unpaired = (recipe.batch / 2).max(recipe.batch.saturating_sub(self.paired.len()));
+        let mut entries: Vec<_> = self.unpaired.sample(&mut picker, unpaired).collect();
+        entries.extend(
+            self.paired
+                .sample(&mut picker, recipe.batch - entries.len()),
         );
-        subjects
-            .par_iter()
-            .enumerate()
-            .map(|(slot, subject)| augment::sample(subject, architecture, &mut stream(slot + 1)))
-            .collect()
+        let example = |(slot, entry): (usize, &&Entry)| {
+            Ok(augment::sample(
+                &entry.subject,
+                &self.cutouts(entry)?,
+                architecture,
+                &mut stream(slot + 1),
+            ))
+        };
+        entries.par_iter().enumerate().map(example).collect()
     }
 }

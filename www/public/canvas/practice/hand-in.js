@@ -64,7 +64,7 @@ export function handIn(pad, round, photo, overlay, photos) {
   const [left, width] = [2 * MARGIN + PANEL, 2 * PANEL + MARGIN];
   context.fillStyle = "#e3efe6";
   context.fillRect(left, SCORE_TOP, width, (SCORE_HEIGHT * goal) / 100);
-  write(`top ${TOP}`, left + 12, SCORE_TOP + 30, 22, MUTED);
+  write(`top ${TOP}`, left + width - 80, SCORE_TOP + (SCORE_HEIGHT * goal) / 100 - 10, 22, MUTED);
   write("strokes →", left + width - 110, SCORE_TOP + SCORE_HEIGHT, 22, MUTED);
   const curve = new Path2D();
   curve.addPath(new Path2D(line), new DOMMatrix([width / 100, 0, 0, SCORE_HEIGHT / 100, left, SCORE_TOP]));

@@ -6,6 +6,7 @@
 import { button } from "../controls.js";
 import { headGuide } from "../desk.js";
 import { html, messageOf, picture, say, svg } from "../dom.js";
+import { offerToRecord } from "./consent.js";
 import { showClassLink } from "./link.js";
 import { placed, showReview } from "./review.js";
 import { TOP, curveOf, figuresOf } from "./score.js";
@@ -14,7 +15,7 @@ const USUAL_LOOK_SECONDS = 5;
 
 /**
  * @typedef {GalleryPhoto & FaceName & { place: [number, number, number, number] }} Portrait
- * @typedef {{ portrait: Portrait, ranks: Ranks, fromMemory: boolean, looks: number }} Round
+ * @typedef {{ portrait: Portrait, ranks: Ranks, fromMemory: boolean, looks: number, isGiven?: boolean }} Round
  * @typedef {object} Studio
  * @property {Sketchpad} pad
  * @property {Server} server
@@ -28,7 +29,7 @@ export class Practice {
   round;
   /** @type {Studio} */
   #studio;
-  #photos = 0;
+  #gallery = { photos: 0, recording: false };
   #secondsLeft = 0;
   #countdown = 0;
   #turn = 0;
@@ -75,11 +76,11 @@ export class Practice {
 
   /**
    * Goes on with the round, unless there is none or the lesson sets another portrait.
-   * @param {number} photos
+   * @param {{ photos: number, recording: boolean }} gallery
    * @returns {void}
    */
-  resume(photos) {
-    this.#photos = photos;
+  resume(gallery) {
+    this.#gallery = gallery;
     const { portrait, face } = this.#studio.settings;
     const isOutdated = portrait && (portrait !== this.target?.photo || face !== this.target.face);
     if (this.round && !isOutdated) this.#showModel();
@@ -143,7 +144,7 @@ export class Practice {
     const figure = (/** @type {string[]} */ [label = "", value = ""]) =>
       html("div", {}, html("dt", {}, label), html("dd", {}, value));
     this.#figures.replaceChildren(...figuresOf(ranks).map(figure));
-    const { line, goal } = curveOf(ranks, this.#photos);
+    const { line, goal } = curveOf(ranks, this.#gallery.photos);
     this.#line.setAttribute("d", line);
     this.#goal.style.height = `${goal}%`;
   }
@@ -212,6 +213,8 @@ export class Practice {
   /** @returns {void} */
   #review() {
     const { pad, server } = this.#studio;
-    if (this.round) showReview(this.element, pad, this.round, server.url(this.round.portrait.thumbnail), this.#photos);
+    if (!this.round) return;
+    const offer = this.#gallery.recording ? [offerToRecord(server, pad, this.round)] : [];
+    showReview(this.element, pad, this.round, server.url(this.round.portrait.thumbnail), this.#gallery.photos, offer);
   }
 }

@@ -29,9 +29,10 @@ export function placed(image, { place: [left, top, right, bottom] }) {
  * @param {Round} round
  * @param {string} thumbnail
  * @param {number} photos
+ * @param {HTMLElement[]} extras
  * @returns {void}
  */
-export function showReview(parent, pad, round, thumbnail, photos) {
+export function showReview(parent, pad, round, thumbnail, photos, extras) {
   /** @type {Overlay} */
   const overlay = { opacity: 0.45, scale: 1, shift: [0, 0] };
   const photo = placed(picture(thumbnail), round.portrait);
@@ -64,8 +65,9 @@ export function showReview(parent, pad, round, thumbnail, photos) {
     html("p", {}, "Where do the eyes, the nose and the chin fall, in the photo and in your drawing? Drag the photo to line them up."),
     slider("opacity", "Photo", 0, 1),
     slider("scale", "Size", 0.3, 1.6),
+    ...extras,
     button("play", "Replay", { id: "replay", onclick: replay }),
-    button("save", "Save a picture to hand in", { id: "hand-in", class: "primary", onclick: save }),
+    button("save", "Save to hand in", { id: "hand-in", class: "primary", onclick: save }),
   );
   showOverlay();
   showDialog(parent, "review", "Your drawing and the photo", html("div", { class: "review" }, sheet, controls));

@@ -1,0 +1,91 @@
+use std::io::{Cursor, Write};
+
+use axum::Json;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::{ApiError, Asked, Done, GalleryName, Managed, Sent};
+use crate::http::openapi::File;
+use crate::store::Recording;
+
+const PAGE: usize = 24;
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Switch {
+    on: bool,
+}
+
+/// Switches on or off whether people are asked to give their practice drawings
+#[utoipa::path(put, path = "/galleries/{gallery}/recording", params(GalleryName), request_body = Switch, responses((status = NO_CONTENT)))]
+pub async fn set_recording(gallery: Managed, switch: Sent<Switch>) -> Done {
+    let is_on = switch?.on;
+    gallery.change(|store, row| {
+        store
+            .set_recording(row.id, is_on)
+            .map(|()| StatusCode::NO_CONTENT)
+    })
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Skipping {
+    #[serde(default)]
+    offset: usize,
+}
+
+/// The recorded drawings, newest first and 24 at a time
+#[utoipa::path(get, path = "/galleries/{gallery}/recordings", params(GalleryName, Skipping), responses((status = OK, body = Vec<Recording>)))]
+pub async fn list_recordings(
+    gallery: Managed,
+    skipping: Asked<Skipping>,
+) -> Result<Json<Vec<Recording>>, ApiError> {
+    let offset = skipping?.offset;
+    gallery.read(|store, row| store.recordings(row.id, offset, PAGE).map(Json))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Doomed {
+    id: Option<i64>,
+    #[serde(default)]
+    all: bool,
+}
+
+/// Deletes one recorded drawing, or all
+#[utoipa::path(delete, path = "/galleries/{gallery}/recordings", params(GalleryName, Doomed), responses((status = NO_CONTENT)))]
+pub async fn delete_recordings(gallery: Managed, doomed: Asked<Doomed>) -> Done {
+    let Doomed { id, all } = doomed?.0;
+    if id.is_some() == all {
+        return Err(ApiError::unprocessable(
+            "bad_query",
+            "give either `id` or `all=true`",
+        ));
+    }
+    gallery.read(|store, row| {
+        store
+            .delete_recordings(row.id, id)
+            .map(|()| StatusCode::NO_CONTENT)
+    })
+}
+
+/// The recorded drawings as a drawings file with their portraits, for `train` and `eval`
+#[utoipa::path(
+    get, path = "/galleries/{gallery}/recordings.zip", params(GalleryName),
+    responses((status = OK, body = File, content_type = "application/zip"))
+)]
+pub async fn export_recordings(gallery: Managed) -> Result<impl IntoResponse, ApiError> {
+    let archive = gallery.read(|store, row| {
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        store.export_recordings(row.id, |name, bytes| {
+            zip.start_file(name, SimpleFileOptions::default())?;
+            Ok(zip.write_all(bytes)?)
+        })?;
+        Ok(zip.finish()?.into_inner())
+    })?;
+    Ok(([(header::CONTENT_TYPE, "application/zip")], archive))
+}

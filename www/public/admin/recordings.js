@@ -1,0 +1,64 @@
+/** The practice drawings that people have agreed to give. */
+/** @import { Drawing } from "../embed.js" */
+/** @import { GalleryState } from "./api.js" */
+import { button, iconButton } from "../canvas/controls.js";
+import { html, say } from "../canvas/dom.js";
+import { download } from "../canvas/files.js";
+import { call, pathOf, send, shown } from "./api.js";
+import { inked } from "./figures.js";
+import { confirmed, counted } from "./forms.js";
+
+const PAGE = 24;
+const WORDS =
+  "While recording is on, whoever finishes a practice is asked whether the drawing may be kept. " +
+  "It is kept with its portrait and timing, and with no name. Training uses what is here.";
+
+export class RecordingsTab {
+  #switch = html("button", { id: "record" });
+  #count = html("span", { id: "recorded", class: "note" });
+  #list = html("ul", { id: "recordings", class: "cards" });
+  #older = html("button", { hidden: true }, "Older");
+  #offset = 0;
+
+  /**
+   * @param {GalleryState} gallery
+   */
+  constructor(gallery) {
+    this.#older.onclick = () => ((this.#offset += PAGE), this.update(gallery));
+    const save = shown(async () => {
+      const archive = await send("GET", `api/v1/admin/galleries${pathOf(gallery, "/recordings.zip")}`);
+      download(await archive.blob(), "recordings.zip");
+    });
+    const deleteAll = () => confirmed("Delete all recorded drawings?", "They are gone for good.", "Delete", () => this.#delete(gallery, { all: "true" }));
+    const actions = [button("save", "Export", { id: "export", onclick: save }), button("clear", "Delete all", { onclick: deleteAll })];
+    this.element = html("div", {}, html("p", {}, WORDS), html("footer", {}, this.#switch, ...actions, this.#count), this.#list, html("footer", {}, this.#older));
+  }
+
+  update = shown(async (/** @type {GalleryState} */ gallery) => {
+    const { recording, recordings } = await call("GET", pathOf(gallery, "/training"));
+    say(this.#switch, recording ? "Recording is on: switch it off" : "Switch recording on");
+    this.#switch.setAttribute("aria-pressed", `${recording}`);
+    this.#switch.onclick = shown(() => call("PUT", pathOf(gallery, "/recording"), {}, { on: !recording }).then(() => this.update(gallery)));
+    say(this.#count, counted(recordings, "drawing"));
+    this.#older.hidden = this.#offset + PAGE >= recordings;
+    /** @type {{ id: number, photo: string, day: string, drawing: Drawing }[]} */
+    const page = await call("GET", pathOf(gallery, "/recordings"), { offset: this.#offset });
+    const cards = page.map(({ id, photo, day, drawing }) => {
+      const onclick = () => confirmed("Delete this drawing?", "It is gone for good.", "Delete", () => this.#delete(gallery, { id }));
+      const caption = html("p", { class: "file" }, photo, html("br"), html("small", {}, day));
+      return html("li", {}, inked(drawing), html("footer", {}, caption, iconButton("clear", "Delete this drawing", { onclick })));
+    });
+    this.#list.replaceChildren(...cards);
+  });
+
+  /**
+   * @param {GalleryState} gallery
+   * @param {Record<string, string | number>} which
+   * @returns {Promise<void>}
+   */
+  async #delete(gallery, which) {
+    await call("DELETE", pathOf(gallery, "/recordings"), which);
+    if ("all" in which) this.#offset = 0;
+    await this.update(gallery);
+  }
+}
