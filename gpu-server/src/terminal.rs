@@ -1,6 +1,7 @@
 //! Progress and notes on stderr, which leaves stdout to results.
 
 use std::io::Write;
+use std::process::Command;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -21,6 +22,16 @@ pub fn note(line: impl AsRef<str>) {
     } else {
         let _ = writeln!(std::io::stderr(), "{line}");
     }
+}
+
+/// This program, to be run with only the settings that it is then given.
+pub fn own_command() -> std::io::Result<Command> {
+    let mut command = Command::new(std::env::current_exe()?);
+    let variables = std::env::vars_os().map(|(name, _)| name);
+    for name in variables.filter(|name| name.as_encoded_bytes().starts_with(b"SKETCHLESS_")) {
+        command.env_remove(name);
+    }
+    Ok(command)
 }
 
 /// A choice as the command line spells it.

@@ -67,10 +67,10 @@ fn every_route_is_walked_with_no_key_and_with_a_search_key() {
     let key = server.new_key("default");
     let bearer = format!("Bearer {key}");
     for route in routes(&server) {
-        let success = if route.ends_with("/stream") {
-            "not_a_websocket"
-        } else {
-            "200"
+        let success = match route.rsplit('/').next() {
+            Some("stream") => "not_a_websocket",
+            Some("recordings") => "wrong_shape",
+            _ => "200",
         };
         let [outsider, local, searcher] = match &route {
             _ if ["GET /healthz", "GET /readyz"].contains(&route.as_str()) => ["200"; 3],
@@ -201,6 +201,10 @@ fn a_proxy_on_loopback_makes_nobody_local() {
             "needs_key"
         );
     }
+    assert_eq!(
+        code(&server, "GET /api/v1/gallery", &[("connection", "upgrade")]),
+        "needs_key"
+    );
     let (mut bare_nginx, mut answer) = (server.connect(), String::new());
     write!(
         bare_nginx,

@@ -174,10 +174,14 @@ fn bench_reports_on_a_real_server() {
         "9",
         "--pause-ms",
         "5",
+        "--people",
+        "3",
+        "--gallery-size",
+        "500",
     ]));
     assert_eq!(
         (&report["photos"], &report["strokes"]),
-        (&json!(30), &json!(9))
+        (&json!(500), &json!(9))
     );
     let median = |part: &str| report[part]["p50"].as_f64().unwrap();
     assert!(median("answer_ms") > median("model_ms") && median("model_ms") > 0.0);

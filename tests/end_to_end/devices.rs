@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::support::server::Server;
-use crate::support::{Portraits, binary, fail, numbers, photo_names, sketchless, succeed};
+use crate::support::{Portraits, binary, fail, json_of, numbers, photo_names, sketchless, succeed};
 
 /// Sees lavapipe and no other GPU, whatever the machine has.
 fn gpu_build() -> Command {
@@ -81,6 +81,21 @@ fn wgpu_gives_the_cpus_embeddings() {
             );
         }
     }
+}
+
+#[test]
+fn wgpu_gives_the_cpus_gradients_and_scans_a_large_gallery_exactly() {
+    let parity = json_of(gpu_build().args(["parity", "--device", "wgpu"]));
+    assert!(parity["gradient_cosine"].as_f64() > Some(0.999), "{parity}");
+    let portraits = Portraits::new(0, 8);
+    let flags = "--scan-only --gallery-size 66000 --strokes 2 --device wgpu --framing photo";
+    let scan = json_of(
+        gpu_build()
+            .arg("bench")
+            .arg(portraits.path("photos"))
+            .args(flags.split(' ')),
+    );
+    assert_eq!(scan["recall_at_10"], 1.0);
 }
 
 #[test]

@@ -130,7 +130,8 @@ fn listing(folder: &Path) -> String {
 #[test]
 fn clutter_is_passed_over_copies_are_shown_once_and_the_rest_is_reported() {
     let (portraits, scratch) = (Portraits::new(0, 4), tempfile::tempdir().unwrap());
-    let folder = scratch.path();
+    let folder = &scratch.path().join("photos");
+    fs::write(scratch.path().join("neighbour.png"), portraits.photo(3)).unwrap();
     let mut vast = Cursor::new(Vec::new());
     DynamicImage::new_luma8(8, 8)
         .write_to(&mut vast, ImageFormat::Jpeg)
@@ -162,6 +163,7 @@ fn clutter_is_passed_over_copies_are_shown_once_and_the_rest_is_reported() {
         fs::write(path, bytes).unwrap();
     }
     symlink(folder, folder.join("2019/loop")).unwrap();
+    symlink("..", folder.join("up")).unwrap();
     symlink("nowhere", folder.join("dangling.jpg")).unwrap();
     succeed(Command::new("mkfifo").arg(folder.join("pipe.jpg")));
     let before = listing(folder);
@@ -178,11 +180,12 @@ fn clutter_is_passed_over_copies_are_shown_once_and_the_rest_is_reported() {
         "empty.jpg: the file is empty",
         "film.mov: not a supported",
         "pipe.jpg: it is not an ordinary",
+        "up: it links",
         "vast.jpg: it has 11008 × 11008 pixels, and the limit is 120 megapixels",
     ];
     let skipped = reasons(&server);
     assert!(
-        skipped.len() == 7
+        skipped.len() == 8
             && skipped
                 .iter()
                 .zip(expected)

@@ -19,3 +19,4 @@ mod store;
 mod stream;
 mod support;
 mod training;
+mod tuning;

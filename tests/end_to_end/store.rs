@@ -244,9 +244,28 @@ fn a_deleted_photo_leaves_no_trace_and_does_not_come_back() {
     .unwrap();
     let server = Server::start(&mut serve());
     assert_eq!(server.photos_in("default"), names(1..3));
-    server.admin("POST /default/restore?photo=portrait-001.png", "");
+    drop(server);
+    fs::rename(
+        portraits.path("photos/portrait-001.png"),
+        portraits.path("photos/portrait-000.png"),
+    )
+    .unwrap();
+    let server = Server::start(&mut serve());
+    assert_eq!(server.photos_in("default"), names(1..3));
+
+    let (_, portrait) = outcome(server.get("/api/v1/portrait?photo=portrait-003.png"));
+    let thumbnail = server
+        .get(&format!("/{}", portrait["thumbnail"].as_str().unwrap()))
+        .body_mut()
+        .read_to_vec()
+        .unwrap();
+    fs::remove_file(portraits.path("photos/portrait-003.png")).unwrap();
+    wait_until("a removed file's face has left the disk", || {
+        !is_on_disk(&thumbnail)
+    });
+    server.admin("POST /default/restore?photo=portrait-000.png", "");
     wait_until("it is back", || {
-        server.photos_in("default").starts_with(&names(0..3))
+        server.photos_in("default") == ["portrait-000.png", "portrait-002.png"]
     });
 }
 

@@ -2,44 +2,62 @@
 
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Weak};
+use std::path::Path;
+use std::process::{Child, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
-use tempfile::TempDir;
+use ureq::Agent;
 
-const MEMORY_SAMPLING: Duration = Duration::from_millis(10);
+use crate::store::DataFolder;
+use crate::terminal::own_command;
+
+const SAMPLING: Duration = Duration::from_millis(20);
+const TRAINING: &str = "api/v1/admin/galleries/default/training";
 
 pub struct Server {
     pub address: String,
+    pub memory: MemoryWatch,
     process: Child,
-    peak_memory: Arc<AtomicU64>,
-    _data: TempDir,
+    agent: Agent,
+    authorization: String,
 }
 
 impl Server {
-    pub fn start(arguments: &[OsString]) -> Result<Self> {
-        let data = tempfile::tempdir()?;
-        let mut process = Command::new(std::env::current_exe()?)
-            .args(["serve", "--host", "127.0.0.1", "--port", "0", "--data"])
-            .arg(data.path())
+    pub fn start(arguments: &[OsString], data: &Path) -> Result<Self> {
+        let mut serve = own_command()?;
+        serve.args([
+            "serve",
+            "--host",
+            "127.0.0.1",
+            "--port",
+            "0",
+            "--log-level",
+            "warn",
+            "--data",
+        ]);
+        let admin_key = DataFolder::at(Some(data.into()))?.admin_key()?;
+        let mut process = serve
+            .arg(data)
             .args(arguments)
             .stdout(Stdio::piped())
             .spawn()?;
         let stdout = process.stdout.take().expect("stdout is piped");
-        let peak_memory = Arc::default();
-        let (pid, peak) = (Pid::from_u32(process.id()), Arc::downgrade(&peak_memory));
-        std::thread::spawn(move || watch_memory(pid, &peak));
         let mut server = Self {
             address: String::new(),
+            memory: MemoryWatch::of(process.id()),
             process,
-            peak_memory,
-            _data: data,
+            agent: Agent::config_builder()
+                .proxy(None)
+                .http_status_as_error(false)
+                .build()
+                .new_agent(),
+            authorization: format!("Bearer {admin_key}"),
         };
-
         let mut line = String::new();
         BufReader::new(stdout).read_line(&mut line)?;
         let (_, link) = line
@@ -49,9 +67,80 @@ impl Server {
         Ok(server)
     }
 
-    /// The most resident memory seen since it started, indexing included.
-    pub fn peak_memory_bytes(&self) -> u64 {
-        self.peak_memory.load(Ordering::Relaxed)
+    pub fn wait_until_ready(&self) -> Result<()> {
+        while !self
+            .agent
+            .get(self.url("readyz"))
+            .call()
+            .context("the server has stopped")?
+            .status()
+            .is_success()
+        {
+            std::thread::sleep(SAMPLING);
+        }
+        Ok(())
+    }
+
+    pub fn photos(&self) -> Result<usize> {
+        Ok(serde_json::from_value(
+            self.get("api/v1/gallery")?["photos"].take(),
+        )?)
+    }
+
+    /// Returns once the job is taking steps.
+    pub fn begin_training(&self) -> Result<()> {
+        self.agent
+            .delete(self.url(TRAINING))
+            .header("authorization", &self.authorization)
+            .call()?;
+        let request = self
+            .agent
+            .post(self.url(TRAINING))
+            .header("authorization", &self.authorization);
+        ensure!(
+            request
+                .send_json(json!({"steps": 1_000_000}))?
+                .status()
+                .is_success(),
+            "the server would not train"
+        );
+        while self.running_job()?["progress"]["step"].as_u64() < Some(1) {
+            std::thread::sleep(10 * SAMPLING);
+        }
+        Ok(())
+    }
+
+    /// Fails unless the job ran throughout.
+    pub fn end_training(&self) -> Result<()> {
+        self.running_job()?;
+        Ok(self
+            .agent
+            .delete(self.url(TRAINING))
+            .header("authorization", &self.authorization)
+            .call()
+            .map(drop)?)
+    }
+
+    fn running_job(&self) -> Result<Value> {
+        let job = self.get(TRAINING)?["job"].take();
+        ensure!(
+            job["state"] == "running",
+            "the training job has ended: {}",
+            job["reason"]
+        );
+        Ok(job)
+    }
+
+    fn get(&self, path: &str) -> Result<Value> {
+        let request = self
+            .agent
+            .get(self.url(path))
+            .header("authorization", &self.authorization);
+        Ok(request.call()?.body_mut().read_json()?)
+    }
+
+    fn url(&self, path: &str) -> String {
+        format!("http://{}/{path}", self.address)
     }
 }
 
@@ -62,15 +151,41 @@ impl Drop for Server {
     }
 }
 
-fn watch_memory(pid: Pid, peak: &Weak<AtomicU64>) {
-    let mut system = System::new();
-    while let Some(peak) = peak.upgrade() {
-        let memory_only = ProcessRefreshKind::nothing().without_tasks().with_memory();
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, memory_only);
-        peak.fetch_max(
-            system.process(pid).map_or(0, |process| process.memory()),
-            Ordering::Relaxed,
+/// A process's resident size in bytes: the latest, and the most.
+pub struct MemoryWatch(Arc<[AtomicU64; 2]>);
+
+impl MemoryWatch {
+    pub fn of(process: u32) -> Self {
+        let sizes = Arc::<[AtomicU64; 2]>::default();
+        let (pid, watched, mut system) = (
+            Pid::from_u32(process),
+            Arc::downgrade(&sizes),
+            System::new(),
         );
-        std::thread::sleep(MEMORY_SAMPLING);
+        std::thread::spawn(move || {
+            while let Some([latest, most]) = watched.upgrade().as_deref() {
+                let memory_only = ProcessRefreshKind::nothing().without_tasks().with_memory();
+                system.refresh_processes_specifics(
+                    ProcessesToUpdate::Some(&[pid]),
+                    true,
+                    memory_only,
+                );
+                latest.store(
+                    system.process(pid).map_or(0, |process| process.memory()),
+                    Relaxed,
+                );
+                most.fetch_max(latest.load(Relaxed), Relaxed);
+                std::thread::sleep(SAMPLING);
+            }
+        });
+        Self(sizes)
+    }
+
+    pub fn now_mb(&self) -> f32 {
+        self.0[0].load(Relaxed) as f32 / 1e6
+    }
+
+    pub fn peak_mb(&self) -> f32 {
+        self.0[1].load(Relaxed) as f32 / 1e6
     }
 }

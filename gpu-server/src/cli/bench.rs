@@ -2,12 +2,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use clap::builder::BoolishValueParser;
 
 use super::options::{Inference, Output, within};
 use crate::bench;
 use crate::data::drawings_file;
 use crate::data::sample::{GALLERY_SEED, Portrait};
+use crate::gallery::photos_in_folder;
 use crate::terminal::spelled;
 
 #[derive(clap::Args)]
@@ -24,7 +26,7 @@ pub struct Args {
     /// How many strokes to time
     #[arg(long, env = "SKETCHLESS_STROKES", value_name = "N", default_value_t = 500, value_parser = within(1, 10_000_000))]
     strokes: usize,
-    /// The wait after each answer, during which the server goes idle as it does between strokes
+    /// The usual time between one person's frames; with 0, each follows the last answer at once
     #[arg(
         long,
         env = "SKETCHLESS_PAUSE_MS",
@@ -32,6 +34,24 @@ pub struct Args {
         default_value_t = 50
     )]
     pause_ms: u64,
+    /// How many people draw at once
+    #[arg(long, env = "SKETCHLESS_PEOPLE", value_name = "N", default_value_t = 1, value_parser = within(1, 4000))]
+    people: usize,
+    /// Fill the gallery up to this many photos, with vectors mixed from its own
+    #[arg(long, env = "SKETCHLESS_GALLERY_SIZE", value_name = "N", value_parser = within(10, 100_000_000))]
+    gallery_size: Option<usize>,
+    /// Draw while the server runs a training job
+    #[arg(long, env = "SKETCHLESS_WHILE_TRAINING", value_parser = BoolishValueParser::new())]
+    while_training: bool,
+    /// A folder of the benchmark's own that keeps the index for the next run [default: a temporary one]
+    #[arg(long, env = "SKETCHLESS_STORE", value_name = "DIR")]
+    store: Option<PathBuf>,
+    /// Time only the scan of PHOTOS filled up to --gallery-size, in this process, and check its recall
+    #[arg(long, env = "SKETCHLESS_SCAN_ONLY", value_parser = BoolishValueParser::new())]
+    scan_only: bool,
+    /// With --scan-only, write the vectors and the queries into this folder, as raw f32
+    #[arg(long, env = "SKETCHLESS_SAVE_VECTORS", value_name = "DIR")]
+    save_vectors: Option<PathBuf>,
     #[command(flatten)]
     inference: Inference,
     #[command(flatten)]
@@ -45,12 +65,36 @@ pub fn run(args: Args) -> Result<()> {
             .map(|index| Portrait::new(GALLERY_SEED, index).drawing())
             .collect(),
     };
-    let report = bench::run(
-        &serve_arguments(&args),
-        &drawings,
-        args.strokes,
-        Duration::from_millis(args.pause_ms),
-    )?;
+    if args.scan_only {
+        let (folder, size) = args
+            .photos
+            .as_ref()
+            .zip(args.gallery_size)
+            .context("--scan-only needs PHOTOS and --gallery-size")?;
+        let (engine, real) = photos_in_folder(folder, || {
+            args.inference.start_engine(args.inference.open_model()?)
+        })?;
+        let report = bench::scan::run(
+            engine,
+            &real,
+            size,
+            &drawings,
+            args.strokes,
+            args.save_vectors.as_deref(),
+        )?;
+        return args.output.print(&report, || report.to_string());
+    }
+    let scratch = tempfile::tempdir()?;
+    let report = bench::run(&bench::Plan {
+        serve_arguments: serve_arguments(&args),
+        store: args.store.as_deref().unwrap_or(scratch.path()),
+        drawings: &drawings,
+        gallery_size: args.gallery_size,
+        people: args.people,
+        strokes: args.strokes,
+        pause: Duration::from_millis(args.pause_ms),
+        while_training: args.while_training,
+    })?;
     args.output.print(&report, || report.to_string())
 }
 

@@ -220,7 +220,7 @@ pub fn run(
                     .context("the gallery has not been indexed")?,
             )?;
             create_empty_folder(&folder)?;
-            model.save(&folder, ())
+            model.save(&folder)
         }
         Action::Backup { folder } => store.back_up(&data, &DataFolder::at(Some(folder))?),
     }

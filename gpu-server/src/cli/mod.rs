@@ -7,6 +7,7 @@ mod eval;
 mod gallery;
 mod options;
 mod pairs;
+mod parity;
 mod sample;
 mod search;
 mod serve;
@@ -47,10 +48,12 @@ enum Command {
     Episodes(episodes::Args),
     /// Write generated portraits with their sketches and drawings
     Sample(sample::Args),
-    /// Measure how fast a server answers strokes, and its memory
+    /// Measure how fast a server indexes and answers strokes, and its memory
     Bench(bench::Args),
     /// Check the GPU, libheif, the store and the port, and say how to mend each
     Doctor(doctor::Args),
+    /// Compare a GPU's embeddings and gradients with the CPU's
+    Parity(parity::Args),
     /// Print the HTTP API's OpenAPI document
     Openapi,
     /// Print a shell's completions
@@ -71,6 +74,7 @@ pub fn run() -> ExitCode {
         Command::Bench(args) => bench::run(args),
         Command::Gallery(args) => gallery::run(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::Parity(args) => parity::run(args),
         Command::Openapi => print(format_args!(
             "{:#}",
             serde_json::json!(crate::http::described())

@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Result<()> {
         .and_then(|file| Replay::of_query(&Query::read(&file)?, &model.architecture, model.framing))
         .with_context(|| format!("cannot search with {}", args.sketch.display()))?;
     let (engine, photos) = photos_in_folder(&args.photos, || args.inference.start_engine(model))?;
-    let (gallery, wishes) = (Gallery::new(engine, photos), Wishes::plain(args.k));
+    let (gallery, wishes) = (Gallery::new(engine, photos)?, Wishes::plain(args.k));
     let (response, _) =
         tokio::runtime::Runtime::new()?.block_on(gallery.search(replay, &wishes))?;
     args.output.print(&response, || {

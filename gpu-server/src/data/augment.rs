@@ -19,14 +19,19 @@ use crate::photo::face::SILHOUETTE_CHANNEL;
 /// How often a photo that has a sketch is drawn without it.
 const FROM_PHOTO_SHARE: f64 = 0.2;
 /// Of the drawings made from photos.
-const SYMBOLS_SHARE: f64 = 0.55;
+pub const SYMBOLS_SHARE: f64 = 0.55;
 const FINISHED_SHARE: f64 = 0.1;
+/// These two are for a photo without a face. Its edges add to the few sketches that a user has, and
+/// with so few, what little there is to learn is learned from whole ones.
+const EDGES_SHARE: f64 = 0.25;
+const FINISHED_THINGS_SHARE: f64 = 0.5;
 
 /// A changed photo, and the start of a drawing of that changed photo.
 pub fn sample(
     subject: &Subject,
     cutouts: &Cutouts,
     config: &TwinConfig,
+    symbols_share: f64,
     random: &mut Random,
 ) -> Example {
     let made: Vec<_> = subject
@@ -36,16 +41,19 @@ pub fn sample(
         .enumerate()
         .collect();
     let (place, sketch) = made.choose(random).copied().unzip();
+    let is_thing = cutouts.head.is_none();
+    let sketch = sketch
+        .filter(|_| !is_thing || subject.edges.is_empty() || !random.random_bool(EDGES_SHARE));
     let from_photo = if sketch.is_some() {
         FROM_PHOTO_SHARE
     } else {
         1.0
     };
     let likeness = (subject.likeness.as_ref()).filter(|_| random.random_bool(from_photo));
-    let is_symbols = likeness.is_some()
-        && random.random_bool(std::env::var("X_SYM").map_or(SYMBOLS_SHARE, |v| v.parse().unwrap()));
+    let is_symbols = likeness.is_some() && random.random_bool(symbols_share);
     // What a person drew has its own order and its own mistakes already, as symbols do.
-    let is_by_hand = likeness.is_none() && place >= Some(subject.sketches.len());
+    let is_by_hand =
+        likeness.is_none() && sketch.is_some() && place >= Some(subject.sketches.len());
     let is_rough = is_symbols || is_by_hand;
     let lent = (likeness.filter(|_| is_symbols)).map(|likeness| Extras::lent(likeness, random));
     let mut drawing = match (likeness, &lent) {
@@ -101,7 +109,11 @@ pub fn sample(
     if !is_rough || random.random_bool(0.15) {
         Habit::any(random).reorder(&mut drawing, random);
     }
-    let share = match random.random_bool(FINISHED_SHARE) {
+    let share = match random.random_bool(if is_thing {
+        FINISHED_THINGS_SHARE
+    } else {
+        FINISHED_SHARE
+    }) {
         true => 1.0,
         false => random.random_range(0.04..1.0),
     };

@@ -25,7 +25,7 @@ pub struct Subject {
     pub sketches: Vec<Drawing>,
     /// As people drew them, stroke by stroke.
     pub drawings: Vec<Drawing>,
-    /// Empty unless there is nothing else to draw from.
+    /// Empty where there is a face, unless there is nothing else to draw from.
     pub edges: Drawing,
 }
 
@@ -64,6 +64,9 @@ impl Subject {
                     canvas,
                 ),
             };
+        }
+        if face.is_none() && edges.is_empty() {
+            edges = tracing::trace_photo(photo).unwrap_or_default();
         }
         let cut = |region: Region, margin: f32| {
             // Larger than the network takes, so that a zoomed view stays sharp.

@@ -55,6 +55,14 @@ fn best_available() -> Device {
     Device::flex()
 }
 
+/// Such as lavapipe, on which a large batch takes seconds.
+pub(super) fn is_software(device: &Device) -> bool {
+    #[cfg(feature = "wgpu")]
+    return *device == Device::wgpu(burn::tensor::DeviceKind::Cpu);
+    #[cfg(not(feature = "wgpu"))]
+    return *device == Device::flex();
+}
+
 /// Whether NVIDIA's driver, and NVRTC, can be loaded, each with what mends it.
 pub fn cuda_libraries() -> [Result<String>; 2] {
     #[expect(unsafe_code, reason = "loading a library runs its set-up")]

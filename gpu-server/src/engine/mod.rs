@@ -2,28 +2,28 @@
 
 pub mod device;
 mod probe;
+mod resident;
+mod worker;
 
-use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use burn::tensor::Device;
-use sketchless_shared::embedding::{Embedding, with_unit_length};
+use sketchless_shared::embedding::Embedding;
 use sketchless_shared::model::{Architecture, PhotoPixels};
-use sketchless_shared::prepass::Frame;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::model::{ByHead, FeatureCache, Network, Replay, StoredModel};
+use crate::model::{Replay, StoredModel};
 use crate::photo::Framing;
+use resident::SLAB_ROWS;
+use worker::{Job, Reply, Worker};
 
-const QUEUE_LENGTH: usize = 256;
-const JOBS_A_ROUND: usize = 32;
+pub use resident::{BLOCK_ROWS, BLOCK_TOLERANCE, Resident};
+
+const QUEUE_LENGTH: usize = 1024;
 /// A stroke may have to wait for this many faces.
 const FACES_A_JOB: usize = 4;
-/// The histories of some dozens of people drawing at once, in 32 MB.
-const CACHED_FRAMES: usize = 4096;
 const STOPPED: &str = "the model's thread has stopped";
 
 pub struct EmbeddedFrame {
@@ -32,48 +32,38 @@ pub struct EmbeddedFrame {
     pub computed: Duration,
 }
 
-struct FrameJob {
-    replay: Replay,
-    asked: Instant,
-    reply: oneshot::Sender<Result<EmbeddedFrame>>,
-}
-
-enum Job {
-    Frame(FrameJob),
-    Photos(Vec<PhotoPixels>, oneshot::Sender<Result<Vec<Embedding>>>),
-}
-
 #[derive(Clone)]
 pub struct Engine {
     jobs: mpsc::Sender<Job>,
     architecture: Arc<Architecture>,
     framing: Framing,
     model_id: Arc<str>,
+    is_on_gpu: bool,
 }
 
 impl Engine {
-    /// Blocks until the model is on `device` and has answered once.
+    /// Blocks until the model is on `device`, and has run each size of batch that it will be given.
     pub fn start(model: StoredModel, device: Device) -> Result<Self> {
         let (jobs, queue) = mpsc::channel(QUEUE_LENGTH);
         let (started, start) = oneshot::channel();
-        let (architecture, framing) = (Arc::new(model.architecture.clone()), model.framing);
-        let model_id = model.id()?.into();
+        let engine = Self {
+            jobs,
+            architecture: Arc::new(model.architecture.clone()),
+            framing: model.framing,
+            model_id: model.id()?.into(),
+            is_on_gpu: device != Device::flex(),
+        };
+        let work = move || match Worker::warm(model, &device, !device::is_software(&device)) {
+            Ok(worker) => {
+                let _ = started.send(Ok(()));
+                worker.work(queue);
+            }
+            Err(error) => drop(started.send(Err(error))),
+        };
         std::thread::Builder::new()
             .name("engine".into())
-            .spawn(move || match Worker::warm(model, &device) {
-                Ok(worker) => {
-                    let _ = started.send(Ok(()));
-                    worker.work(queue);
-                }
-                Err(error) => drop(started.send(Err(error))),
-            })?;
-        start.blocking_recv().context(STOPPED)??;
-        Ok(Self {
-            jobs,
-            architecture,
-            framing,
-            model_id,
-        })
+            .spawn(work)?;
+        start.blocking_recv().context(STOPPED)?.map(|()| engine)
     }
 
     pub fn architecture(&self) -> &Architecture {
@@ -90,96 +80,60 @@ impl Engine {
 
     /// `replay` has one moment.
     pub async fn embed_frame(&self, replay: Replay) -> Result<EmbeddedFrame> {
-        let (reply, answer) = oneshot::channel();
-        let job = FrameJob {
-            replay,
-            asked: Instant::now(),
-            reply,
-        };
-        self.jobs
-            .send(Job::Frame(job))
+        self.ask(|reply| Job::Frame(replay, Instant::now(), reply))
             .await
-            .ok()
-            .context(STOPPED)?;
+    }
+
+    pub async fn block_maxima(
+        &self,
+        resident: Arc<Resident>,
+        query: Embedding,
+    ) -> Result<Vec<f32>> {
+        self.ask(|reply| Job::Scan(resident, query, reply)).await
+    }
+
+    /// This and `hold` block, so they are not for async tasks.
+    pub fn embed_photos(&self, photos: Vec<PhotoPixels>) -> Result<Vec<Embedding>> {
+        let embed =
+            |photos: &[PhotoPixels]| self.wait_for(|reply| Job::Photos(photos.to_vec(), reply));
+        Ok(photos
+            .chunks(FACES_A_JOB)
+            .map(embed)
+            .collect::<Result<Vec<_>>>()?
+            .concat())
+    }
+
+    /// Puts vectors on the GPU, if there is one and they fill a slab. The CPU scans fewer than that
+    /// in about the time of a round trip to the device.
+    pub fn hold<Row: Iterator<Item = f32>>(
+        &self,
+        count: usize,
+        row: impl Fn(usize) -> Row,
+    ) -> Result<Option<Resident>> {
+        if !self.is_on_gpu || count < SLAB_ROWS {
+            return Ok(None);
+        }
+        let add = |resident, first: usize| {
+            let rows = (first..(first + SLAB_ROWS).min(count))
+                .flat_map(&row)
+                .collect();
+            self.wait_for(|reply| Job::Hold(resident, rows, row(0).count(), reply))
+        };
+        (0..count)
+            .step_by(SLAB_ROWS)
+            .try_fold(Resident::default(), add)
+            .map(Some)
+    }
+
+    async fn ask<T>(&self, job: impl FnOnce(Reply<T>) -> Job) -> Result<T> {
+        let (reply, answer) = oneshot::channel();
+        self.jobs.send(job(reply)).await.ok().context(STOPPED)?;
         answer.await.context(STOPPED)?
     }
 
-    /// Blocks, so it is not for async tasks.
-    pub fn embed_photos(&self, photos: Vec<PhotoPixels>) -> Result<Vec<Embedding>> {
-        let mut embeddings = Vec::new();
-        for photos in photos.chunks(FACES_A_JOB) {
-            let (reply, answer) = oneshot::channel();
-            let job = Job::Photos(photos.to_vec(), reply);
-            self.jobs.blocking_send(job).ok().context(STOPPED)?;
-            embeddings.extend(answer.blocking_recv().context(STOPPED)??);
-        }
-        Ok(embeddings)
-    }
-}
-
-struct Worker {
-    network: Network,
-}
-
-impl Worker {
-    fn warm(model: StoredModel, device: &Device) -> Result<Self> {
-        let blank = Frame(vec![0; model.architecture.frame().byte_count()]);
-        let network = model.on(device, &FeatureCache::holding(CACHED_FRAMES))?;
-        let worker = Self { network };
-        worker.guarded(|network| network.embed_moments(&[blank.into()]))?;
-        Ok(worker)
-    }
-
-    /// Each round embeds the waiting frames as one batch, and then one job's photos.
-    fn work(&self, mut queue: mpsc::Receiver<Job>) {
-        let (mut round, mut photo_jobs) = (Vec::new(), VecDeque::new());
-        loop {
-            let has_only_photos = queue.is_empty() && !photo_jobs.is_empty();
-            if !has_only_photos && queue.blocking_recv_many(&mut round, JOBS_A_ROUND) == 0 {
-                return;
-            }
-            let mut frames = Vec::new();
-            for job in round.drain(..) {
-                match job {
-                    Job::Frame(job) => frames.push(job),
-                    Job::Photos(photos, reply) => photo_jobs.push_back((photos, reply)),
-                }
-            }
-            if !frames.is_empty() {
-                self.answer_frames(frames);
-            }
-            if let Some((photos, reply)) = photo_jobs.pop_front() {
-                let _ = reply.send(self.guarded(|network| network.embed_photos(&photos)));
-            }
-        }
-    }
-
-    fn answer_frames(&self, jobs: Vec<FrameJob>) {
-        let began = Instant::now();
-        let (replays, askers): (Vec<_>, Vec<_>) = jobs
-            .into_iter()
-            .map(|job| (job.replay, (job.asked, job.reply)))
-            .unzip();
-        let embeddings = self.guarded(|network| network.embed_moments(&replays));
-        let computed = began.elapsed();
-        for (index, (asked, reply)) in askers.into_iter().enumerate() {
-            let _ = reply.send(match &embeddings {
-                Ok(all) => Ok(EmbeddedFrame {
-                    embedding: all[index].clone(),
-                    queued: began - asked,
-                    computed,
-                }),
-                Err(error) => Err(anyhow!("{error:#}")),
-            });
-        }
-    }
-
-    /// Burn reports a failing device by panicking, which should cost one answer and not the thread.
-    fn guarded(&self, embed: impl FnOnce(&Network) -> Result<ByHead>) -> Result<Vec<Embedding>> {
-        let mut by_head = catch_unwind(AssertUnwindSafe(|| embed(&self.network)))
-            .ok()
-            .context("the device failed while running the model; try --device cpu")??;
-        let served = by_head.swap_remove(self.network.architecture.served_head());
-        Ok(served.into_iter().map(with_unit_length).collect())
+    fn wait_for<T>(&self, job: impl FnOnce(Reply<T>) -> Job) -> Result<T> {
+        let (reply, answer) = oneshot::channel();
+        self.jobs.blocking_send(job(reply)).ok().context(STOPPED)?;
+        answer.blocking_recv().context(STOPPED)?
     }
 }

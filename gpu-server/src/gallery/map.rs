@@ -13,15 +13,15 @@ const POWER_ITERATIONS: usize = 30;
 pub fn of(photos: &Photos) -> GalleryMap {
     let stride = photos.face_count().div_ceil(MOST_DOTS).max(1);
     let faces: Vec<_> = (0..photos.face_count()).step_by(stride).collect();
-    let embeddings: Vec<_> = faces.iter().map(|&face| photos.embedding(face)).collect();
+    let embeddings: Vec<Vec<_>> = faces
+        .iter()
+        .map(|&face| photos.vectors.rough(face).collect())
+        .collect();
     let mut mean = vec![0.0; embeddings.first().map_or(0, |first| first.len())];
     for embedding in &embeddings {
         add(&mut mean, embedding, 1.0 / embeddings.len() as f32);
     }
-    let mut residues: Vec<_> = embeddings
-        .iter()
-        .map(|embedding| embedding.to_vec())
-        .collect();
+    let mut residues = embeddings.clone();
     residues
         .iter_mut()
         .for_each(|residue| add(residue, &mean, -1.0));
@@ -85,11 +85,13 @@ mod tests {
             [0.5, 0.0, 0.1],
             [0.5, 0.0, -0.1],
         ]) {
-            photos.add(
-                name.into(),
-                None,
-                vec![(Default::default(), embedding.into())],
-            );
+            photos
+                .add(
+                    &name.to_string(),
+                    None,
+                    vec![(Default::default(), embedding.into())],
+                )
+                .unwrap();
         }
         let map = of(&photos);
         for (dot, expected) in map

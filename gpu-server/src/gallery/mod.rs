@@ -4,8 +4,9 @@ mod map;
 mod photos;
 mod prepare;
 mod scan;
+mod vectors;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Instant;
 
 use anyhow::Result;
@@ -13,20 +14,29 @@ use sketchless_shared::InputError;
 use sketchless_shared::lesson::{GalleryMap, Lesson, Portrait};
 use sketchless_shared::protocol::{GalleryPhoto, GallerySummary, Match, SearchResponse, Timings};
 use sketchless_shared::steering::{FaceName, Steering};
+use tokio::sync::Semaphore;
+use tokio::task::block_in_place;
 
-use crate::engine::Engine;
+use crate::engine::{Engine, Resident};
 use crate::model::Replay;
 use crate::photo::Framing;
+use scan::Scan;
 
 pub use photos::{Face, Photos, ThumbnailId};
 pub use prepare::{PreparedFace, photos_in_folder, prepare};
 
 const PREVIEW_PHOTOS: usize = 12;
+/// A scan of fewer bytes is over sooner than a thread can be woken to take over the other tasks.
+const QUICK_SCAN_BYTES: usize = 4 << 20;
+
+/// More long scans at once than there are cores would only make each one later.
+static SCANS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(rayon::current_num_threads()));
 
 pub struct Gallery {
     /// The one that embedded the photos, since embeddings of two models cannot be compared.
     pub engine: Engine,
     photos: Photos,
+    resident: Option<Arc<Resident>>,
     /// These two are only passed on to the page.
     pub is_sample: bool,
     pub is_recording: bool,
@@ -55,14 +65,17 @@ impl Wishes {
 }
 
 impl Gallery {
-    pub fn new(engine: Engine, photos: Photos) -> Self {
-        Self {
+    /// It blocks while a GPU takes the vectors.
+    pub fn new(engine: Engine, photos: Photos) -> Result<Self> {
+        let resident = engine.hold(photos.face_count(), |face| photos.vectors.rough(face))?;
+        Ok(Self {
+            resident: resident.map(Arc::new),
             engine,
             photos: photos.finished(),
             is_sample: false,
             is_recording: false,
             map: OnceLock::new(),
-        }
+        })
     }
 
     pub fn count(&self) -> usize {
@@ -161,7 +174,7 @@ impl Gallery {
     ) -> Result<(SearchResponse, Timings)> {
         let embedded = self.engine.embed_frame(replay).await?;
         let began = Instant::now();
-        let response = tokio::task::block_in_place(|| self.closest(embedded.embedding, wishes));
+        let response = self.closest(embedded.embedding, wishes).await?;
         let [queue_ms, model_ms, scan_ms] = [embedded.queued, embedded.computed, began.elapsed()]
             .map(|span| span.as_secs_f32() * 1e3);
         let timings = Timings {
@@ -172,35 +185,70 @@ impl Gallery {
         Ok((response, timings))
     }
 
-    fn closest(&self, embedding: Vec<f32>, wishes: &Wishes) -> SearchResponse {
-        let photos = &self.photos;
-        let [more, less] = [&wishes.more, &wishes.less].map(|faces| {
+    pub async fn closest(&self, embedding: Vec<f32>, wishes: &Wishes) -> Result<SearchResponse> {
+        let vectors = &self.photos.vectors;
+        let exact = |faces: &[usize]| {
             faces
                 .iter()
-                .map(|&face| photos.embedding(face))
-                .collect::<Vec<_>>()
-        });
-        let embedding = scan::steered(embedding, &more, &less);
-        let (best, rank) = scan::closest(photos, &embedding, &wishes.less, wishes.target, wishes.k);
-        let matches = best.into_iter().map(|(face, score)| {
-            let GalleryPhoto {
-                photo,
-                thumbnail,
-                caption,
-            } = self.shown(face);
-            Match {
-                photo,
-                face: photos.face(face).number.into(),
-                score,
-                thumbnail,
-                caption,
-                at: wishes.map.then(|| self.map().place(photos.embedding(face))),
-            }
-        });
-        SearchResponse {
-            matches: matches.collect(),
-            embedding,
-            rank,
+                .map(|&face| vectors.exact(face))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let embedding = scan::steered(embedding, &exact(&wishes.more)?, &exact(&wishes.less)?);
+        let maxima = match &self.resident {
+            Some(resident) => Some(
+                self.engine
+                    .block_maxima(resident.clone(), embedding.clone())
+                    .await?,
+            ),
+            None => None,
+        };
+        let is_small = self.photos.face_count() * vectors.dimension < QUICK_SCAN_BYTES;
+        let is_quick = (is_small || maxima.is_some() && wishes.target.is_none())
+            && wishes.k <= 100
+            && !wishes.map;
+        let respond = || self.respond(embedding, maxima, wishes);
+        if is_quick {
+            return respond();
         }
+        let _turn = SCANS.acquire().await;
+        block_in_place(respond)
+    }
+
+    fn respond(
+        &self,
+        embedding: Vec<f32>,
+        maxima: Option<Vec<f32>>,
+        wishes: &Wishes,
+    ) -> Result<SearchResponse> {
+        let (photos, scan) = (
+            &self.photos,
+            Scan::new(&self.photos, &embedding, &wishes.less),
+        );
+        let matches = scan
+            .closest(wishes.k, maxima)?
+            .into_iter()
+            .map(|(face, score)| {
+                let GalleryPhoto {
+                    photo,
+                    thumbnail,
+                    caption,
+                } = self.shown(face);
+                Match {
+                    photo,
+                    face: photos.face(face).number.into(),
+                    score,
+                    thumbnail,
+                    caption,
+                    at: wishes.map.then(|| {
+                        self.map()
+                            .place(&Vec::from_iter(photos.vectors.rough(face)))
+                    }),
+                }
+            });
+        Ok(SearchResponse {
+            matches: matches.collect(),
+            rank: wishes.target.map(|target| scan.rank(target)).transpose()?,
+            embedding,
+        })
     }
 }

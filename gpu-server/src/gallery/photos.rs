@@ -1,12 +1,15 @@
 //! A gallery's names, faces and embeddings in memory. A face is known by its place among all of them.
 
-use std::fmt;
+use std::collections::HashMap;
 use std::num::ParseIntError;
 use std::ops::Range;
 use std::str::FromStr;
+use std::{fmt, io};
 
 use sketchless_shared::embedding::Embedding;
 use sketchless_shared::steering::FaceName;
+
+use super::vectors::Vectors;
 
 /// It follows from the JPEG's bytes, so a browser's cache is never wrong.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,81 +54,90 @@ pub struct Face {
     pub place: [f32; 4],
 }
 
-struct Photo {
-    name: Box<str>,
-    caption: Option<Box<str>>,
-    faces: Range<u32>,
-}
-
+/// Packed, since a gallery may have a million.
 #[derive(Default)]
 pub struct Photos {
-    photos: Vec<Photo>,
+    names: String,
+    /// For each photo, where its name and its faces end.
+    ends: Vec<[u32; 2]>,
+    captions: HashMap<usize, String>,
     faces: Vec<Face>,
-    embeddings: Vec<f32>,
-    dimension: usize,
+    pub vectors: Vectors,
     by_thumbnail: Vec<u32>,
 }
 
 impl Photos {
     /// They must come in order of name. One without faces is left out.
-    pub fn add(&mut self, name: String, caption: Option<String>, faces: Vec<(Face, Embedding)>) {
-        let first = self.faces.len() as u32;
+    pub fn add(
+        &mut self,
+        name: &str,
+        caption: Option<String>,
+        faces: Vec<(Face, Embedding)>,
+    ) -> io::Result<()> {
+        if faces.is_empty() {
+            return Ok(());
+        }
         for (face, embedding) in faces {
             self.faces.push(face);
-            self.dimension = embedding.len();
-            self.embeddings.extend(embedding);
+            self.vectors.push(&embedding)?;
         }
-        let faces = first..self.faces.len() as u32;
-        if !faces.is_empty() {
-            let (name, caption) = (name.into(), caption.map(Into::into));
-            self.photos.push(Photo {
-                name,
-                caption,
-                faces,
-            });
-        }
+        self.captions
+            .extend(caption.map(|caption| (self.ends.len(), caption)));
+        self.names += name;
+        self.ends
+            .push([self.names.len(), self.faces.len()].map(|end| end as u32));
+        Ok(())
     }
 
     pub(super) fn finished(mut self) -> Self {
-        self.embeddings.shrink_to_fit();
         self.by_thumbnail = (0..self.faces.len() as u32).collect();
         (self.by_thumbnail).sort_unstable_by_key(|&face| self.faces[face as usize].thumbnail);
         self
     }
 
     pub fn count(&self) -> usize {
-        self.photos.len()
+        self.ends.len()
     }
 
     pub fn thumbnails(&self) -> impl Iterator<Item = ThumbnailId> + '_ {
         self.faces.iter().map(|face| face.thumbnail)
     }
 
-    pub(super) fn face_count(&self) -> usize {
+    pub fn face_count(&self) -> usize {
         self.faces.len()
     }
 
+    fn spans(&self, photo: usize) -> [Range<usize>; 2] {
+        let starts = photo
+            .checked_sub(1)
+            .map_or([0; 2], |before| self.ends[before]);
+        [0, 1].map(|part| starts[part] as usize..self.ends[photo][part] as usize)
+    }
+
+    fn name_of(&self, photo: usize) -> &str {
+        let [name, _] = self.spans(photo);
+        &self.names[name]
+    }
+
     pub(super) fn faces_of(&self, photo: usize) -> Range<usize> {
-        let Range { start, end } = self.photos[photo].faces;
-        start as usize..end as usize
+        let [_, faces] = self.spans(photo);
+        faces
     }
 
     pub(super) fn photo_of(&self, face: usize) -> usize {
-        self.photos
-            .partition_point(|photo| photo.faces.end as usize <= face)
+        self.ends.partition_point(|&[_, end]| end as usize <= face)
     }
 
     pub(super) fn face(&self, face: usize) -> &Face {
         &self.faces[face]
     }
 
-    pub(super) fn embedding(&self, face: usize) -> &[f32] {
-        &self.embeddings[face * self.dimension..][..self.dimension]
-    }
-
     pub(super) fn name_and_caption(&self, face: usize) -> (&str, Option<&str>) {
-        let photo = &self.photos[self.photo_of(face)];
-        (&photo.name, photo.caption.as_deref())
+        let photo = self.photo_of(face);
+        (
+            self.name_of(photo),
+            self.captions.get(&photo).map(String::as_str),
+        )
     }
 
     pub(super) fn face_with(&self, thumbnail: ThumbnailId) -> Option<&Face> {
@@ -136,9 +148,8 @@ impl Photos {
     }
 
     pub(super) fn find(&self, FaceName { photo, face }: &FaceName) -> Result<usize, String> {
-        let found = self
-            .photos
-            .binary_search_by(|known| (*known.name).cmp(photo));
+        let found = (self.ends)
+            .binary_search_by(|&[_, end]| self.name_of(self.photo_of(end as usize - 1)).cmp(photo));
         let mut faces = found.map_or(0..0, |photo| self.faces_of(photo));
         let found = faces.find(|&place| usize::from(self.faces[place].number) == *face);
         found.ok_or_else(|| format!("the gallery has no face {face} of {photo:?}"))

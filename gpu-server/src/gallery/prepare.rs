@@ -80,7 +80,7 @@ pub fn photos_in_folder(
     let (mut photos, mut seen) = (Photos::default(), HashSet::new());
     for (file, indexed) in files.into_iter().zip(indexed) {
         if let Some((_, faces)) = indexed.filter(|(content, _)| seen.insert(content.clone())) {
-            photos.add(file.name, None, faces);
+            photos.add(&file.name, None, faces)?;
         }
     }
     ensure!(

@@ -1,14 +1,23 @@
 //! The search itself: from an embedding, and the faces that steer it, to the best faces.
+//!
+//! Every face is scored roughly, and those that could be among the best are scored exactly.
+
+use std::io;
 
 use sketchless_shared::embedding::{Embedding, similarity, with_unit_length};
 
 use super::Photos;
+use super::vectors::RoughQuery;
+use crate::engine::{BLOCK_ROWS, BLOCK_TOLERANCE};
 
 /// How far the wanted faces pull a query, and the unwanted ones push it, where its length is 1.
 const PULL: f32 = 0.5;
 const PUSH: f32 = 0.35;
 
-pub fn steered(query: Embedding, more: &[&[f32]], less: &[&[f32]]) -> Embedding {
+/// A face with its score.
+pub type Scored = (usize, f32);
+
+pub fn steered(query: Embedding, more: &[Embedding], less: &[Embedding]) -> Embedding {
     if more.is_empty() && less.is_empty() {
         return query;
     }
@@ -28,87 +37,220 @@ pub fn steered(query: Embedding, more: &[&[f32]], less: &[&[f32]]) -> Embedding 
     with_unit_length(steered)
 }
 
-/// The closest face of each of the best `k` photos with its score, best first, and the rank that
-/// the `target` face would have. Equal scores keep the gallery's order.
-pub fn closest(
-    photos: &Photos,
-    query: &[f32],
-    left_out: &[usize],
-    target: Option<usize>,
-    k: usize,
-) -> (Vec<(usize, f32)>, Option<usize>) {
-    let better = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-    let scored = |face: usize| (face, similarity(query, photos.embedding(face)));
-    let best_face = |photo: usize| {
-        let faces = photos
-            .faces_of(photo)
-            .filter(|face| !left_out.contains(face));
-        faces.map(scored).min_by(better)
-    };
-    let mut best: Vec<_> = (0..photos.count()).filter_map(best_face).collect();
-    let rank = target.map(scored).map(|target| {
-        let own = photos.faces_of(photos.photo_of(target.0));
-        let is_ahead =
-            |other: &&(usize, f32)| better(other, &target).is_lt() && !own.contains(&other.0);
-        1 + best.iter().filter(is_ahead).count()
-    });
-    if k < best.len() {
-        best.select_nth_unstable_by(k, better);
-        best.truncate(k);
+/// Equal scores keep the gallery's order.
+fn better(a: &Scored, b: &Scored) -> std::cmp::Ordering {
+    b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))
+}
+
+pub struct Scan<'a> {
+    photos: &'a Photos,
+    query: &'a [f32],
+    rough: RoughQuery,
+    left_out: &'a [usize],
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(photos: &'a Photos, query: &'a [f32], left_out: &'a [usize]) -> Self {
+        Self {
+            photos,
+            query,
+            rough: RoughQuery::of(query),
+            left_out,
+        }
     }
-    best.sort_unstable_by(better);
-    (best, rank)
+
+    /// The closest face of each of the best `k` photos, best first. A GPU can tell the best score
+    /// in each block of faces, and then only the blocks that matter are looked into.
+    pub fn closest(&self, k: usize, block_maxima: Option<Vec<f32>>) -> io::Result<Vec<Scored>> {
+        let maxima = block_maxima.unwrap_or_else(|| vec![f32::MAX; self.block_count()]);
+        let mut blocks: Vec<_> = maxima
+            .into_iter()
+            .take(self.block_count())
+            .enumerate()
+            .collect();
+        blocks.sort_unstable_by(better);
+        let doubt = 2.0 * self.photos.vectors.doubt();
+        let (mut near, mut floor, mut room) = (Vec::new(), f32::MIN, 2 * k);
+        let narrow = |near: &mut Vec<Scored>| {
+            let floor = self
+                .best_of_each_photo(near.clone())
+                .get(k - 1)
+                .map_or(f32::MIN, |last| last.1 - doubt);
+            near.retain(|&(_, score)| score >= floor);
+            floor
+        };
+        for (block, maximum) in blocks {
+            if maximum < floor - BLOCK_TOLERANCE {
+                break;
+            }
+            self.for_each_above(floor, block, |scored| near.push(scored));
+            if near.len() > room {
+                floor = narrow(&mut near);
+                room = 2 * near.len();
+            }
+        }
+        narrow(&mut near);
+        let exact: io::Result<_> = near
+            .into_iter()
+            .map(|(face, _)| self.exactly(face))
+            .collect();
+        let mut best = self.best_of_each_photo(exact?);
+        best.truncate(k);
+        Ok(best)
+    }
+
+    /// The place that this face would have among the other photos, from 1.
+    pub fn rank(&self, face: usize) -> io::Result<usize> {
+        let (target, doubt) = (self.exactly(face)?, self.photos.vectors.doubt());
+        let (own, mut near) = (self.photos.faces_of(self.photos.photo_of(face)), Vec::new());
+        for block in 0..self.block_count() {
+            self.for_each_above(target.1 - doubt, block, |scored| near.push(scored));
+        }
+        let (mut rank, mut counted_up_to) = (1, 0);
+        for (other, score) in near.into_iter().filter(|(other, _)| !own.contains(other)) {
+            if other >= counted_up_to
+                && (score > target.1 + doubt || better(&self.exactly(other)?, &target).is_lt())
+            {
+                (rank, counted_up_to) = (
+                    rank + 1,
+                    self.photos.faces_of(self.photos.photo_of(other)).end,
+                );
+            }
+        }
+        Ok(rank)
+    }
+
+    fn block_count(&self) -> usize {
+        self.photos.face_count().div_ceil(BLOCK_ROWS)
+    }
+
+    fn for_each_above(&self, floor: f32, block: usize, mut take: impl FnMut(Scored)) {
+        let faces = block * BLOCK_ROWS..((block + 1) * BLOCK_ROWS).min(self.photos.face_count());
+        let mut scores = [0.0; BLOCK_ROWS];
+        self.photos
+            .vectors
+            .score_roughly(&self.rough, faces.clone(), &mut scores);
+        for (face, score) in faces.zip(scores) {
+            if score >= floor && !self.left_out.contains(&face) {
+                take((face, score));
+            }
+        }
+    }
+
+    fn exactly(&self, face: usize) -> io::Result<Scored> {
+        Ok((
+            face,
+            similarity(self.query, &self.photos.vectors.exact(face)?),
+        ))
+    }
+
+    /// Best first.
+    fn best_of_each_photo(&self, mut faces: Vec<Scored>) -> Vec<Scored> {
+        let mut seen = std::collections::HashSet::new();
+        faces.sort_unstable_by(better);
+        faces.retain(|&(face, _)| seen.insert(self.photos.photo_of(face)));
+        faces
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use rand::RngExt;
+
     use super::*;
 
     const QUERY: [f32; 2] = [1.0, 0.0];
 
-    fn photos_with(face_counts: &[usize]) -> Photos {
-        let mut embeddings =
-            [[0.0, 1.0], [0.6, 0.8], [1.0, 0.0], [0.6, -0.8], [-1.0, 0.0]].into_iter();
-        let mut photos = Photos::default();
-        for (name, &count) in ('a'..).zip(face_counts) {
+    fn photos_of(embeddings: impl IntoIterator<Item = Embedding>, face_counts: &[usize]) -> Photos {
+        let (mut embeddings, mut photos) = (embeddings.into_iter(), Photos::default());
+        for (name, &count) in face_counts.iter().enumerate() {
             let faces = embeddings
                 .by_ref()
                 .take(count)
-                .map(|it| (Default::default(), it.into()));
-            photos.add(name.into(), None, faces.collect());
+                .map(|it| (Default::default(), it));
+            photos
+                .add(&format!("{name:05}"), None, faces.collect())
+                .unwrap();
         }
         photos
     }
 
+    fn photos_with(face_counts: &[usize]) -> Photos {
+        photos_of(
+            [[0.0, 1.0], [0.6, 0.8], [1.0, 0.0], [0.6, -0.8], [-1.0, 0.0]].map(Vec::from),
+            face_counts,
+        )
+    }
+
     #[test]
     fn the_best_come_first_and_ties_keep_their_order() {
-        let best = |k| closest(&photos_with(&[1; 5]), &QUERY, &[], None, k).0;
+        let best = |k| {
+            Scan::new(&photos_with(&[1; 5]), &QUERY, &[])
+                .closest(k, None)
+                .unwrap()
+        };
         assert_eq!(best(3), [(2, 1.0), (1, 0.6), (3, 0.6)]);
         assert_eq!(best(9).len(), 5);
     }
 
     #[test]
     fn a_photo_is_listed_once_by_its_best_face_that_is_not_left_out() {
-        let best = |left_out| closest(&photos_with(&[3, 2]), &QUERY, left_out, None, 9).0;
+        let best = |left_out| {
+            Scan::new(&photos_with(&[3, 2]), &QUERY, left_out)
+                .closest(9, None)
+                .unwrap()
+        };
         assert_eq!(best(&[]), [(2, 1.0), (3, 0.6)]);
         assert_eq!(best(&[2, 3, 4]), [(1, 0.6)]);
     }
 
     #[test]
-    fn a_target_is_ranked_past_k_and_by_its_own_face() {
-        let rank = |faces, target| closest(&photos_with(faces), &QUERY, &[], Some(target), 1).1;
+    fn a_target_is_ranked_by_its_own_face() {
+        let rank = |faces, target| {
+            Scan::new(&photos_with(faces), &QUERY, &[])
+                .rank(target)
+                .unwrap()
+        };
         assert_eq!(
-            [0, 1, 2, 3, 4].map(|target| rank(&[1; 5], target).unwrap()),
+            [0, 1, 2, 3, 4].map(|target| rank(&[1; 5], target)),
             [4, 2, 1, 3, 5]
         );
-        assert_eq!(rank(&[3, 2], 0), Some(2));
+        assert_eq!(rank(&[3, 2], 0), 2);
+    }
+
+    #[test]
+    fn the_result_is_that_of_scoring_every_face_exactly_however_alike_they_are() {
+        let mut random = crate::data::random(0, 0);
+        for spread in [1.0, 0.01] {
+            let mut any = || {
+                with_unit_length(
+                    (0..40)
+                        .map(|at| f32::from(at < 4) + spread * random.random_range(-1.0..1.0))
+                        .collect(),
+                )
+            };
+            let (query, embeddings) = (any(), Vec::from_iter((0..3000).map(|_| any())));
+            let photos = photos_of(embeddings.clone(), &[2; 1500]);
+            let scan = Scan::new(&photos, &query, &[]);
+            let scores: Vec<_> = embeddings.iter().map(|it| similarity(&query, it)).collect();
+            let all = scan.best_of_each_photo(scores.iter().copied().enumerate().collect());
+            let maxima: Vec<_> = scores
+                .chunks(BLOCK_ROWS)
+                .map(|block| block.iter().copied().fold(-1.0, f32::max))
+                .collect();
+            for k in [1, 10, 1000] {
+                assert_eq!(scan.closest(k, None).unwrap(), all[..k]);
+                assert_eq!(scan.closest(k, Some(maxima.clone())).unwrap(), all[..k]);
+                assert_eq!(scan.rank(all[k - 1].0).unwrap(), k);
+            }
+        }
     }
 
     #[test]
     fn steering_turns_a_query_towards_a_wanted_face_and_away_from_an_unwanted_one() {
-        let face = [0.6, 0.8];
-        assert!(steered(vec![1.0, 0.0], &[&face], &[])[1] > 0.1);
-        assert!(steered(vec![1.0, 0.0], &[], &[&face])[1] < -0.1);
-        assert_eq!(steered(vec![1.0, 0.0], &[], &[&[1.0, 0.0]]), [1.0, 0.0]);
+        let face = [vec![0.6, 0.8]];
+        assert!(steered(QUERY.into(), &face, &[])[1] > 0.1);
+        assert!(steered(QUERY.into(), &[], &face)[1] < -0.1);
+        assert_eq!(steered(QUERY.into(), &[], &[QUERY.into()]), QUERY);
     }
 }

@@ -76,9 +76,16 @@ impl FromStr for PublicUrl {
             .trim()
             .parse::<Uri>()
             .map(|uri| uri.path().trim_end_matches('/').to_owned());
+        let prefix = path.unwrap_or_default();
+        // Whether a proxy has taken such a one off a request could not be told.
+        if ["/api", "/admin", "/canvas"].contains(&&*prefix) {
+            return Err(format!(
+                "the server has a {prefix} of its own; choose another sub-path"
+            ));
+        }
         Ok(Self {
             origin: text.parse()?,
-            prefix: path.unwrap_or_default(),
+            prefix,
         })
     }
 }
@@ -155,9 +162,14 @@ impl Policy {
             || self.on_loopback && name.is_ok_and(|name| name.eq_ignore_ascii_case(&self.host));
         let is_forwarded =
             |name: &str| name.starts_with("x-forwarded-") || PROXY_HEADERS.contains(&name);
-        // nginx adds no header by default, but it speaks HTTP/1.0.
+        // nginx adds no header by default. But it speaks HTTP/1.0, or is usually told to call every
+        // request an upgrade.
+        let is_mock_upgrade = text(headers, "connection")
+            .is_some_and(|it| it.eq_ignore_ascii_case("upgrade"))
+            && !headers.contains_key("upgrade");
         let is_proxied = self.public_url.is_some()
             || version == Version::HTTP_10
+            || is_mock_upgrade
             || headers.keys().any(|name| is_forwarded(name.as_str()));
         if self.on_loopback && !is_proxied && !names_this_machine {
             return Err(ApiError::new(

@@ -159,11 +159,12 @@ pub async fn thumbnail(
     Extension(searcher): Extension<Searcher>,
     Path(id): Path<String>,
 ) -> Result<impl IntoResponse, ApiError> {
-    let (_, face) = visible_face(&searcher, &id)?;
-    let jpeg = app
-        .limits
-        .light(|| app.library.store.thumbnail(face.thumbnail))
-        .await?;
+    // The admin page lists what the store has, which may not be searchable yet.
+    let id = match searcher.is_admin {
+        true => id.parse().map_err(|_| ApiError::not_found())?,
+        false => visible_face(&searcher, &id)?.1.thumbnail,
+    };
+    let jpeg = app.limits.light(|| app.library.store.thumbnail(id)).await?;
     Ok((
         [(header::CONTENT_TYPE, "image/jpeg"), KEPT_AN_HOUR],
         jpeg.ok_or_else(ApiError::not_found)?,

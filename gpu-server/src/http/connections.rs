@@ -23,6 +23,7 @@ use super::App;
 const STANDING_ROOM: usize = 128;
 const STANDING_TIME: Duration = Duration::from_secs(5);
 const HANDSHAKE_TIME: Duration = Duration::from_secs(20);
+const BETWEEN_REQUESTS: Duration = Duration::from_secs(75);
 const GRACE: Duration = Duration::from_secs(10);
 const MOST_HEADER_BYTES: usize = 64 << 10;
 
@@ -123,7 +124,7 @@ async fn converse(
     });
     let connection = hyper::server::conn::http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(app.limits.idle)
+        .header_read_timeout(app.limits.idle.min(BETWEEN_REQUESTS))
         .max_buf_size(MOST_HEADER_BYTES)
         .serve_connection(TokioIo::new(socket), service)
         .with_upgrades();

@@ -35,6 +35,7 @@ pub struct Searcher {
     key: Option<Key>,
     pub gallery: Option<String>,
     pub is_live: bool,
+    pub is_admin: bool,
 }
 
 fn bearer(request: &Request) -> Option<&str> {
@@ -96,6 +97,7 @@ pub async fn admit_searcher(
         key,
         gallery,
         is_live: live,
+        is_admin,
     });
     Ok(next.run(request).await)
 }

@@ -9,7 +9,7 @@ use futures_util::StreamExt;
 use sketchless_shared::drawing::MAX_POINTS;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::task::block_in_place;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::ApiError;
 
@@ -75,7 +75,7 @@ impl Limits {
     /// Only bytes that have arrived are counted, so a client that stalls holds little.
     pub async fn read(&self, body: Body, most: usize) -> Result<Payload<'_>, ApiError> {
         let declared = axum::body::HttpBody::size_hint(&body).lower();
-        let mut chunks = body.into_data_stream();
+        let (mut chunks, deadline) = (body.into_data_stream(), Instant::now() + self.idle);
         let take = |bytes: usize| {
             let taken = self.body_bytes.try_acquire_many(bytes as u32);
             taken.map_err(|_| ApiError::too_busy("too many large requests are being received"))
@@ -95,10 +95,10 @@ impl Limits {
                 ApiError::new(
                     StatusCode::REQUEST_TIMEOUT,
                     "stalled",
-                    "the request's body stopped arriving",
+                    "the request's body took too long to arrive",
                 )
             };
-            let Some(chunk) = timeout(self.idle, chunks.next()).await.map_err(stalled)? else {
+            let Some(chunk) = timeout_at(deadline, chunks.next()).await.map_err(stalled)? else {
                 return Ok(payload);
             };
             let broken =

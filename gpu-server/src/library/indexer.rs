@@ -12,7 +12,7 @@ use tracing::{error, info, warn};
 
 use super::Library;
 use super::plan::{GivenUp, Plan, Task};
-use crate::store::{FileRecord, GalleryId, GalleryRow, Outcome};
+use crate::store::{GalleryId, GalleryRow, Outcome};
 use crate::terminal::printable;
 
 const SLICE: Duration = Duration::from_secs(1);
@@ -36,7 +36,9 @@ struct Work {
     look_at: Instant,
     publish_at: Instant,
     is_unpublished: bool,
-    /// How many photos this round of work has embedded. The round ends when a look finds no more.
+    /// Whether a round has ended, which may have left faces that nothing uses.
+    has_litter: bool,
+    /// How many photos this round of work has embedded. It is `None` between rounds.
     embedded: Option<usize>,
 }
 
@@ -44,11 +46,12 @@ impl Default for Work {
     fn default() -> Self {
         Self {
             plan: Plan::default(),
-            given_up: GivenUp::new(),
+            given_up: GivenUp::default(),
             planned_for: None,
             look_at: Instant::now(),
             publish_at: Instant::now(),
             is_unpublished: true,
+            has_litter: false,
             embedded: Some(0),
         }
     }
@@ -80,8 +83,9 @@ impl<'a> Indexer<'a> {
             works.retain(|&id, _| rows.iter().any(|row| row.id == id));
             for row in &rows {
                 let work = works.entry(row.id).or_default();
-                has_litter |= work.embedded.is_some();
                 if let Err(error) = self.advance(row, work) {
+                    // What the store has can still be searched.
+                    let _ = self.publish_if_due(row, work);
                     if row.is_default && !library.shelf(row.id).borrow().is_whole {
                         return Err(error);
                     }
@@ -89,6 +93,7 @@ impl<'a> Indexer<'a> {
                     work.plan.tasks.clear();
                     work.look_at = Instant::now() + RETRY_AFTER;
                 }
+                has_litter |= std::mem::take(&mut work.has_litter);
             }
             if works.values().any(|work| !work.plan.tasks.is_empty()) {
                 continue;
@@ -118,11 +123,14 @@ impl<'a> Indexer<'a> {
             return Ok(());
         }
         self.publish_if_due(row, work)?;
-        self.index_slice(row, model, work)?;
-        if work.plan.tasks.is_empty() {
-            self.look(row, model, work)?;
+        let were_all_there = self.index_slice(row, model, work)?;
+        if !were_all_there {
+            self.look(row, model, work)
+        } else if work.plan.tasks.is_empty() {
+            self.finish(row, model, work)
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
     fn look(&self, row: &GalleryRow, model: &str, work: &mut Work) -> Result<()> {
@@ -140,10 +148,9 @@ impl<'a> Indexer<'a> {
             work.embedded.get_or_insert(0);
         }
         if work.plan.problem.is_some() {
-            work.given_up.clear();
+            work.given_up = GivenUp::default();
         }
         if !work.plan.tasks.is_empty() {
-            work.embedded.get_or_insert(0);
             self.show_progress(row, &work.plan);
             return Ok(());
         }
@@ -152,7 +159,8 @@ impl<'a> Indexer<'a> {
         Ok(())
     }
 
-    fn index_slice(&self, row: &GalleryRow, model: &str, work: &mut Work) -> Result<()> {
+    /// Says whether every file was still there.
+    fn index_slice(&self, row: &GalleryRow, model: &str, work: &mut Work) -> Result<bool> {
         let store = &self.library.store;
         let (engine, began) = (self.library.engines.of(model, store)?, Instant::now());
         let tasks =
@@ -161,27 +169,29 @@ impl<'a> Indexer<'a> {
         let records: Vec<_> = self
             .pool
             .install(|| tasks.par_bridge().map(run).collect::<Result<_>>())?;
-        if records.iter().any(Option::is_none) {
-            work.look_at = began;
-        }
+        let were_all_there = records.iter().all(Option::is_some);
         let records: Vec<_> = records.into_iter().flatten().collect();
-        let is_embedded = |file: &&FileRecord| matches!(&file.outcome, Outcome::Read { faces, .. } if !faces.is_empty());
         store.record_files(row.id, model, &records)?;
-        *work.embedded.get_or_insert(0) += records.iter().filter(is_embedded).count();
-        work.is_unpublished = true;
         for record in records {
-            if let Outcome::Skipped(reason) = record.outcome {
-                warn!(
-                    gallery = row.name,
-                    "{}",
-                    printable(&format!("Skipped {}: {reason}", record.name))
-                );
-                work.given_up.insert((record.name, record.stamp));
-            }
+            let is_news = work.given_up.note(&record);
+            let embedded = match &record.outcome {
+                Outcome::Read { faces, .. } => !faces.is_empty(),
+                Outcome::Skipped { .. } if !is_news => continue,
+                Outcome::Skipped { reason, .. } => {
+                    warn!(
+                        gallery = row.name,
+                        "{}",
+                        printable(&format!("Skipped {}: {reason}", record.name))
+                    );
+                    false
+                }
+            };
+            *work.embedded.get_or_insert(0) += usize::from(embedded);
+            work.is_unpublished = true;
         }
         self.show_progress(row, &work.plan);
         self.report(row, work.plan.problem.clone());
-        Ok(())
+        Ok(were_all_there)
     }
 
     fn publish_if_due(&self, row: &GalleryRow, work: &mut Work) -> Result<()> {
@@ -212,13 +222,9 @@ impl<'a> Indexer<'a> {
             store.adopt_model(row.id, model)?;
         }
         self.library.publish(row.id)?;
-        work.is_unpublished = false;
-        let photos = store.count_photos(row.id)?;
-        info!(
-            gallery = row.name,
-            embedded = work.embedded.take(),
-            "Ready, with {photos} photos."
-        );
+        (work.is_unpublished, work.has_litter) = (false, true);
+        let (photos, embedded) = (store.count_photos(row.id)?, work.embedded.take());
+        info!(gallery = row.name, embedded, "Ready, with {photos} photos.");
         self.library.update(row.id, |shelved| {
             shelved.is_ready |= is_seen;
             (shelved.done, shelved.total) = (work.plan.total, work.plan.total);

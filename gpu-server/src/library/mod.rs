@@ -105,7 +105,7 @@ impl Library {
             return Ok(());
         };
         let engine = self.engines.of(model, &self.store)?;
-        let mut gallery = Gallery::new(engine, self.store.photos(row.id, model)?);
+        let mut gallery = Gallery::new(engine, self.store.photos(row.id, model)?)?;
         gallery.is_sample = matches!(row.source, Some(Source::Sample(_)));
         gallery.is_recording = row.is_recording;
         self.update(row.id, |shelved| {

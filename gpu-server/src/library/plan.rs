@@ -1,7 +1,8 @@
 //! What has to be done to bring the store in step with a gallery's files, and doing it for one.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use image::RgbImage;
@@ -11,6 +12,8 @@ use crate::engine::Engine;
 use crate::gallery::prepare;
 use crate::photo::{self, Listing};
 use crate::store::{FileRecord, GalleryId, GalleryRow, KnownFile, Outcome, Source, Store};
+
+const RETRY_AFTER: Duration = Duration::from_secs(60);
 
 pub struct Task {
     pub name: String,
@@ -26,8 +29,50 @@ enum Origin {
     Unreadable(String),
 }
 
-/// The files that were skipped since the start, which are tried again only once they change.
-pub type GivenUp = HashSet<(String, Option<String>)>;
+/// The files that were skipped since the start, by name. One is tried again when it changes, or
+/// after a while if the fault was the disk's.
+#[derive(Default)]
+pub struct GivenUp(HashMap<String, Failure>);
+
+struct Failure {
+    stamp: Option<String>,
+    reason: String,
+    retry_at: Option<Instant>,
+}
+
+impl GivenUp {
+    /// Says whether anything but the file's stamp has changed, as it does while a video is copied.
+    pub fn note(
+        &mut self,
+        FileRecord {
+            name,
+            stamp,
+            outcome,
+        }: &FileRecord,
+    ) -> bool {
+        let before = self.0.remove(name);
+        let Outcome::Skipped { reason, may_pass } = outcome else {
+            return true;
+        };
+        let retry_at = may_pass.then(|| Instant::now() + RETRY_AFTER);
+        self.0.insert(
+            name.clone(),
+            Failure {
+                stamp: stamp.clone(),
+                reason: reason.clone(),
+                retry_at,
+            },
+        );
+        before.is_none_or(|before| before.reason != *reason)
+    }
+
+    fn holds(&self, task: &Task) -> bool {
+        let stands = |failure: &Failure| {
+            failure.stamp == task.stamp && failure.retry_at.is_none_or(|at| Instant::now() < at)
+        };
+        self.0.get(&task.name).is_some_and(stands)
+    }
+}
 
 #[derive(Default)]
 pub struct Plan {
@@ -48,9 +93,10 @@ impl Plan {
             .map(|file| (file.name.clone(), file))
             .collect();
         let is_due = |task: &Task, known: Option<&KnownFile>| {
-            let has_failed = || given_up.contains(&(task.name.clone(), task.stamp.clone()));
             known.is_none_or(|known| {
-                known.stamp != task.stamp || known.lacks_faces || known.is_skipped && !has_failed()
+                known.stamp != task.stamp
+                    || known.lacks_faces
+                    || known.is_skipped && !given_up.holds(task)
             })
         };
         let mut plan = Self {
@@ -164,7 +210,10 @@ impl Task {
                 let faces = photo.map_or(Ok(Vec::new()), |photo| prepare(photo, engine))?;
                 Outcome::Read { content, faces }
             }
-            Err(error) => Outcome::Skipped(format!("{error:#}")),
+            Err(error) => Outcome::Skipped {
+                reason: format!("{error:#}"),
+                may_pass: error.is::<std::io::Error>(),
+            },
         };
         Ok(Some(FileRecord {
             name,

@@ -3,7 +3,7 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -14,7 +14,7 @@ use super::Library;
 use crate::engine::device::DeviceChoice;
 use crate::model::{Choice, StoredModel};
 use crate::store::{DRAWINGS_FILE, JobId, JobRow, JobState};
-use crate::terminal::spelled;
+use crate::terminal::{own_command, spelled};
 use crate::training::Progress;
 
 const LOOK_EVERY: Duration = Duration::from_millis(300);
@@ -67,11 +67,10 @@ impl Library {
             .flatten()
             .flatten()
         {
-            if !jobs
-                .iter()
-                .any(|job| self.job_folder(job.id) == folder.path())
-            {
-                fs::remove_dir_all(folder.path())?;
+            let id = folder.file_name().to_string_lossy().parse();
+            if id.is_ok_and(|id: JobId| jobs.iter().all(|job| job.id != id)) {
+                fs::remove_dir_all(folder.path())
+                    .unwrap_or_else(|error| error!("Cannot remove a job's folder: {error}"));
             }
         }
         let Some(job) = due else {
@@ -111,12 +110,7 @@ impl Library {
         }
         let current = StoredModel::open(Choice::Folder(&inputs.join("current")))?;
         let can_be_tuned = matches!(current.architecture, Architecture::Twin(_));
-        let mut train = Command::new(std::env::current_exe()?);
-        for (name, _) in std::env::vars_os()
-            .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"SKETCHLESS_"))
-        {
-            train.env_remove(name);
-        }
+        let mut train = own_command()?;
         train
             .current_dir(folder)
             .args(["train", "--photos", "inputs/photos", "--out", "model"]);
@@ -171,7 +165,7 @@ impl Library {
         }
         self.store
             .model(&job.base_model)?
-            .save(&folder.join("current"), ())?;
+            .save(&folder.join("current"))?;
         for id in self
             .store
             .photos(job.gallery, &job.base_model)?

@@ -19,8 +19,8 @@ use crate::photo::Framing;
 
 /// Format 2 added the papers' models, and 3 the framing and weights of half precision.
 const NEWEST_FORMAT: u32 = 3;
-const CARD_FILE: &str = "model.json";
-const WEIGHTS_FILE: &str = "weights.safetensors";
+pub const CARD_FILE: &str = "model.json";
+pub const WEIGHTS_FILE: &str = "weights.safetensors";
 
 pub const PLAIN_HOG: HogConfig = HogConfig {
     frame: FrameFormat {
@@ -40,7 +40,7 @@ struct Card {
     schedule: Option<String>,
     /// Covers the architecture and the weights, so that damage to either shows.
     blake3: String,
-    /// How the model was made. It is there for people, and never read back.
+    /// How the model was made. It is there for people, and is only passed on.
     training: serde_json::Value,
 }
 
@@ -76,6 +76,8 @@ pub struct StoredModel {
     pub framing: Framing,
     /// The preset that trained it, which reports show beside its figures.
     pub schedule: Option<String>,
+    /// See [`Card::training`].
+    training: serde_json::Value,
     weights: Vec<u8>,
 }
 
@@ -90,6 +92,7 @@ impl StoredModel {
                 architecture: Architecture::Hog { hog: PLAIN_HOG },
                 framing: Framing::Photo,
                 schedule: None,
+                training: Default::default(),
                 weights: Vec::new(),
             }),
             Choice::Folder(folder) => {
@@ -120,6 +123,7 @@ impl StoredModel {
             architecture: card.architecture,
             framing: card.framing,
             schedule: card.schedule,
+            training: card.training,
             weights,
         };
         ensure!(
@@ -150,6 +154,7 @@ impl StoredModel {
             architecture: network.architecture.clone(),
             framing,
             schedule,
+            training: Default::default(),
             weights: weights?,
         })
     }
@@ -198,20 +203,25 @@ impl StoredModel {
         })
     }
 
-    pub fn save(&self, folder: &Path, training: impl Serialize) -> Result<()> {
+    pub fn made_by(mut self, training: impl Serialize) -> Result<Self> {
+        self.training = serde_json::to_value(training)?;
+        Ok(self)
+    }
+
+    pub fn save(&self, folder: &Path) -> Result<()> {
         write_whole(&folder.join(WEIGHTS_FILE), &self.weights)?;
-        write_whole(&folder.join(CARD_FILE), &self.card(training)?)
+        write_whole(&folder.join(CARD_FILE), &self.card()?)
     }
 
     /// The bytes of `model.json`.
-    pub fn card(&self, training: impl Serialize) -> Result<Vec<u8>> {
+    pub fn card(&self) -> Result<Vec<u8>> {
         let card = Card {
             format: NEWEST_FORMAT,
             architecture: self.architecture.clone(),
             framing: self.framing,
             schedule: self.schedule.clone(),
             blake3: self.checksum()?,
-            training: serde_json::to_value(training)?,
+            training: self.training.clone(),
         };
         Ok((serde_json::to_string_pretty(&card)? + "\n").into())
     }

@@ -7,6 +7,6 @@ mod network;
 mod replay;
 
 pub use features::{CachedBackbone, FeatureCache, Features};
-pub use folder::{Choice, PLAIN_HOG, StoredModel, write_whole};
+pub use folder::{CARD_FILE, Choice, PLAIN_HOG, StoredModel, WEIGHTS_FILE, write_whole};
 pub use network::{ByHead, Layers, Network, extend_heads};
 pub use replay::Replay;

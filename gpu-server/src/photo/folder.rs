@@ -22,6 +22,8 @@ const CLUTTER: [&str; 10] = [
     "lost+found",
 ];
 
+const LOOP: &str = "it links to a folder above it";
+
 pub struct PhotoFile {
     /// The path below the folder, with `/` between its parts.
     pub name: String,
@@ -48,6 +50,13 @@ impl Listing {
         };
         let (mut files, mut unreadable) = (Vec::new(), Vec::new());
         for entry in walk(folder) {
+            if let Some(link) = entry
+                .as_ref()
+                .ok()
+                .filter(|entry| leads_above(entry, folder))
+            {
+                unreadable.push((name_of(link.path()), LOOP.into()));
+            }
             match entry.and_then(|entry| Ok((entry.metadata()?, entry.into_path()))) {
                 Ok((metadata, path)) if metadata.is_file() => files.push(PhotoFile {
                     name: name_of(&path),
@@ -63,9 +72,7 @@ impl Listing {
                         .path()
                         .filter(|&path| path != folder)
                         .with_context(cannot_open)?;
-                    let reason = error
-                        .io_error()
-                        .map_or("it links to a folder above it".into(), ToString::to_string);
+                    let reason = error.io_error().map_or(LOOP.into(), ToString::to_string);
                     if !path.file_name().is_some_and(is_clutter) {
                         unreadable.push((name_of(path), reason));
                     }
@@ -82,13 +89,31 @@ impl Listing {
     }
 }
 
+/// A link to a folder above this one is given, and not followed: it leads to the neighbours' photos.
 fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
     let walk = WalkDir::new(folder)
         .min_depth(1)
         .follow_links(true)
         .sort_by_file_name();
-    walk.into_iter()
-        .filter_entry(|entry| !is_clutter(entry.file_name()))
+    let mut entries = walk
+        .into_iter()
+        .filter_entry(|entry| !is_clutter(entry.file_name()));
+    std::iter::from_fn(move || {
+        let entry = entries.next()?;
+        if entry.as_ref().is_ok_and(|entry| leads_above(entry, folder)) {
+            entries.skip_current_dir();
+        }
+        Some(entry)
+    })
+}
+
+fn leads_above(entry: &DirEntry, folder: &Path) -> bool {
+    let is_above = || -> std::io::Result<bool> {
+        Ok(folder
+            .canonicalize()?
+            .starts_with(entry.path().canonicalize()?))
+    };
+    entry.path_is_symlink() && entry.file_type().is_dir() && is_above().unwrap_or(false)
 }
 
 /// Names what it cannot read.

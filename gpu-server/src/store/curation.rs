@@ -208,6 +208,7 @@ impl Store {
             ] {
                 run(db, sql, (gallery, &content))?;
             }
+            super::jobs::forget_inputs(db, gallery)?;
             faces::drop_unused(db, Some(&content))
         })?;
         self.settle()

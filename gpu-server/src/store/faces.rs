@@ -16,12 +16,42 @@ impl Store {
     pub fn photos(&self, gallery: GalleryId, model: &str) -> Result<Photos> {
         self.read(|db| {
             let mut photos = Photos::default();
+            photos.vectors.folder = self.path.parent().map(Into::into);
             let mut shown = db.prepare_cached(&format!("{SHOWN} ORDER BY 1"))?;
             for row in shown.query_map([gallery], |row| row.try_into())? {
                 let (name, content, caption): (String, String, Option<String>) = row?;
-                photos.add(name, caption, of_photo(db, gallery, &content, model)?);
+                photos.add(&name, caption, of_photo(db, gallery, &content, model)?)?;
             }
             Ok(photos)
+        })
+    }
+
+    /// For a benchmark: photos that are nothing but a name and a vector.
+    pub fn add_bare_vectors(
+        &self,
+        gallery: GalleryId,
+        model: &str,
+        photos: impl Iterator<Item = (String, Vec<f32>)>,
+    ) -> Result<()> {
+        self.write(|db| {
+            for (name, embedding) in photos {
+                run(
+                    db,
+                    "INSERT INTO files (gallery, name, content) VALUES (?1, ?2, ?2)",
+                    (gallery, &name),
+                )?;
+                insert(
+                    db,
+                    &name,
+                    model,
+                    &[PreparedFace {
+                        face: Face::default(),
+                        jpeg: Vec::new(),
+                        embedding,
+                    }],
+                )?;
+            }
+            Ok(())
         })
     }
 

@@ -28,7 +28,10 @@ pub enum Outcome {
         content: String,
         faces: Vec<PreparedFace>,
     },
-    Skipped(String),
+    Skipped {
+        reason: String,
+        may_pass: bool,
+    },
 }
 
 impl Store {
@@ -97,8 +100,10 @@ fn record(db: &Connection, gallery: GalleryId, model: &str, file: &FileRecord) -
     } = file;
     let (content, problem) = match outcome {
         Outcome::Read { content, .. } => (Some(content), None),
-        Outcome::Skipped(problem) => (None, Some(problem)),
+        Outcome::Skipped { reason, .. } => (None, Some(reason)),
     };
+    let sql = "SELECT content FROM files WHERE gallery = ? AND name = ? AND content IS NOT NULL";
+    let before: Option<String> = maybe(db, sql, (gallery, name))?;
     let written = match stamp {
         Some(stamp) => run(
             db,
@@ -116,14 +121,42 @@ fn record(db: &Connection, gallery: GalleryId, model: &str, file: &FileRecord) -
     let (Outcome::Read { content, faces }, 1..) = (outcome, written) else {
         return Ok(());
     };
-    // A caption follows a file that was edited, and one that was renamed.
-    let follow = "UPDATE OR IGNORE captions SET content = ?3 WHERE gallery = ?1 AND name = ?2 AND content != ?3
-                  AND NOT EXISTS (SELECT 1 FROM files WHERE gallery = ?1 AND content = captions.content)";
-    run(db, follow, (gallery, name, content))?;
-    let rename = "UPDATE captions SET name = ?2 WHERE gallery = ?1 AND content = ?3 AND name != ?2";
-    run(db, rename, (gallery, name, content))?;
+    follow(db, gallery, name, content, before.as_deref())?;
     if needs_faces(db, gallery, name, content, model)? {
         faces::insert(db, content, model, faces)?;
+    }
+    Ok(())
+}
+
+/// What administrators decided follows a file that was edited, and one that was renamed.
+fn follow(
+    db: &Connection,
+    gallery: GalleryId,
+    name: &str,
+    content: &str,
+    before: Option<&str>,
+) -> Result<()> {
+    for sql in [
+        "UPDATE OR IGNORE captions SET content = ?3 WHERE gallery = ?1 AND name = ?2 AND content != ?3
+         AND NOT EXISTS (SELECT 1 FROM files WHERE gallery = ?1 AND content = captions.content)",
+        "UPDATE captions SET name = ?2 WHERE gallery = ?1 AND content = ?3 AND name != ?2",
+        // Unless another photo of the gallery has been copied over it.
+        "UPDATE deleted SET content = ?3 WHERE gallery = ?1 AND name = ?2
+         AND NOT EXISTS (SELECT 1 FROM photos WHERE gallery = ?1 AND content = ?3)",
+        "INSERT OR IGNORE INTO deleted (gallery, name, content)
+         SELECT ?1, ?2, ?3 FROM deleted WHERE gallery = ?1 AND content = ?3 LIMIT 1",
+    ] {
+        run(db, sql, (gallery, name, content))?;
+    }
+    for table in ["wrong_faces", "recordings"]
+        .iter()
+        .filter(|_| before.is_some_and(|before| before != content))
+    {
+        let sql = format!(
+            "UPDATE OR IGNORE {table} SET content = ?3 WHERE gallery = ?1 AND content = ?2
+             AND NOT EXISTS (SELECT 1 FROM files WHERE gallery = ?1 AND content = ?2)"
+        );
+        run(db, &sql, (gallery, before, content))?;
     }
     Ok(())
 }

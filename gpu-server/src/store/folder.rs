@@ -28,7 +28,7 @@ impl DataFolder {
     }
 
     pub fn jobs(&self) -> PathBuf {
-        self.0.join("jobs")
+        self.0.join("sketchless-jobs")
     }
 
     pub fn create_jobs(&self) -> Result<()> {

@@ -165,3 +165,17 @@ fn rows(db: &Connection, filter: &str, params: impl Params) -> Result<Vec<JobRow
         .map(read)
         .collect()
 }
+
+/// For when something that a job has copied is deleted. An unfinished one gets a new id, so its
+/// folder goes and it begins afresh.
+pub(super) fn forget_inputs(db: &Connection, gallery: GalleryId) -> Result<()> {
+    let afresh = "INSERT OR REPLACE INTO jobs (gallery, state, settings, reason, base_model)
+                  SELECT gallery, state, settings, reason, base_model FROM jobs WHERE gallery = ? AND state != 'finished'";
+    run(db, afresh, [gallery])?;
+    run(
+        db,
+        "UPDATE jobs SET progress = json_set(progress, '$.samples', json('[]')) WHERE gallery = ?",
+        [gallery],
+    )
+    .map(drop)
+}

@@ -28,10 +28,15 @@ impl Store {
     }
 
     /// In place of the server's `own`.
-    pub fn choose_model(&self, gallery: GalleryId, id: &str, own: &str) -> Result<()> {
+    pub fn choose_model(&self, gallery: GalleryId, model: &StoredModel, own: &str) -> Result<()> {
+        let id = model.id()?;
         let sql = "UPDATE galleries SET previous_model = chosen_model, can_roll_back = 1, chosen_model = ?1,
                    chosen_over = ?2 WHERE id = ?3 AND chosen_model IS NOT ?1";
-        self.edit(gallery, |db| run(db, sql, (id, own, gallery)).map(drop))
+        self.edit(gallery, |db| {
+            insert(db, &id, model)
+                .and_then(|()| run(db, sql, (&id, own, gallery)))
+                .map(drop)
+        })
     }
 
     pub fn roll_back(&self, gallery: GalleryId, own: &str) -> Result<()> {
@@ -65,12 +70,7 @@ impl Store {
 /// Unless the store has one of that id.
 pub(super) fn insert(db: &Connection, id: &str, model: &StoredModel) -> Result<()> {
     if maybe::<String>(db, "SELECT id FROM models WHERE id = ?", [id])?.is_none() {
-        let row = (
-            id,
-            spelled(&model.framing),
-            model.card(())?,
-            model.weights(),
-        );
+        let row = (id, spelled(&model.framing), model.card()?, model.weights());
         run(
             db,
             "INSERT INTO models (id, framing, card, weights) VALUES (?, ?, ?, ?)",

@@ -119,11 +119,13 @@ impl Store {
     /// One, or with no `id` all of them.
     pub fn delete_recordings(&self, gallery: GalleryId, id: Option<i64>) -> Result<()> {
         let sql = "DELETE FROM recordings WHERE gallery = ? AND id = coalesce(?, id)";
-        let deleted = self.write(|db| run(db, sql, (gallery, id)))?;
-        ensure!(
-            deleted > 0 || id.is_none(),
-            Refused::Missing("the gallery has no such recording".into())
-        );
+        self.write(|db| match run(db, sql, (gallery, id))? {
+            0 if id.is_some() => {
+                Err(Refused::Missing("the gallery has no such recording".into()).into())
+            }
+            0 => Ok(()),
+            _ => super::jobs::forget_inputs(db, gallery),
+        })?;
         self.settle()
     }
 }

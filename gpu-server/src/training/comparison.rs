@@ -95,7 +95,7 @@ impl Comparison {
                 evidence: set.evidence,
                 drawings: trial.queries.len(),
                 // One photo gives no interval, and so can show nothing.
-                margin: Estimate::of(&gains).margin.min(100.0),
+                margin: (Estimate::of(&gains).margin * widening(gains.len())).min(100.0),
                 photos,
                 current,
                 new,
@@ -109,6 +109,12 @@ impl Comparison {
             sets,
         })
     }
+}
+
+/// Student's t over the normal 1.96, to within a few percent, since few photos may be held out.
+fn widening(photos: usize) -> f64 {
+    let each = 1.0 / (photos as f64 - 1.0);
+    1.0 + 1.21 * each + 1.44 * each.powi(2) + 2.83 * each.powi(4)
 }
 
 /// What people drew counts before what was derived.
@@ -140,7 +146,7 @@ fn judge(sets: &[Compared]) -> (Verdict, &'static str) {
     } else if gains(Evidence::Derived) && drawn_gain >= 0.0 {
         (
             Verdict::Better,
-            "The new model is better on drawings derived from the photos. People did not draw those, and will gain less.",
+            "The new model is better on drawings derived from the photos. People did not draw those, and their own drawings may gain nothing.",
         )
     } else {
         (
@@ -198,6 +204,13 @@ mod tests {
             margin: 2.0,
         };
         judge(&changes.iter().map(compared).collect::<Vec<_>>()).0
+    }
+
+    #[test]
+    fn few_photos_widen_the_interval_as_students_t_does() {
+        for (photos, t) in [(2, 12.71), (3, 4.30), (6, 2.57), (31, 2.04)] {
+            assert!((1.96 * widening(photos) / t - 1.0).abs() < 0.03, "{photos}");
+        }
     }
 
     #[test]

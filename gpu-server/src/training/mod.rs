@@ -7,6 +7,7 @@ mod examples;
 mod job;
 mod learners;
 mod loss;
+mod parity;
 mod preset;
 mod progress;
 mod recipe;
@@ -26,6 +27,7 @@ use job::Inputs;
 
 pub use comparison::Verdict;
 pub use job::{Job, Kind};
+pub use parity::Parity;
 pub use preset::Preset;
 pub use progress::Progress;
 pub use recipe::Overrides;

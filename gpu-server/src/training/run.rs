@@ -127,8 +127,10 @@ impl Run<'_> {
             started.elapsed().mul_f64(share)
         };
         let (mut losses, mut reported) = (Vec::new(), Instant::now());
+        let mut stepping = Duration::ZERO;
         self.show_progress(&state, first_step, None)?;
         for step in first_step + 1..=recipe.steps {
+            let began = Instant::now();
             let (loss, gradients) = learner.step(&module, recipe, step, &device)?;
             let value = loss.try_into_vec_as::<f32>()?[0];
             ensure!(
@@ -137,6 +139,7 @@ impl Run<'_> {
             );
             let gradients = GradientsParams::from_grads(gradients, &module);
             module = optimizer.step(learner.rate(recipe, step), module, gradients);
+            stepping += began.elapsed();
             losses.push(value);
             state.loss.add(step, recipe.steps, value.into());
             progress.set_message(format!("(loss {value:.2})"));
@@ -153,7 +156,8 @@ impl Run<'_> {
                     let heads = network.architecture.dimensions().len();
                     network.architecture.serve_head(validation.best_head(heads));
                     StoredModel::of(&network, self.job.framing, self.schedule.clone())?
-                        .save(self.out, &report)?;
+                        .made_by(&report)?
+                        .save(self.out)?;
                 }
                 checkpoint.save(&state, &module, &optimizer)?;
                 let outlook = format!(", {} left", HumanDuration(left(step)));
@@ -171,8 +175,16 @@ impl Run<'_> {
                 reported = Instant::now();
             }
         }
+        if let Some(each) = stepping.checked_div((recipe.steps - first_step) as u32) {
+            note(format!(
+                "A step took {:.1} ms on average.",
+                each.as_secs_f64() * 1e3
+            ));
+        }
         let report = self.report(&state)?;
-        StoredModel::open(Choice::Folder(self.out))?.save(self.out, &report)?;
+        StoredModel::open(Choice::Folder(self.out))?
+            .made_by(&report)?
+            .save(self.out)?;
         Ok(report)
     }
 

@@ -76,3 +76,66 @@ fn an_admin_makes_a_gallery_tidies_it_and_embeds_it() {
     wait_until_connected(&browser);
     assert_eq!(browser.texts(GALLERY), ["<b>Ada</b>", "pair.png"]);
 }
+
+#[test]
+fn from_uploading_through_training_and_switching_to_searching() {
+    let server = Server::start(serve_sample(1).args(["--device", "cpu"]));
+    let (admin, portraits) = (signed_in(&server), Portraits::new(21, 16));
+    create_gallery(&admin, "class");
+    drop_photos(
+        &admin,
+        &Vec::from_iter((0..16).map(|index| (Portraits::name(index), portraits.photo(index)))),
+    );
+    wait_until("they are indexed", || server.photos_in("class").len() == 16);
+    admin.click("#to-recordings");
+    admin.wait_for("#record[aria-pressed=false]");
+    admin.click("#record");
+    admin.wait_for("#record[aria-pressed=true]");
+
+    let pupil = Browser::open(
+        &server.url("/?gallery=class&portrait=portrait-003.png"),
+        WebGpu::NoAdapter,
+    );
+    pupil.wait_for(".model img");
+    draw_exactly(
+        &pupil,
+        &Drawing::from_json(&portraits.drawings()[2].to_string())
+            .unwrap()
+            .strokes,
+    );
+    settled_matches(&pupil);
+    pupil.click("#finish");
+    pupil.screenshot("consent");
+    assert_eq!(server.admin("GET /class/training", "")["recordings"], 0);
+    pupil.click("#agree");
+    pupil.wait_for("#agree[hidden]");
+    pupil.click("#review header button");
+    admin.click("#to-recordings");
+    admin.wait_for("#recordings .inked");
+    admin.screenshot("admin-recordings");
+
+    let embedding = || pupil.value("probe.detail().embedding");
+    let before = embedding();
+    admin.click("#to-training");
+    admin.type_into("#steps", "60");
+    admin.click("#train");
+    admin.wait_until("$('.plot path[d^=M]') && $('#samples img')?.naturalWidth");
+    admin.screenshot("admin-training");
+    admin.wait_for("#verdict table");
+    assert!(admin.texts("#verdict")[0].contains("not drawn by people"));
+    admin.screenshot("admin-trained");
+    // So short a run may or may not show a clear gain, and only one that does is offered.
+    let comparison =
+        server.admin("GET /class/training", "")["job"]["progress"]["comparison"].take();
+    let clicks: &[&str] = match comparison["verdict"].as_str() {
+        Some("better") => &["#switch"],
+        _ => &["#switch-anyway", "#confirm"],
+    };
+    assert_eq!(admin.texts("#switch, #switch-anyway").len(), 1);
+    clicks.iter().for_each(|button| admin.click(button));
+    wait_until("the open page has the new model", || embedding() != before);
+    assert_eq!(settled_matches(&pupil)[0], Portraits::name(2));
+    admin.click("#roll-back");
+    wait_until("it has the old one again", || embedding() == before);
+    assert_eq!(pupil.texts("#connection"), ["Connected"]);
+}

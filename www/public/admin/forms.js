@@ -1,4 +1,4 @@
-import { button, showDialog } from "../canvas/controls.js";
+import { showDialog } from "../canvas/controls.js";
 import { html } from "../canvas/dom.js";
 import { failure, shown } from "./api.js";
 
@@ -28,7 +28,7 @@ export function form(act, ...fields) {
  */
 export function confirmed(question, consequence, verb, act) {
   const onclick = shown(() => (dialog.close(), act()));
-  const footer = html("footer", {}, button("clear", verb, { id: "confirm", class: "primary", onclick }));
+  const footer = html("footer", {}, html("button", { id: "confirm", class: "primary", onclick }, verb));
   const dialog = showDialog(document.body, "question", question, html("p", {}, consequence), footer);
 }
 

@@ -3,7 +3,8 @@
 /** @import { GalleryState } from "./api.js" */
 /** @import { Curve } from "./figures.js" */
 import { html, say } from "../canvas/dom.js";
-import { call, pathOf, shown, thumbnail } from "./api.js";
+import { download } from "../canvas/files.js";
+import { call, pathOf, send, shown, thumbnail } from "./api.js";
 import { chart, inked } from "./figures.js";
 import { confirmed, counted, form } from "./forms.js";
 
@@ -27,7 +28,8 @@ export class TrainingTab {
   #verdict = html("div", { id: "verdict" });
   #charts = html("div", { class: "charts" });
   #samples = html("div", { id: "samples" });
-  element = html("div", {}, this.#model, this.#state, this.#verdict, this.#actions, this.#charts, this.#samples);
+  #travel = html("footer");
+  element = html("div", {}, this.#travel, this.#state, this.#verdict, this.#actions, this.#charts, this.#samples);
   /** @type {Map<HTMLElement, string>} What each part shows, so that one is rebuilt only when that changes. */
   #shown = new Map();
   /** @type {GalleryState} */
@@ -39,6 +41,17 @@ export class TrainingTab {
    */
   constructor(gallery) {
     this.#gallery = gallery;
+    const path = pathOf(gallery, "/model");
+    const save = shown(async () => download(await (await send("GET", `api/v1/admin/galleries${path}`)).blob(), "model.zip"));
+    const chooser = html("input", { id: "model-file", type: "file", accept: ".zip", hidden: true });
+    chooser.onchange = () => {
+      const [file] = chooser.files ?? [];
+      const consequence = "It has not been compared with the current one on these photos. You can roll back.";
+      if (file) confirmed(`Switch to ${file.name}?`, consequence, "Switch", () => call("PUT", path, {}, file));
+      chooser.value = "";
+    };
+    const upload = html("button", { onclick: () => chooser.click() }, "Upload a model…");
+    this.#travel.append(this.#model, html("button", { id: "download", onclick: save }, "Download it"), upload, chooser);
   }
 
   /** @returns {Promise<void>} */
@@ -49,7 +62,7 @@ export class TrainingTab {
     if (this.element.isConnected) this.#timer = setTimeout(() => this.update(), POLL_MS);
     if (!training) return;
     const { job, chosen_model: chosen, switching, can_roll_back: canRollBack } = training;
-    const model = chosen ? "a model that was trained here" : "the server's own model";
+    const model = chosen ? "a model of its own" : "the server's own model";
     say(this.#model, switching ? `Switching to ${model}. The old one answers meanwhile.` : `This gallery is searched with ${model}.`);
     say(this.#state, wordsFor(training));
     const progress = job?.progress;

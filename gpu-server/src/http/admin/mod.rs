@@ -2,20 +2,26 @@
 
 mod galleries;
 mod keys;
+mod models;
 mod photos;
 mod recordings;
 mod training;
+
+use std::io::{Cursor, Write};
 
 use anyhow::Result;
 use axum::Json;
 use axum::extract::rejection::{JsonRejection, QueryRejection};
 use axum::extract::{FromRequestParts, Path, Query};
-use axum::http::StatusCode;
 use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use tokio::task::block_in_place;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 use super::{ApiError, App};
 use crate::store::{GalleryRow, Store};
@@ -50,6 +56,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(training::resume_job))
         .routes(routes!(training::switch_model))
         .routes(routes!(training::roll_back))
+        .routes(routes!(models::download_model, models::upload_model))
         .routes(routes!(recordings::set_recording))
         .routes(routes!(
             recordings::list_recordings,
@@ -107,4 +114,20 @@ impl Managed {
             self.app.library.catch_up().map(|_| outcome)
         })
     }
+}
+
+/// A zip of the files that `fill` adds, each by its name and its bytes.
+fn zipped(
+    fill: impl FnOnce(&mut dyn FnMut(&str, &[u8]) -> Result<()>) -> Result<()>,
+) -> Result<Response> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    fill(&mut |name, bytes| {
+        zip.start_file(name, SimpleFileOptions::default())?;
+        Ok(zip.write_all(bytes)?)
+    })?;
+    Ok((
+        [(header::CONTENT_TYPE, "application/zip")],
+        zip.finish()?.into_inner(),
+    )
+        .into_response())
 }

@@ -1,14 +1,10 @@
-use std::io::{Cursor, Write};
-
 use axum::Json;
-use axum::http::{StatusCode, header};
+use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
-use super::{ApiError, Asked, Done, GalleryName, Managed, Sent};
+use super::{ApiError, Asked, Done, GalleryName, Managed, Sent, zipped};
 use crate::http::openapi::File;
 use crate::store::Recording;
 
@@ -79,13 +75,5 @@ pub async fn delete_recordings(gallery: Managed, doomed: Asked<Doomed>) -> Done 
     responses((status = OK, body = File, content_type = "application/zip"))
 )]
 pub async fn export_recordings(gallery: Managed) -> Result<impl IntoResponse, ApiError> {
-    let archive = gallery.read(|store, row| {
-        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        store.export_recordings(row.id, |name, bytes| {
-            zip.start_file(name, SimpleFileOptions::default())?;
-            Ok(zip.write_all(bytes)?)
-        })?;
-        Ok(zip.finish()?.into_inner())
-    })?;
-    Ok(([(header::CONTENT_TYPE, "application/zip")], archive))
+    gallery.read(|store, row| zipped(|add| store.export_recordings(row.id, add)))
 }

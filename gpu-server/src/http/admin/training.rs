@@ -106,7 +106,7 @@ pub async fn switch_model(gallery: Managed, insisting: Asked<Insisting>) -> Done
             refusal("It was compared with another model than the gallery has now.")
         );
         store
-            .choose_model(row.id, &model, &library.model_id)
+            .choose_model(row.id, &store.model(&model)?, &library.model_id)
             .map(|()| StatusCode::NO_CONTENT)
     })
 }

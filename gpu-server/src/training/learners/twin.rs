@@ -1,17 +1,19 @@
 //! The default model: two small encoders, trained on partial drawings.
 
 use std::path::Path;
+use std::sync::Mutex;
 
 use anyhow::{Result, bail};
 use burn::optim::ModuleOptimizer;
 use burn::prelude::*;
 use sketchless_shared::model::{
-    Architecture, EncoderConfig, Layer, TraitWeights, TwinConfig, TwinEncoders,
+    Architecture, EncoderConfig, Example, Layer, TraitWeights, TwinConfig, TwinEncoders,
 };
 use sketchless_shared::prepass::FrameFormat;
 
 use super::twin_dataset::Dataset;
 use super::{Learner, Step, muon, twin_data};
+use crate::data::augment::SYMBOLS_SHARE;
 use crate::evaluation::Schedule;
 use crate::model::{Choice, FeatureCache, Layers, Network, StoredModel};
 use crate::photo::{Framing, Lens};
@@ -31,16 +33,21 @@ const FROM_SCRATCH: Recipe = Recipe {
     seed: 0,
 };
 const TUNING: Recipe = Recipe {
-    steps: 800,
+    steps: 700,
     batch: 64,
-    learning_rate: 0.002,
+    learning_rate: 0.001,
     seed: 0,
 };
+
+/// What tells one face of a gallery from the next is in its lines, more than in a beginner's symbols.
+const TUNING_SYMBOLS_SHARE: f64 = 0.2;
 
 struct TwinLearner {
     config: TwinConfig,
     dataset: Dataset,
     start: Option<StoredModel>,
+    /// The next step's batch, which is made while the device works on this one's.
+    ahead: Mutex<Option<Vec<Example>>>,
 }
 
 pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<Report> {
@@ -81,6 +88,7 @@ pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<Report> {
         config,
         dataset,
         start,
+        ahead: Mutex::default(),
     };
     let frames = learner.validation();
     let mut report = run.complete(learner)?;
@@ -90,7 +98,7 @@ pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<Report> {
     let load = |model: StoredModel| model.on(device, &FeatureCache::holding(0));
     let networks = [&load(current)?, &load(new.clone())?];
     report.comparison = Some(Comparison::of(&data.sets, networks, job.framing, &frames)?);
-    new.save(&job.out, &report)?;
+    new.made_by(&report)?.save(&job.out)?;
     if let Some(path) = &job.progress {
         let comparison = report.comparison.clone();
         Progress {
@@ -162,16 +170,26 @@ impl Learner for TwinLearner {
         step: usize,
         _device: &Device,
     ) -> Result<Step> {
-        let examples = self.dataset.batch(step, recipe, &self.config)?;
+        let symbols = if self.start.is_some() {
+            TUNING_SYMBOLS_SHARE
+        } else {
+            SYMBOLS_SHARE
+        };
+        let batch = |step| self.dataset.batch(step, recipe, &self.config, symbols);
+        let mut ahead = self.ahead.lock().expect("no holder panics");
+        let examples = ahead.take().map_or_else(|| batch(step), Ok)?;
         // Shape is learned first, and the traits on what the encoders can see by then.
         let knows_shape = self.start.is_some() || step * 9 > recipe.steps * 5;
-        let has_traits = self.config.trait_weights.is_some() && knows_shape;
-        Ok(
-            twin.differentiate(&examples, |frames, photos| match has_traits {
-                true => loss::with_traits(frames, photos, &examples),
-                false => loss::contrastive(frames, photos),
-            })?,
-        )
+        let loss = |frames, photos| match self.config.trait_weights.is_some() && knows_shape {
+            true => loss::with_traits(frames, photos, &examples),
+            false => loss::contrastive(frames, photos),
+        };
+        std::thread::scope(|scope| {
+            let next = scope.spawn(|| batch(step + 1));
+            let outcome = twin.differentiate(&examples, loss);
+            *ahead = Some(next.join().expect("making a batch does not panic")?);
+            Ok(outcome?)
+        })
     }
 
     fn validation(&self) -> Schedule {

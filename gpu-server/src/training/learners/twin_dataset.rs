@@ -207,6 +207,7 @@ impl Dataset {
         step: usize,
         recipe: &Recipe,
         architecture: &TwinConfig,
+        symbols_share: f64,
     ) -> Result<Vec<Example>> {
         let stream = |slot: usize| recipe.random(step, slot);
         let mut picker = stream(0);
@@ -221,6 +222,7 @@ impl Dataset {
                 &entry.subject,
                 &self.cutouts(entry)?,
                 architecture,
+                symbols_share,
                 &mut stream(slot + 1),
             ))
         };

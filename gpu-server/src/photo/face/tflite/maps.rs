@@ -97,6 +97,15 @@ impl Maps {
 
     /// Each channel by itself. `kernel` is by row, column and channel.
     pub fn convolved_apart(&self, window: Window, kernel: &[f32], bias: &[f32]) -> Self {
+        // With the widest vector instructions that the CPU has.
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || self.convolve_apart(window, kernel, bias),
+        )
+    }
+
+    #[inline(always)]
+    fn convolve_apart(&self, window: Window, kernel: &[f32], bias: &[f32]) -> Self {
         let mut result = Self::filled(window.fit(self.height).0, window.fit(self.width).0, bias);
         let channels = self.channels;
         for (tap, weights) in kernel.chunks(channels).enumerate() {

@@ -1,0 +1,178 @@
+//! People who replay drawings stroke by stroke, each with one frame in flight, as the page has.
+
+use std::net::TcpStream;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use sketchless_shared::drawing::Drawing;
+use sketchless_shared::prepass::{FrameFormat, rasterise};
+use sketchless_shared::protocol::{
+    DEFAULT_MATCHES, FrameRequest, SearchRequest, ServerMessage, StrokesRequest, Timings,
+};
+use tungstenite::{Message, WebSocket};
+
+use super::server::Server;
+use crate::terminal::progress_bar;
+
+/// They are made in advance, so that the people take little of the machine.
+const MOST_FRAMES: usize = 3000;
+
+static FRAMES: OnceLock<Vec<Message>> = OnceLock::new();
+
+pub struct Timed {
+    due: Instant,
+    pub answer_ms: f32,
+    pub server: Timings,
+    /// The frames that this one replaced.
+    pub dropped: usize,
+    pub memory_mb: f32,
+}
+
+pub struct Crowd<'a> {
+    pub server: &'a Server,
+    pub drawings: &'a [Drawing],
+    /// Between one person's frames. With none, each is due when the last has been answered.
+    pub pause: Duration,
+}
+
+impl Crowd<'_> {
+    /// Until `strokes` frames have been answered in all. Gives them in order of time.
+    pub fn draw(&self, people: usize, strokes: usize) -> Result<Vec<Timed>> {
+        let (sent, progress) = (AtomicUsize::new(0), progress_bar("Drawing", strokes));
+        let goes_on = || {
+            progress.inc(1);
+            sent.fetch_add(1, Relaxed) < strokes
+        };
+        let mut timed = Vec::new();
+        std::thread::scope(|scope| {
+            let goes_on = &goes_on;
+            let threads = Vec::from_iter(
+                (0..people).map(|at| scope.spawn(move || self.person(at, people, "", goes_on))),
+            );
+            threads.into_iter().try_for_each(|person| {
+                person
+                    .join()
+                    .expect("a person does not panic")
+                    .map(|own| timed.extend(own))
+            })
+        })?;
+        timed.sort_by_key(|it: &Timed| it.due);
+        Ok(timed)
+    }
+
+    pub fn person(
+        &self,
+        number: usize,
+        people: usize,
+        query: &str,
+        goes_on: &(dyn Fn() -> bool + Sync),
+    ) -> Result<Vec<Timed>> {
+        let connection = TcpStream::connect(&self.server.address)?;
+        connection.set_nodelay(true)?;
+        let url = format!(
+            "ws://{}/api/v1/stream?deflate=true&{query}",
+            self.server.address
+        );
+        let (mut socket, _) = tungstenite::client(url, connection)?;
+        let ServerMessage::Hello { frame, strokes, .. } = receive(&mut socket)? else {
+            bail!("the server did not begin with its hello");
+        };
+        let frames = FRAMES.get_or_init(|| messages(self.drawings, frame, strokes));
+        let mut random = crate::data::random(0, number as u64);
+        // People keep no common beat, so their frames sometimes come together.
+        let mut gap = || {
+            self.pause
+                .mul_f32(rand::RngExt::random_range(&mut random, 0.5..1.5))
+        };
+        let (mut due, mut timed) = (Instant::now() + gap(), Vec::new());
+        for message in frames
+            .iter()
+            .cycle()
+            .skip(number * frames.len() / people)
+            .take_while(|_| goes_on())
+        {
+            let (mut dropped, mut next) = (0, due + gap());
+            while next <= Instant::now() && !self.pause.is_zero() {
+                (dropped, due, next) = (dropped + 1, next, next + gap());
+            }
+            std::thread::sleep(due.saturating_duration_since(Instant::now()));
+            socket.send(message.clone())?;
+            let server = loop {
+                match receive(&mut socket)? {
+                    ServerMessage::Answer(answer) => break answer.timings,
+                    ServerMessage::Error(error) => {
+                        bail!("the server did not answer a frame: {}", error.error)
+                    }
+                    _ => {}
+                }
+            };
+            let (answer_ms, memory_mb) = (
+                due.elapsed().as_secs_f32() * 1e3,
+                self.server.memory.now_mb(),
+            );
+            timed.push(Timed {
+                due,
+                answer_ms,
+                server,
+                dropped,
+                memory_mb,
+            });
+            due = if self.pause.is_zero() {
+                Instant::now()
+            } else {
+                next
+            };
+        }
+        Ok(timed)
+    }
+}
+
+fn messages(drawings: &[Drawing], format: FrameFormat, takes_strokes: bool) -> Vec<Message> {
+    let prefixes = drawings.iter().flat_map(|drawing| {
+        (1..=drawing.strokes.len()).map(|count| Drawing {
+            strokes: drawing.strokes[..count].to_vec(),
+        })
+    });
+    // The stream refuses a blank frame, which ink that is wholly off the canvas gives.
+    let inked = prefixes
+        .map(|prefix| (rasterise(&prefix, format), prefix))
+        .filter(|(frame, _)| !frame.is_blank());
+    let message = |(sequence, (frame, drawing))| {
+        let (k, steering, lesson) = (DEFAULT_MATCHES, Default::default(), Default::default());
+        match takes_strokes {
+            true => Message::text(
+                StrokesRequest {
+                    sequence,
+                    search: SearchRequest {
+                        drawing,
+                        k,
+                        steering,
+                        lesson,
+                    },
+                }
+                .to_json(),
+            ),
+            false => Message::binary(
+                FrameRequest {
+                    sequence,
+                    k,
+                    frame,
+                    steering,
+                    lesson,
+                }
+                .deflated(),
+            ),
+        }
+    };
+    (0..).zip(inked.take(MOST_FRAMES)).map(message).collect()
+}
+
+fn receive(socket: &mut WebSocket<TcpStream>) -> Result<ServerMessage> {
+    loop {
+        if let Message::Text(text) = socket.read()? {
+            return Ok(serde_json::from_str(&text)?);
+        }
+    }
+}
