@@ -133,3 +133,21 @@ fn a_model_of_format_1_answers_as_it_always_has() {
         assert!((found - expected).abs() < 1e-5, "{response}");
     }
 }
+
+#[test]
+fn a_lone_small_face_in_a_wide_view_is_found() {
+    let portraits = Portraits::new(0, 1);
+    let small = image::load_from_memory(&portraits.photo(0))
+        .unwrap()
+        .thumbnail(128, 128);
+    let mut view = image::RgbImage::from_pixel(1536, 1024, image::Rgb([150, 170, 190]));
+    image::imageops::replace(&mut view, &small.into_rgb8(), 900, 500);
+    view.save(portraits.path("photos").join(Portraits::name(0)))
+        .unwrap();
+    let server = Server::of_folder(&portraits.path("photos"));
+    let (_, portrait) = crate::support::server::outcome(server.get("/api/v1/portrait"));
+    let path = format!("/{}", portrait["thumbnail"].as_str().unwrap());
+    let thumbnail =
+        image::load_from_memory(&server.get(&path).body_mut().read_to_vec().unwrap()).unwrap();
+    assert!(thumbnail.width() < 160, "{}", thumbnail.width());
+}

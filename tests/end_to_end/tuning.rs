@@ -195,7 +195,9 @@ fn a_job_outlasts_a_stop_a_kill_9_and_a_lack_of_memory() {
     wait_until("it has stopped", || has_ended(&trainer));
 
     server.admin("POST /default/training/resume", "");
-    wait_until("it runs again", || trainer_of(&server) != trainer);
+    wait_until("it takes steps again", || {
+        trainer_of(&server) != trainer && log().contains("Resuming from step")
+    });
     succeed(Command::new("prlimit").args(["--as=1000000", "--pid", &trainer_of(&server)]));
     wait_until("it has failed", || job(&server)["state"] == "failed");
     assert!(

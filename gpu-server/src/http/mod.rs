@@ -1,6 +1,7 @@
 //! Routes, access and limits. Retrieval itself is in `gallery` and `engine`.
 
 mod access;
+mod address;
 mod admin;
 mod api;
 mod assets;
@@ -27,7 +28,8 @@ use utoipa_axum::routes;
 use crate::library::Library;
 use error::ApiError;
 
-pub use access::{Origin, Policy, PublicUrl};
+pub use access::Policy;
+pub use address::{Origin, PublicUrl};
 pub use admin::{link, qr_code};
 pub use connections::serve;
 pub use openapi::described;

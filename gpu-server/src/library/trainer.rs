@@ -206,6 +206,7 @@ fn explain(status: ExitStatus, folder: &Path) -> String {
         "memory allocation of",
         "out of memory",
         "OutOfMemory",
+        "failed to spawn thread",
         "Cannot allocate",
     ]
     .iter()

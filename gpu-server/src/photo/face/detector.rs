@@ -8,6 +8,7 @@ use image::imageops::{self, FilterType};
 use sketchless_shared::geometry::{Point, between, distance};
 
 use super::tflite::Graph;
+use super::{MESH_SIDE, landmarks};
 use crate::photo::Region;
 
 pub(super) static NETWORK: LazyLock<Graph> = LazyLock::new(|| {
@@ -81,12 +82,23 @@ pub fn find_faces(photo: &RgbImage) -> Vec<Face> {
         // A small face is placed better from close by, and a large one from afar.
         faces.retain(|face| face.size > PORTRAIT_FACE || !closer.iter().any(|it| it.is_same(face)));
         closer.retain(|face| !faces.iter().any(|known| known.is_same(face)));
-        faces.extend(closer);
+        // Alone in a picture, a digit or a knot of wood can pass for a small face.
+        let is_figment =
+            faces.is_empty() && matches!(closer[..], [face] if !has_landmarks(photo, &face));
+        faces.extend(closer.into_iter().filter(|_| !is_figment));
     }
     faces.retain(|face| face.size * longer as f32 >= SMALLEST_FACE_PIXELS);
     faces.sort_by(|a, b| b.size.total_cmp(&a.size));
     faces.truncate(MOST_FACES);
     faces
+}
+
+fn has_landmarks(photo: &RgbImage, face: &Face) -> bool {
+    let around = Region {
+        centre: face.centre,
+        side: face.size * 1.5,
+    };
+    landmarks(&around.cut(photo, 0.0, MESH_SIDE).square(MESH_SIDE)).is_some()
 }
 
 fn look(photo: &RgbImage, side: u32, least_logit: f32) -> Vec<Face> {
