@@ -77,6 +77,8 @@ pub(super) fn with_aligned(frames: &Pictures, alignments: &[Alignment]) -> Pictu
         .zip(values.par_chunks_mut(side * side));
     pictures
         .zip(alignments)
+        // For a few frames, waking another thread takes longer than the work.
+        .with_min_len(8)
         .for_each(|((frame, result), &alignment)| {
             let pixels = frame.iter().zip(on_guide(frame, side, alignment));
             for (result, (&[placed, fitted], aligned)) in result.iter_mut().zip(pixels) {

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::normalisation::Activation;
+use super::panels::{Panels, Windows};
 use crate::model::Matrix;
 
 /// One thread's share. It is fixed, so that sums do not depend on the number of threads.
@@ -18,6 +19,7 @@ pub struct Convolution {
     pub outputs: usize,
     /// By row, column, input and then output.
     pub kernel: Vec<f32>,
+    pub panels: Panels,
 }
 
 /// Maps as the layer before left them, and what is still to be done to them.
@@ -36,17 +38,22 @@ impl Convolution {
         let (each_in, each_out) = self.picture_sizes();
         let mut output = vec![0.0; input.maps.len() / each_in * each_out];
         let tile = self.pictures_a_product();
+        let starts = self.window_starts(tile);
         let groups = input.maps.par_chunks(PICTURES_A_GROUP * each_in);
         groups
             .zip(output.par_chunks_mut(PICTURES_A_GROUP * each_out))
             .for_each(|(maps, output)| {
-                let mut windows = Vec::new();
+                let mut padded = Vec::new();
                 for (maps, output) in
                     (maps.chunks(tile * each_in)).zip(output.chunks_mut(tile * each_out))
                 {
-                    self.gather(Input { maps, ..input }, &mut windows);
-                    Matrix::new(&windows, 9 * self.inputs)
-                        .times_into(Matrix::new(&self.kernel, self.outputs), output);
+                    self.pad(Input { maps, ..input }, &mut padded);
+                    let windows = Windows {
+                        maps: &padded,
+                        starts: &starts[..output.len() / self.outputs],
+                        pitch: self.pitch(),
+                    };
+                    self.panels.multiply(windows, output);
                 }
             });
         output
@@ -56,11 +63,12 @@ impl Convolution {
         let (each_in, each_out) = self.picture_sizes();
         let tile = self.pictures_a_product();
         let of_group = |(maps, of_output): (&[f32], &[f32])| {
-            let (mut windows, mut sum) = (Vec::new(), vec![0.0; self.kernel.len()]);
+            let (mut padded, mut windows) = (Vec::new(), Vec::new());
+            let mut sum = vec![0.0; self.kernel.len()];
             for (maps, of_output) in
                 (maps.chunks(tile * each_in)).zip(of_output.chunks(tile * each_out))
             {
-                self.gather(Input { maps, ..input }, &mut windows);
+                self.gather(Input { maps, ..input }, &mut padded, &mut windows);
                 (Matrix::new(&windows, 9 * self.inputs).transposed())
                     .times_onto(Matrix::new(of_output, self.outputs), &mut sum);
             }
@@ -116,20 +124,30 @@ impl Convolution {
         (self.side + 2) * self.inputs
     }
 
-    /// Visits where each row of each window begins in such a map.
-    fn for_window_rows(&self, mut visit: impl FnMut(usize)) {
-        for y in (0..self.side).step_by(self.stride) {
-            for x in (0..self.side).step_by(self.stride) {
-                (y..y + 3).for_each(|row| visit(row * self.pitch() + x * self.inputs));
+    /// Where each window begins in so many such maps.
+    fn window_starts(&self, pictures: usize) -> Vec<usize> {
+        let (places, mut starts) = ((0..self.side).step_by(self.stride), Vec::new());
+        for picture in 0..pictures {
+            for y in places.clone() {
+                let row = (picture * (self.side + 2) + y) * self.pitch();
+                starts.extend(places.clone().map(|x| row + x * self.inputs));
             }
+        }
+        starts
+    }
+
+    fn for_window_rows(&self, pictures: usize, mut visit: impl FnMut(usize)) {
+        for start in self.window_starts(pictures) {
+            (0..3).for_each(|row| visit(start + row * self.pitch()));
         }
     }
 
-    fn gather(&self, input: Input, windows: &mut Vec<f32>) {
+    /// Leaves the margins of a used `padded` as they are.
+    fn pad(&self, input: Input, padded: &mut Vec<f32>) {
         let (row, pitch) = (self.side * self.inputs, self.pitch());
-        let mut padded = vec![0.0; (self.side + 2) * pitch];
-        windows.clear();
-        for picture in input.maps.chunks(self.side * row) {
+        let (pictures, size) = (input.maps.chunks(self.side * row), (self.side + 2) * pitch);
+        padded.resize(pictures.len() * size, 0.0);
+        for (picture, padded) in pictures.zip(padded.chunks_mut(size)) {
             let inner = padded[pitch + self.inputs..].chunks_mut(pitch);
             for (from, to) in picture.chunks(row).zip(inner) {
                 match input.activation {
@@ -137,8 +155,15 @@ impl Convolution {
                     None => to[..row].copy_from_slice(from),
                 }
             }
-            self.for_window_rows(|at| windows.extend_from_slice(&padded[at..at + 3 * self.inputs]));
         }
+    }
+
+    fn gather(&self, input: Input, padded: &mut Vec<f32>, windows: &mut Vec<f32>) {
+        self.pad(input, padded);
+        windows.clear();
+        self.for_window_rows(input.maps.len() / self.picture_sizes().0, |at| {
+            windows.extend_from_slice(&padded[at..at + 3 * self.inputs]);
+        });
     }
 
     fn scatter(&self, windows: &[f32], maps: &mut [f32]) {
@@ -147,7 +172,7 @@ impl Convolution {
         let mut window_rows = windows.chunks_exact(3 * self.inputs);
         for picture in maps.chunks_mut(self.side * row) {
             padded.fill(0.0);
-            self.for_window_rows(|at| {
+            self.for_window_rows(1, |at| {
                 add(&mut padded[at..], window_rows.next().unwrap_or_default());
             });
             let inner = padded[pitch + self.inputs..].chunks(pitch);

@@ -5,6 +5,7 @@
 
 mod convolution;
 mod normalisation;
+mod panels;
 
 use burn::prelude::*;
 use burn::tensor::Gradients;
@@ -13,6 +14,7 @@ use super::batch::Pictures;
 use super::encoder::Block;
 use convolution::{Convolution, Input};
 use normalisation::Activation;
+use panels::Panels;
 
 /// The blocks as they stand, for embedding.
 #[derive(Debug)]
@@ -118,12 +120,14 @@ impl Tape {
 fn convolution_of(block: &Block, side: usize) -> Convolution {
     let kernel = block.conv.weight.val().without_autodiff();
     let [outputs, inputs, ..] = kernel.dims();
+    let kernel = numbers(kernel.permute([2, 3, 1, 0]));
     Convolution {
         side,
         stride: block.conv.stride[0],
         inputs,
         outputs,
-        kernel: numbers(kernel.permute([2, 3, 1, 0])),
+        panels: Panels::new(&kernel, outputs),
+        kernel,
     }
 }
 
