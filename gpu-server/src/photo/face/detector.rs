@@ -82,10 +82,11 @@ pub fn find_faces(photo: &RgbImage) -> Vec<Face> {
         // A small face is placed better from close by, and a large one from afar.
         faces.retain(|face| face.size > PORTRAIT_FACE || !closer.iter().any(|it| it.is_same(face)));
         closer.retain(|face| !faces.iter().any(|known| known.is_same(face)));
-        // Alone in a picture, a digit or a knot of wood can pass for a small face.
-        let is_figment =
-            faces.is_empty() && matches!(closer[..], [face] if !has_landmarks(photo, &face));
-        faces.extend(closer.into_iter().filter(|_| !is_figment));
+        faces.extend(closer);
+    }
+    // Alone in a picture, a digit or a knot of wood can pass for a small face.
+    if matches!(faces[..], [face] if face.size <= PORTRAIT_FACE && !has_landmarks(photo, &face)) {
+        faces.clear();
     }
     faces.retain(|face| face.size * longer as f32 >= SMALLEST_FACE_PIXELS);
     faces.sort_by(|a, b| b.size.total_cmp(&a.size));
