@@ -24,7 +24,7 @@ const FINISHED_SHARE: f64 = 0.1;
 /// These two are for a photo without a face. Its edges add to the few sketches that a user has, and
 /// with so few, what little there is to learn is learned from whole ones.
 const EDGES_SHARE: f64 = 0.25;
-const FINISHED_THINGS_SHARE: f64 = 0.5;
+const FINISHED_THINGS_SHARE: f64 = 0.7;
 
 /// A changed photo, and the start of a drawing of that changed photo.
 pub fn sample(
@@ -64,7 +64,7 @@ pub fn sample(
 
     // A tracing has the whole photo under it, and a freehand drawing at most the guide.
     let is_tracing =
-        !is_rough && random.random_bool(if cutouts.head.is_some() { 0.25 } else { 0.45 });
+        !is_rough && !subject.is_freehand && random.random_bool(if is_thing { 0.45 } else { 0.25 });
     let head = (cutouts.head.as_ref())
         .filter(|_| cutouts.whole.is_none() || !is_tracing && random.random_bool(0.95));
     let view = match head {
@@ -91,7 +91,12 @@ pub fn sample(
         }
     }
 
-    view.redraw(&mut drawing);
+    // Were a freehand sketch tilted and bent with its photo, that would be easier to learn than a likeness.
+    if subject.is_freehand && sketch.is_some() {
+        view.flip_alike(&mut drawing);
+    } else {
+        view.redraw(&mut drawing);
+    }
     let alignment = if is_tracing {
         unskilled::trace(&mut drawing, random);
         Alignment::IN_PLACE

@@ -6,6 +6,7 @@ pub mod crop;
 pub mod drawings_file;
 pub mod embeddings_file;
 pub mod episode;
+pub mod freehand;
 pub mod hand;
 pub mod likeness;
 pub mod outline;

@@ -23,6 +23,8 @@ pub struct Subject {
     pub likeness: Option<Likeness>,
     /// Traced from pictures, with their strongest strokes first.
     pub sketches: Vec<Drawing>,
+    /// Whether [`super::freehand`] found that the sketches share the photo's look but not its outline.
+    pub is_freehand: bool,
     /// As people drew them, stroke by stroke.
     pub drawings: Vec<Drawing>,
     /// Empty where there is a face, unless there is nothing else to draw from.
@@ -84,13 +86,17 @@ impl Subject {
             sketches: made
                 .sketches
                 .into_iter()
-                .map(|sketch| over_face(sketch, face))
+                .map(|sketch| match face {
+                    Some(face) => over_head(sketch, face.head()),
+                    None => sketch.traced,
+                })
                 .collect(),
             drawings: made
                 .drawings
                 .into_iter()
                 .map(|drawing| on_photo(on_guide(drawing), canvas))
                 .collect(),
+            is_freehand: false,
             canvas,
             likeness,
             edges,
@@ -116,10 +122,7 @@ fn on_guide(mut drawing: Drawing) -> Drawing {
 }
 
 /// A sketch that was not traced over its photo is moved onto the head, or most of it would be cropped.
-fn over_face(Sketch { page, mut traced }: Sketch, face: Option<Face>) -> Drawing {
-    let Some(head) = face.map(|face| face.head()) else {
-        return traced;
-    };
+fn over_head(Sketch { page, mut traced }: Sketch, head: Region) -> Drawing {
     let ink = Bounds::around(traced.points());
     let drawn = find_faces(&image::buffer::ConvertBuffer::convert(&page.0))
         .first()
@@ -160,14 +163,15 @@ mod tests {
             page: Page::inked(&portrait.drawing()),
             traced: portrait.drawing(),
         };
+        let head = |photo: &RgbImage| find_faces(photo)[0].head();
         assert_eq!(
-            over_face(sketch(), find_faces(&portrait.photo()).pop()),
+            over_head(sketch(), head(&portrait.photo())),
             portrait.drawing()
         );
 
         let mut wide = RgbImage::from_pixel(1152, 1152, Rgb([200; 3]));
         imageops::replace(&mut wide, &portrait.photo(), 768, 0);
-        let ink = Bounds::around(over_face(sketch(), find_faces(&wide).pop()).points());
+        let ink = Bounds::around(over_head(sketch(), head(&wide)).points());
         assert!(
             distance(ink.centre(), [5.0 / 6.0, 1.0 / 6.0]) < 0.06 && ink.longer_side() < 0.4,
             "{ink:?}"

@@ -116,6 +116,13 @@ impl<'a> View<'a> {
         })
     }
 
+    /// Flips a drawing if the photo is flipped, and changes nothing else.
+    pub fn flip_alike(&self, drawing: &mut Drawing) {
+        if self.scale[0] < 0.0 {
+            drawing.map_points(|[x, y]| [1.0 - x, y]);
+        }
+    }
+
     /// Changes a drawing that lies over the whole photo, and erases it where the photo ends.
     pub fn redraw(&self, drawing: &mut Drawing) {
         drawing.map_points(|point| self.place(point));

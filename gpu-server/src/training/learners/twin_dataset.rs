@@ -16,7 +16,7 @@ use sketchless_shared::model::{Example, TwinConfig};
 use crate::data::drawings_file::Depiction;
 use crate::data::pair_list::Pair;
 use crate::data::subject::{Cutouts, Depictions, Subject};
-use crate::data::{augment, episode, group_by};
+use crate::data::{augment, episode, freehand, group_by};
 use crate::photo::face::Face;
 use crate::photo::{Cutout, Lens, PhotoFile, Region};
 use crate::terminal::{note, progress_bar};
@@ -79,6 +79,7 @@ impl Dataset {
         };
         let groups = group_by(all, |(photo, _)| photo.clone());
         self.paired = groups.into_par_iter().map(load).collect::<Result<_>>()?;
+        freehand::mark(self.paired.iter_mut().map(|entry| &mut entry.subject));
         Ok(())
     }
 
