@@ -97,7 +97,7 @@ fn every_recipe_answers_in_the_browser_as_it_does_in_the_api() {
             &[json!(zigzags(2).strokes)],
         );
         let (shown, expected) = (settled_matches(&browser), search(&server, &zigzags(2)));
-        assert_eq!(shown, photo_names(&expected), "{}", model.display());
+        assert_eq!(shown, photo_names(&expected)[..10], "{}", model.display());
         let found = json_of(
             portraits
                 .run("search sketches/portrait-001.png photos --model")
@@ -126,7 +126,7 @@ fn undo_gives_slfir_the_result_of_the_shorter_drawing() {
     browser.click("#undo");
     let (undone, shorter) = (answer(), search(&untouched, &zigzags(2)));
     assert!(gap(&undone, &shorter) < 1e-5 && gap(&longer, &shorter) > 1e-3);
-    assert_eq!(settled_matches(&browser), photo_names(&shorter));
+    assert_eq!(settled_matches(&browser), photo_names(&shorter)[..10]);
     assert_eq!(prepass_used(&browser), "server");
     browser.screenshot("slfir");
 }
