@@ -12,7 +12,7 @@ use super::doodle::Extras;
 use super::hand::{Habit, bell};
 use super::subject::{Cutouts, Subject};
 use super::view::View;
-use super::{Random, doodle, unskilled};
+use super::{Random, doodle, freehand, unskilled};
 use crate::photo::PADDING;
 use crate::photo::face::SILHOUETTE_CHANNEL;
 
@@ -84,6 +84,9 @@ pub fn sample(
             random,
         );
     }
+    if subject.is_freehand {
+        freehand::dye(&mut pixels, random);
+    }
     recolour(&mut pixels, config.silhouette, random);
     if config.silhouette {
         for (pixel, before) in pixels.pixels_mut().zip(unpainted.pixels()) {
@@ -108,6 +111,9 @@ pub fn sample(
                 drawing.keep_where(|point| point.iter().all(|at| (at - 0.5).abs() < 0.5 + margin));
             }
             unskilled::simplify(&mut drawing, random);
+            if subject.is_freehand {
+                freehand::vary(&mut drawing, random);
+            }
         }
         unskilled::misplace(&mut drawing, if is_rough { 0.8 } else { 1.3 }, random)
     };

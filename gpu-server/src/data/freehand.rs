@@ -1,13 +1,20 @@
-//! Tells sketches of things that were drawn freehand from those that were traced over their photos.
+//! Sketches of things that were drawn freehand, and not traced. A user has few, so each must go far.
 
+use image::{Rgb, RgbImage};
+use rand::RngExt;
+use rand::seq::SliceRandom;
 use sketchless_shared::drawing::Drawing;
 use sketchless_shared::geometry::{Bounds, distance};
 
+use super::Random;
+use super::hand::{Warp, bell};
 use super::subject::Subject;
-use crate::photo::Region;
+use crate::photo::{PADDING, Region};
 
 /// Of a photo's side. Artists' tracings of faces average 0.014 to 0.020, and freehand shoes 0.032.
 const TRACING_GAP: f32 = 0.025;
+/// Of white. Anything lighter is taken for the backdrop.
+const BACKDROP: f32 = 0.93;
 
 /// Marks the subjects without a face, if their sketches lie far from their photos' edges. One photo
 /// says too little, so they are judged together.
@@ -27,6 +34,34 @@ pub fn mark<'a>(subjects: impl Iterator<Item = &'a mut Subject>) {
             let from = around(sketch);
             sketch.map_points(|point| to.outward(from.inward(point)));
         }
+    }
+}
+
+/// Makes another person's sketch of it, with other proportions and some lines left out.
+pub fn vary(drawing: &mut Drawing, random: &mut Random) {
+    let mut is_first = true;
+    (drawing.strokes).retain(|_| std::mem::take(&mut is_first) || !random.random_bool(0.15));
+    let (warp, stretch) = (Warp::new(0.03, random), bell(random, 0.09).exp());
+    drawing.map_points(|point| {
+        let [x, y] = warp.apply(point);
+        [0.5 + (x - 0.5) * stretch, 0.5 + (y - 0.5) / stretch]
+    });
+}
+
+/// Gives the thing other colours. Otherwise each of a few photos is soon known by its colour alone.
+pub fn dye(photo: &mut RgbImage, random: &mut Random) {
+    let mut channels = [0, 1, 2];
+    channels.shuffle(random);
+    let (gamma, is_negative) = (bell(random, 0.45).exp(), random.random_bool(0.3));
+    let shades: [u8; 256] = std::array::from_fn(|shade| {
+        let mut light = shade as f32 / 255.0;
+        if is_negative && light < BACKDROP {
+            light = 0.8 * (BACKDROP - light);
+        }
+        (light.powf(gamma) * 255.0) as u8
+    });
+    for pixel in photo.pixels_mut().filter(|pixel| **pixel != PADDING) {
+        *pixel = Rgb(channels.map(|channel| shades[usize::from(pixel[channel])]));
     }
 }
 
