@@ -58,7 +58,7 @@ enum Command {
     Openapi,
     /// Print a shell's completions
     Completions { shell: clap_complete::Shell },
-    #[command(hide = true)]
+    /// Try a GPU on a known input, and print all that its driver or compiler says
     Probe { gpu: Gpu },
 }
 

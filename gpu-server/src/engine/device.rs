@@ -73,14 +73,10 @@ pub fn cuda_libraries() -> [Result<String>; 2] {
         find(&["libcuda.so.1", "nvcuda.dll"]).context(
             "no NVIDIA driver; with such a GPU, install its driver and check it with nvidia-smi",
         ),
-        find(&[
-            "libnvrtc.so",
-            "libnvrtc.so.13",
-            "libnvrtc.so.12",
-            "nvrtc64_130_0.dll",
-            "nvrtc64_120_0.dll",
-        ])
-        .context("CUDA needs it; install the CUDA toolkit, and put its lib64 on LD_LIBRARY_PATH"),
+        // These are the names that cudarc tries.
+        find(&["libnvrtc.so", "libnvrtc.so.12", "nvrtc64_120_0.dll"]).context(
+            "CUDA needs it; install the CUDA toolkit, and put its lib64 on LD_LIBRARY_PATH",
+        ),
     ]
 }
 

@@ -6,20 +6,31 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use burn::tensor::Device;
+use burn::prelude::*;
+use burn::tensor::module::conv2d;
+use burn::tensor::ops::ConvOptions;
+use sketchless_shared::embedding::with_unit_length;
 use wait_timeout::ChildExt;
 
 use super::device::Gpu;
-use crate::data::sample::Portrait;
-use crate::model::{Choice, FeatureCache, Replay, StoredModel};
-use crate::photo::{Framed, Framing, Lens};
 use crate::terminal::spelled;
 
-/// Long enough to compile every kernel on a slow machine.
+/// Long enough to compile the trial's kernels on a slow machine.
 const PATIENCE: Duration = Duration::from_secs(300);
 
 /// For one number of a unit-length embedding. Tensor cores multiply with ten bits of mantissa.
 const TOLERANCE: f32 = 2e-3;
+
+/// The largest difference between a GPU's numbers and the CPU's, if that is small enough.
+pub fn ensure_agrees(found: &[f32], expected: &[f32]) -> Result<f32> {
+    let gaps = found.iter().zip(expected).map(|(a, b)| (a - b).abs());
+    let gap = gaps.max_by(f32::total_cmp).unwrap_or(f32::NAN);
+    ensure!(
+        gap <= TOLERANCE,
+        "its answer to a known input is {gap:.1e} off the CPU's"
+    );
+    Ok(gap)
+}
 
 /// A description of the GPU if it passed, and otherwise why it did not.
 pub fn in_child_process(gpu: Gpu) -> Result<String> {
@@ -53,8 +64,9 @@ pub fn answer_probe(gpu: Gpu) -> ! {
         println!("{}", line.split_whitespace().collect::<Vec<_>>().join(" "));
         std::process::exit(code)
     }
-    std::panic::set_hook(Box::new(|panic| {
-        conclude(&explain(panic.payload_as_str().unwrap_or_default()), 1)
+    std::panic::set_hook(Box::new(move |panic| {
+        eprintln!("{panic}");
+        conclude(&explain(gpu, panic.payload_as_str().unwrap_or_default()), 1)
     }));
     match compare_with_cpu(gpu) {
         Ok(description) => conclude(&description, 0),
@@ -62,13 +74,16 @@ pub fn answer_probe(gpu: Gpu) -> ! {
     }
 }
 
-fn explain(failure: &str) -> String {
+fn explain(gpu: Gpu, failure: &str) -> String {
     if failure.contains(r#"load the "nvrtc""#) || failure.contains("CUDA installation not found") {
-        "the driver is there, but NVRTC or the CUDA headers are not; install the CUDA toolkit"
+        "the driver is there, but NVRTC or the CUDA headers are not; install the CUDA toolkit, and put its lib64 on LD_LIBRARY_PATH"
             .into()
+    } else if failure.contains("UNSUPPORTED_PTX_VERSION") {
+        "the NVIDIA driver is older than the CUDA toolkit; update the driver".into()
     } else {
         format!(
-            "it failed a trial run: {}",
+            "it failed a trial run, of which `sketchless probe {}` prints more: {}",
+            spelled(&gpu),
             failure.chars().take(300).collect::<String>()
         )
     }
@@ -76,32 +91,22 @@ fn explain(failure: &str) -> String {
 
 fn compare_with_cpu(gpu: Gpu) -> Result<String> {
     let device = gpu.find()?;
-    let found = known_answer(&device)?;
-    let expected = known_answer(&Device::flex())?;
-    let gap = found
-        .iter()
-        .zip(expected)
-        .map(|(a, b)| (a - b).abs())
-        .fold(0.0, f32::max);
-    ensure!(
-        gap <= TOLERANCE,
-        "its answer to a known input is {gap:.1e} off the CPU's"
-    );
+    let gap = ensure_agrees(&known_answer(&device)?, &known_answer(&Device::flex())?)?;
     Ok(format!(
         "{}, whose answer to a known input is within {gap:.0e} of the CPU's",
         name_of(&device)
     ))
 }
 
+/// One convolution, since the kernels that this process compiles are of no use to its parent.
 fn known_answer(device: &Device) -> Result<Vec<f32>> {
-    let network = StoredModel::open(Choice::Default)?.on(device, &FeatureCache::holding(0))?;
-    let portrait = Portrait::new(0, 0);
-    let replay = Replay::of_drawing(&portrait.drawing(), &network.architecture);
-    let photo =
-        Framed::Whole(portrait.photo()).pixels(Lens::of(&network.architecture, Framing::Photo));
-    let mut embeddings = network.embed_moments(&[replay])?;
-    embeddings.extend(network.embed_photos(&[photo])?);
-    Ok(embeddings.concat().concat())
+    let waves = |shape: [usize; 4]| {
+        let values = (0..shape.iter().product()).map(|at| (at as f32).powf(1.3).sin());
+        Tensor::<4>::from_data(TensorData::new(values.collect(), shape), device)
+    };
+    let options = ConvOptions::new([1, 1], [1, 1], [1, 1], 1);
+    let maps = conv2d(waves([1, 16, 8, 8]), waves([16, 16, 3, 3]), None, options);
+    Ok(with_unit_length(maps.try_into_vec_as()?))
 }
 
 fn name_of(device: &Device) -> String {

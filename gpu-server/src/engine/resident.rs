@@ -16,6 +16,10 @@ pub const SLAB_ROWS: usize = 256 * BLOCK_ROWS;
 pub struct Resident(Vec<Tensor<2>>);
 
 impl Resident {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The last slab is filled up with its last row, which changes no maximum that is used.
     pub fn with_slab(mut self, mut rows: Vec<f32>, dimension: usize, device: &Device) -> Self {
         while rows.len() < SLAB_ROWS * dimension {

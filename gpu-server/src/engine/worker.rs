@@ -9,11 +9,14 @@ use anyhow::{Context, Result, anyhow};
 use burn::tensor::Device;
 use sketchless_shared::embedding::{Embedding, with_unit_length};
 use sketchless_shared::model::{Architecture, PhotoPixels};
-use sketchless_shared::prepass::Frame;
+use sketchless_shared::prepass::{Frame, rasterise};
 use tokio::sync::{mpsc, oneshot};
 
+use super::probe::ensure_agrees;
 use super::{EmbeddedFrame, Resident};
+use crate::data::sample::Portrait;
 use crate::model::{ByHead, FeatureCache, Network, Replay, StoredModel};
+use crate::photo::{Framed, Lens};
 
 /// The histories of some dozens of people drawing at once, in 32 MB.
 const CACHED_FRAMES: usize = 4096;
@@ -41,25 +44,53 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// A device that is not `is_large` is given only the smaller sizes.
+    /// Runs both encoders, and on a GPU holds each size of batch to the CPU's answer, since each
+    /// size may get other kernels. A device that is not `is_large` is given only the smaller sizes.
     pub fn warm(model: StoredModel, device: &Device, is_large: bool) -> Result<Self> {
-        let frame = Frame(vec![0; model.architecture.frame().byte_count()]);
-        let photo = PhotoPixels(vec![0; 3 * model.architecture.photo_side().pow(2)]);
-        // The papers' large networks keep what they have seen, and so never run a batch as given.
-        let pads = *device != Device::flex() && matches!(model.architecture, Architecture::Twin(_));
-        let sizes = |all: &'static [usize]| {
-            &all[..if is_large { all.len() } else { all.len() / 2 } * usize::from(pads)]
+        let portrait = Portrait::new(0, 0);
+        let frame = rasterise(&portrait.drawing(), model.architecture.frame());
+        let photo =
+            Framed::Whole(portrait.photo()).pixels(Lens::of(&model.architecture, model.framing));
+        let first_frame = |worker: &Self, size| {
+            let frames = (0..size).map(|_| frame.clone().into());
+            anyhow::Ok(worker.embed_frames(frames.collect())?.swap_remove(0))
         };
-        let worker = Self {
-            network: model.on(device, &FeatureCache::holding(CACHED_FRAMES))?,
-            frame_batches: sizes(&GPU_BATCHES),
-            photo_batches: sizes(&GPU_PHOTO_BATCHES),
+        let first_photo = |worker: &Self, size| {
+            anyhow::Ok(
+                worker
+                    .embed_photos(vec![photo.clone(); size])?
+                    .swap_remove(0),
+            )
         };
-        for &size in worker.frame_batches.iter().chain(&[1]) {
-            worker.embed_frames((0..size).map(|_| frame.clone().into()).collect())?;
+        let unpadded = |device: &Device| {
+            anyhow::Ok(Self {
+                network: guarded(|| {
+                    model
+                        .clone()
+                        .on(device, &FeatureCache::holding(CACHED_FRAMES))
+                })?,
+                frame_batches: &[],
+                photo_batches: &[],
+            })
+        };
+        let on_cpu = unpadded(&Device::flex())?;
+        let (of_frame, of_photo) = (first_frame(&on_cpu, 1)?, first_photo(&on_cpu, 1)?);
+        if *device == Device::flex() {
+            return Ok(on_cpu);
         }
-        for &size in worker.photo_batches {
-            worker.embed_photos(vec![photo.clone(); size])?;
+        let mut worker = unpadded(device)?;
+        // The papers' large networks keep what they have seen, and so never run a batch as given.
+        if matches!(model.architecture, Architecture::Twin(_)) {
+            let sizes = |all: &'static [usize]| &all[..all.len() / if is_large { 1 } else { 2 }];
+            worker.frame_batches = sizes(&GPU_BATCHES);
+            worker.photo_batches = sizes(&GPU_PHOTO_BATCHES);
+        }
+        let advice = "the GPU cannot run this model; use --device cpu";
+        for &size in worker.frame_batches.iter().chain(&[1]) {
+            ensure_agrees(&first_frame(&worker, size)?, &of_frame).context(advice)?;
+        }
+        for &size in worker.photo_batches.iter().chain(&[1]) {
+            ensure_agrees(&first_photo(&worker, size)?, &of_photo).context(advice)?;
         }
         Ok(worker)
     }
@@ -152,8 +183,10 @@ impl Worker {
     fn hold(&self, resident: Resident, rows: Vec<f32>, dimension: usize) -> Result<Resident> {
         let device = &self.network.device;
         guarded(|| {
+            let is_first = resident.is_empty();
             let resident = resident.with_slab(rows, dimension, device);
-            for &size in self.frame_batches {
+            // Every slab has one shape, so the first compiles the kernels of all.
+            for &size in self.frame_batches.iter().filter(|_| is_first) {
                 resident.block_maxima(&vec![vec![0.0; dimension]; size], device)?;
             }
             Ok(resident)

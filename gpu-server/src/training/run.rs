@@ -127,7 +127,7 @@ impl Run<'_> {
             started.elapsed().mul_f64(share)
         };
         let (mut losses, mut reported) = (Vec::new(), Instant::now());
-        let mut stepping = Duration::ZERO;
+        let mut step_times = Vec::new();
         self.show_progress(&state, first_step, None)?;
         for step in first_step + 1..=recipe.steps {
             let began = Instant::now();
@@ -139,7 +139,7 @@ impl Run<'_> {
             );
             let gradients = GradientsParams::from_grads(gradients, &module);
             module = optimizer.step(learner.rate(recipe, step), module, gradients);
-            stepping += began.elapsed();
+            step_times.push(began.elapsed());
             losses.push(value);
             state.loss.add(step, recipe.steps, value.into());
             progress.set_message(format!("(loss {value:.2})"));
@@ -175,10 +175,12 @@ impl Run<'_> {
                 reported = Instant::now();
             }
         }
-        if let Some(each) = stepping.checked_div((recipe.steps - first_step) as u32) {
+        // A GPU compiles its kernels during the first steps, which would distort a mean.
+        step_times.sort();
+        if let Some(median) = step_times.get(step_times.len() / 2) {
             note(format!(
-                "A step took {:.1} ms on average.",
-                each.as_secs_f64() * 1e3
+                "A step took {:.1} ms at the median.",
+                median.as_secs_f64() * 1e3
             ));
         }
         let report = self.report(&state)?;

@@ -57,6 +57,12 @@ impl Pictures {
     pub fn into_planes(self, device: &Device) -> Tensor<4> {
         let count = self.values.len() / (self.side * self.side * self.channels);
         let shape = [count, self.side, self.side, self.channels];
-        Tensor::<4>::from_data(TensorData::new(self.values, shape), device).permute([0, 3, 1, 2])
+        uploaded(self.values, shape, device).permute([0, 3, 1, 2])
     }
+}
+
+/// It is sent flat, because CUDA copies a tensor row by row, and a row here is only one pixel.
+pub fn uploaded<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
+    let length = values.len();
+    Tensor::<1>::from_data(TensorData::new(values, [length]), device).reshape(shape)
 }

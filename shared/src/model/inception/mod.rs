@@ -153,7 +153,7 @@ fn standardised(pictures: &[Picture], device: &Device) -> Maps {
     let pixels: Vec<_> = pixels.map(standardise).collect();
     let count = pixels.len();
     Maps {
-        rows: Tensor::from_data(TensorData::new(pixels.into_flattened(), [count, 3]), device),
+        rows: super::batch::uploaded(pixels.into_flattened(), [count, 3], device),
         side: (count / pictures.len()).isqrt(),
     }
 }
