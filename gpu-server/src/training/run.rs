@@ -121,11 +121,8 @@ impl Run<'_> {
 
         let progress = progress_bar("Training", recipe.steps).with_position(state.step as u64);
         progress.reset_eta();
-        let (started, first_step) = (Instant::now(), state.step);
-        let left = |step: usize| {
-            let share = (recipe.steps - step) as f64 / (step - first_step) as f64;
-            started.elapsed().mul_f64(share)
-        };
+        let first_step = state.step;
+        let left = |step: usize, times: &[Duration]| median(times) * (recipe.steps - step) as u32;
         let (mut losses, mut reported) = (Vec::new(), Instant::now());
         let mut step_times = Vec::new();
         self.show_progress(&state, first_step, None)?;
@@ -160,27 +157,25 @@ impl Run<'_> {
                         .save(self.out)?;
                 }
                 checkpoint.save(&state, &module, &optimizer)?;
-                let outlook = format!(", {} left", HumanDuration(left(step)));
+                let outlook = format!(", {} left", HumanDuration(left(step, &step_times)));
                 progress.suspend(|| self.print(&validation, &network, &outlook));
             } else if step == first_step + STEPS_TO_ESTIMATE {
                 progress.suspend(|| {
                     note(format!(
                         "The steps will take about {}.",
-                        HumanDuration(left(step))
+                        HumanDuration(left(step, &step_times))
                     ))
                 });
             }
             if reported.elapsed() > REPORT_EVERY || step == recipe.steps {
-                self.show_progress(&state, step, Some(left(step)))?;
+                self.show_progress(&state, step, Some(left(step, &step_times)))?;
                 reported = Instant::now();
             }
         }
-        // A GPU compiles its kernels during the first steps, which would distort a mean.
-        step_times.sort();
-        if let Some(median) = step_times.get(step_times.len() / 2) {
+        if !step_times.is_empty() {
             note(format!(
                 "A step took {:.1} ms at the median.",
-                median.as_secs_f64() * 1e3
+                median(&step_times).as_secs_f64() * 1e3
             ));
         }
         let report = self.report(&state)?;
@@ -270,4 +265,11 @@ impl Run<'_> {
             }
         }
     }
+}
+
+/// Of the latest steps. A GPU compiles its kernels during the first, which would distort a mean.
+fn median(step_times: &[Duration]) -> Duration {
+    let mut latest = step_times[step_times.len().saturating_sub(200)..].to_vec();
+    let middle = latest.len() / 2;
+    *latest.select_nth_unstable(middle).1
 }

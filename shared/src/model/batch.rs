@@ -53,11 +53,16 @@ impl Pictures {
         self
     }
 
-    /// `[pictures, channels, side, side]`
-    pub fn into_planes(self, device: &Device) -> Tensor<4> {
+    /// `[pictures, side, side, channels]`
+    pub fn into_maps(self, device: &Device) -> Tensor<4> {
         let count = self.values.len() / (self.side * self.side * self.channels);
         let shape = [count, self.side, self.side, self.channels];
-        uploaded(self.values, shape, device).permute([0, 3, 1, 2])
+        uploaded(self.values, shape, device)
+    }
+
+    /// `[pictures, channels, side, side]`
+    pub fn into_planes(self, device: &Device) -> Tensor<4> {
+        self.into_maps(device).permute([0, 3, 1, 2])
     }
 }
 

@@ -2,7 +2,6 @@ use burn::nn::conv::{Conv2d, Conv2dConfig};
 use burn::nn::{BatchNorm, BatchNormConfig, Linear, LinearConfig, PaddingConfig2d};
 use burn::prelude::*;
 use burn::tensor::Gradients;
-use burn::tensor::activation::relu;
 use serde::{Deserialize, Serialize};
 
 use super::batch::Pictures;
@@ -56,6 +55,17 @@ pub(super) struct Block {
     pub norm: BatchNorm,
 }
 
+impl Block {
+    /// Moves the running mean and variance towards those of a batch.
+    pub fn follow_statistics(&self, of_batch: [Tensor<1>; 2]) {
+        let norm = &self.norm;
+        for (running, seen) in [&norm.running_mean, &norm.running_var].iter().zip(of_batch) {
+            let old = running.value_sync();
+            running.update((old.clone() + (seen.detach() - old) * norm.momentum).detach());
+        }
+    }
+}
+
 /// Pictures to `[pictures, embedding_size]`, in rows of any length.
 #[derive(Module, Debug)]
 pub struct Encoder {
@@ -74,7 +84,11 @@ impl Encoder {
         let device = self.device();
         self.project(match trunk {
             Some(trunk) => trunk.forward(pictures).into_planes(&device),
-            None => self.convolve(pictures.into_planes(&device)),
+            None => (self.blocks.iter())
+                .fold(pictures.into_maps(&device), |maps, block| {
+                    block.forward(maps)
+                })
+                .permute([0, 3, 1, 2]),
         })
     }
 
@@ -108,12 +122,6 @@ impl Encoder {
         self.head.weight.val().device()
     }
 
-    fn convolve(&self, pictures: Tensor<4>) -> Tensor<4> {
-        self.blocks.iter().fold(pictures, |features, block| {
-            relu(block.norm.forward(block.conv.forward(features)))
-        })
-    }
-
     /// Flattened and not pooled, because where a line lies is much of what tells faces apart.
     fn project(&self, features: Tensor<4>) -> Tensor<2> {
         let embeddings = self.head.forward(features.flatten::<2>(1, 3));
@@ -124,6 +132,7 @@ impl Encoder {
 #[cfg(test)]
 mod tests {
     use burn::tensor::Tolerance;
+    use burn::tensor::activation::relu;
 
     use super::*;
 
@@ -142,8 +151,24 @@ mod tests {
         (found.into_data()).assert_approx_eq::<f32>(&expected.into_data(), tolerance);
     }
 
+    fn with_burns_layers(encoder: &Encoder) -> Tensor<2> {
+        let planes = pictures().into_planes(&encoder.device());
+        encoder.project(encoder.blocks.iter().fold(planes, |planes, block| {
+            relu(block.norm.forward(block.conv.forward(planes)))
+        }))
+    }
+
     #[test]
-    fn the_trunk_trains_and_embeds_as_burn_does() {
+    fn the_cpus_trunk_trains_and_embeds_as_burn_does() {
+        assert_as_burn(true);
+    }
+
+    #[test]
+    fn the_gpus_blocks_train_and_embed_as_burn_does() {
+        assert_as_burn(false);
+    }
+
+    fn assert_as_burn(has_trunk: bool) {
         let device = Device::flex().autodiff();
         let layers = [(6, 2), (5, 1), (7, 2)].map(|(channels, stride)| Layer { channels, stride });
         let config = EncoderConfig {
@@ -156,10 +181,13 @@ mod tests {
         let burns = burns.load_record(ours.clone().into_record());
         let loss = |embeddings: Tensor<2>| (embeddings + 0.3).sin().sum();
 
-        let (embeddings, unrecorded) = ours.record(pictures());
+        let (embeddings, unrecorded) = match has_trunk {
+            true => ours.record(pictures()),
+            false => (ours.embed(pictures(), None), Unrecorded(None)),
+        };
         let mut found = loss(embeddings).backward();
         ours.complete(unrecorded, &mut found);
-        let expected = loss(burns.embed(pictures(), None)).backward();
+        let expected = loss(with_burns_layers(&burns)).backward();
         for (ours, burns) in ours.blocks.iter().zip(&burns.blocks) {
             assert_close(
                 ours.conv.weight.grad(&found).unwrap(),
@@ -176,8 +204,8 @@ mod tests {
         // The pass has moved the running statistics, which embedding uses.
         let (ours, burns) = (ours.valid(), burns.valid());
         assert_close(
-            ours.embed(pictures(), Some(&ours.trunk(9).unwrap())),
-            burns.embed(pictures(), None),
+            ours.embed(pictures(), ours.trunk(9).filter(|_| has_trunk).as_ref()),
+            with_burns_layers(&burns),
         );
     }
 }

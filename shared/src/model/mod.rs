@@ -5,6 +5,7 @@ mod architecture;
 mod b1;
 mod batch;
 mod encoder;
+mod gpu_block;
 mod hog;
 mod inception;
 mod lstm;

@@ -72,14 +72,9 @@ impl Tape {
             let maps = convolution.forward(tape.input(layer));
             let statistics = Activation::statistics(&maps, convolution.outputs, side);
             let activation = activation_of(block, statistics, side);
-            for (running, seen) in [
-                (&block.norm.running_mean, &activation.mean),
-                (&block.norm.running_var, &activation.variance),
-            ] {
-                let old = running.value_sync();
-                let seen = Tensor::from_floats(&seen[..], &old.device());
-                running.update((old.clone() + (seen - old) * block.norm.momentum).detach());
-            }
+            let device = block.norm.gamma.val().device();
+            let seen = [&activation.mean, &activation.variance];
+            block.follow_statistics(seen.map(|it| Tensor::from_floats(&it[..], &device)));
             tape.trunk.0.push((convolution, activation));
             tape.maps.push(maps);
         }
