@@ -12,6 +12,7 @@ mod http;
 mod library;
 mod model;
 mod photo;
+mod sketch_process;
 mod store;
 mod terminal;
 mod training;

@@ -26,7 +26,10 @@ pub fn note(line: impl AsRef<str>) {
 
 /// This program, to be run with only the settings that it is then given.
 pub fn own_command() -> std::io::Result<Command> {
-    let mut command = Command::new(std::env::current_exe()?);
+    // On Linux this still leads to the running program after an upgrade has replaced its file.
+    let running = Some("/proc/self/exe").filter(|link| std::fs::exists(link).unwrap_or(false));
+    let mut command =
+        Command::new(running.map_or_else(std::env::current_exe, |link| Ok(link.into()))?);
     let variables = std::env::vars_os().map(|(name, _)| name);
     for name in variables.filter(|name| name.as_encoded_bytes().starts_with(b"SKETCHLESS_")) {
         command.env_remove(name);
@@ -38,6 +41,11 @@ pub fn own_command() -> std::io::Result<Command> {
 pub fn spelled(choice: &impl clap::ValueEnum) -> String {
     let value = choice.to_possible_value().expect("no variant is skipped");
     value.get_name().into()
+}
+
+/// Such as "1 photo" and "2 photos".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Escapes control characters, so that a file's name cannot command the terminal.

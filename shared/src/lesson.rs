@@ -22,6 +22,8 @@ pub struct Lesson {
 pub struct Portrait {
     #[serde(flatten)]
     pub shown: GalleryPhoto,
+    /// It is taken wherever a photo's name is, and stays with the photo when its file is renamed.
+    pub id: String,
     pub face: usize,
     /// The left, top, right and bottom of the thumbnail, on a canvas of side 1.
     pub place: [f32; 4],

@@ -92,7 +92,7 @@ pub struct SearchResponse {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct GalleryPhoto {
-    /// The path below the photo folder.
+    /// The path below the photo folder, or an id for a key that is told no names.
     pub photo: String,
     /// A URL relative to the server's root.
     pub thumbnail: String,
@@ -277,6 +277,9 @@ pub struct GallerySummary {
     pub recording: bool,
     /// Whether the canvas stands for a head, and not for a whole photo.
     pub heads: bool,
+    /// Whether `photo` is a file's name, and not an id.
+    #[serde(default)]
+    pub names: bool,
     /// Photos to show while the canvas is empty.
     pub preview: Vec<GalleryPhoto>,
 }

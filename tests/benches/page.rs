@@ -41,7 +41,7 @@ fn main() {
         .map(|json| Drawing::from_json(&json.to_string()).unwrap().strokes)
         .collect();
     for (name, webgpu) in [("CPU", WebGpu::NoAdapter), ("WebGPU", WebGpu::Enabled)] {
-        let browser = Browser::open(&server.url("/"), webgpu);
+        let browser = Browser::open(&server.page(""), webgpu);
         browser.wait_until(&format!(
             "$('#photos li') && $('#prepass').textContent.startsWith('{name}')"
         ));

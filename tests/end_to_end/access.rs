@@ -1,4 +1,4 @@
-use std::io::{Read, Write};
+use std::io::Read;
 
 use serde_json::{Value, json};
 use tungstenite::HandshakeError;
@@ -7,9 +7,6 @@ use ureq::http::Request;
 
 use crate::support::server::{A_LINE, ADMIN_KEY, Server, outcome, serve_sample};
 use crate::support::{Portraits, fail, sketchless, succeed, wait_until};
-
-/// What any proxy that is set up as usual adds.
-const OUTSIDER: (&str, &str) = ("x-forwarded-for", "192.0.2.7");
 
 fn call(
     server: &Server,
@@ -62,7 +59,7 @@ fn routes(server: &Server) -> Vec<String> {
 }
 
 #[test]
-fn every_route_is_walked_with_no_key_and_with_a_search_key() {
+fn every_route_is_walked_on_loopback_with_no_key_and_with_a_search_key() {
     let server = Server::start(serve_sample(2).args(["--log-level", "debug"]));
     let key = server.new_key("default");
     let bearer = format!("Bearer {key}");
@@ -72,20 +69,26 @@ fn every_route_is_walked_with_no_key_and_with_a_search_key() {
             Some("recordings") => "wrong_shape",
             _ => "200",
         };
-        let [outsider, local, searcher] = match &route {
-            _ if ["GET /healthz", "GET /readyz"].contains(&route.as_str()) => ["200"; 3],
-            _ if route.contains("/admin/") || route == "GET /metrics" => ["needs_admin_key"; 3],
-            _ => ["needs_key", success, success],
+        let [outsider, searcher] = match &route {
+            _ if ["GET /healthz", "GET /readyz"].contains(&route.as_str()) => ["200"; 2],
+            _ if route.contains("/admin/") || route == "GET /metrics" => ["needs_admin_key"; 2],
+            _ => ["needs_key", success],
         };
-        assert_eq!(code(&server, &route, &[OUTSIDER]), outsider, "{route}");
-        assert_eq!(code(&server, &route, &[]), local, "{route}");
+        let own_page = server.url("");
+        for headers in [
+            &[][..],
+            &[("origin", &*own_page)],
+            &[("host", "site.example")],
+        ] {
+            assert_eq!(code(&server, &route, headers), outsider, "{route}");
+        }
         assert_eq!(
-            code(&server, &route, &[OUTSIDER, ("authorization", &bearer)]),
+            code(&server, &route, &[("authorization", &bearer)]),
             searcher,
             "{route}"
         );
         assert_eq!(
-            code(&server, &format!("{route}?key={key}"), &[OUTSIDER]),
+            code(&server, &format!("{route}?key={key}"), &[]),
             searcher,
             "{route}"
         );
@@ -99,11 +102,6 @@ fn every_route_is_walked_with_no_key_and_with_a_search_key() {
                 "{route}"
             );
         }
-        assert_eq!(
-            code(&server, &route, &[("host", "site.example")]),
-            "foreign_host",
-            "{route}"
-        );
         for origin in ["https://site.example", "http://127.0.0.1:1", "null"] {
             assert_eq!(
                 code(
@@ -117,7 +115,7 @@ fn every_route_is_walked_with_no_key_and_with_a_search_key() {
         }
     }
     for path in ["/", "/admin", "/embed.js", "/embed.d.ts", "/client_bg.wasm"] {
-        assert_eq!(code(&server, &format!("GET {path}"), &[OUTSIDER]), "200");
+        assert_eq!(code(&server, &format!("GET {path}"), &[]), "200");
     }
     let log = server.log();
     assert!(
@@ -146,7 +144,7 @@ fn other_sites_can_read_nothing_and_an_allowed_one_needs_a_key() {
         !may_read(&format!("GET {thumbnail}"), school)
             && may_read(&format!("GET {thumbnail}?key={key}"), school)
     );
-    assert!(may_read(&format!("GET {thumbnail}"), "http://localhost:1"));
+    assert!(!may_read(&format!("GET {thumbnail}"), "http://localhost:1"));
     assert!(
         may_read("OPTIONS /api/v1/search", school)
             && !may_read("OPTIONS /api/v1/search", "https://site.example")
@@ -178,42 +176,12 @@ fn other_sites_can_read_nothing_and_an_allowed_one_needs_a_key() {
         (school, ""),
         (school, &keyed),
         (&server.url(""), ""),
+        (&server.url(""), &keyed),
     ];
     assert_eq!(
         tries.map(|(origin, query)| stream_from(origin, query)),
-        [403, 401, 101, 101]
+        [403, 401, 101, 401, 101]
     );
-}
-
-#[test]
-fn a_proxy_on_loopback_makes_nobody_local() {
-    let server = Server::of_sample(1);
-    for header in [
-        "forwarded",
-        "via",
-        "x-real-ip",
-        "x-forwarded-for",
-        "x-forwarded-host",
-        "x-forwarded-proto",
-    ] {
-        assert_eq!(
-            code(&server, "POST /api/v1/search", &[(header, "127.0.0.1")]),
-            "needs_key"
-        );
-    }
-    assert_eq!(
-        code(&server, "GET /api/v1/gallery", &[("connection", "upgrade")]),
-        "needs_key"
-    );
-    let (mut bare_nginx, mut answer) = (server.connect(), String::new());
-    write!(
-        bare_nginx,
-        "GET /api/v1/gallery HTTP/1.0\r\nHost: {}\r\n\r\n",
-        server.address
-    )
-    .unwrap();
-    bare_nginx.read_to_string(&mut answer).unwrap();
-    assert!(answer.contains("needs_key"), "{answer}");
 }
 
 #[test]
@@ -252,7 +220,8 @@ fn a_key_opens_one_gallery_until_it_is_revoked() {
     }
 
     let mut stream = server.open_stream_with(&format!("gallery=class&key={key}"));
-    server.admin("DELETE /class/keys/1", "");
+    let id = server.admin("GET /class/keys", "")[0]["id"].take();
+    server.admin(&format!("DELETE /class/keys/{id}"), "");
     assert_eq!(with_key("POST /api/v1/search?gallery=class&"), "bad_key");
     let heard: Vec<_> = std::iter::from_fn(|| stream.read().ok()).collect();
     assert!(

@@ -164,6 +164,18 @@ fn eval_names_the_line_that_is_wrong() {
     }
 }
 
+/// The benchmark fails at any refusal, and would never end if it had to wait for the backlog.
+#[test]
+fn every_kind_of_request_is_answered_beside_a_greedy_client() {
+    let report =
+        json_of(sketchless().args("bench --greedy --sample-size 5 --strokes 3".split(' ')));
+    let waits = report["waits"].as_array().unwrap().iter();
+    assert_eq!(
+        Vec::from_iter(waits.map(|wait| &wait["request"])),
+        ["search", "thumbnail", "shadow", "healthz"]
+    );
+}
+
 #[test]
 fn bench_reports_on_a_real_server() {
     let report = json_of(sketchless().args([

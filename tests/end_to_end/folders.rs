@@ -11,7 +11,8 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageEncoder, ImageFormat, metadata::Orientation};
 use serde_json::Value;
 
-use crate::support::server::{A_LINE, Server, outcome};
+use crate::support::disk::Mounts;
+use crate::support::server::{A_LINE, Server};
 use crate::support::{Portraits, fail, sketchless, succeed, wait_until};
 
 fn reasons(server: &Server) -> Vec<String> {
@@ -218,14 +219,10 @@ fn changes_are_picked_up_and_a_folder_that_vanishes_empties_nothing() {
         .for_each(|(name, index)| put(name, index));
     let serve = || portraits.run("serve disk --data data");
     let server = Server::start(&mut serve());
-    let thumbnail_of =
-        |name: &str| outcome(server.get(&format!("/api/v1/portrait?photo={name}"))).1;
+    let thumbnail_of = |name: &str| server.portrait(name);
     let (a, b) = (thumbnail_of("a.png"), thumbnail_of("b.png"));
     for photo in ["a.png", "c.png"] {
-        server.admin(
-            &format!("PATCH /default/photos?photo={photo}"),
-            format!(r#"{{"caption": "{photo}"}}"#),
-        );
+        server.set_caption(photo, photo);
     }
 
     put("a.png", 3);
@@ -238,7 +235,7 @@ fn changes_are_picked_up_and_a_folder_that_vanishes_empties_nothing() {
     });
     assert_eq!(
         ["a.png", "renamed.png"].map(|name| thumbnail_of(name)["caption"].clone()),
-        ["a.png", "c.png"]
+        [Value::Null, "c.png".into()]
     );
     assert_eq!(
         server
@@ -274,4 +271,33 @@ fn changes_are_picked_up_and_a_folder_that_vanishes_empties_nothing() {
         "{}",
         server.log()
     );
+}
+
+#[test]
+fn a_subfolder_on_a_disk_that_is_away_is_kept_and_one_that_is_emptied_is_not() {
+    let (portraits, mounts) = (Portraits::new(0, 3), Mounts::new());
+    let shell = |script| mounts.shell(&portraits.path(""), script);
+    shell(
+        "mkdir photos/usb photos/left usb && mount -t tmpfs none usb && mount --bind usb photos/usb
+           mv photos/portrait-001.png photos/usb && mv photos/portrait-002.png photos/left",
+    );
+    let server = Server::start(&mut mounts.sketchless(&portraits.path(""), "serve photos"));
+    server.record("usb/portrait-001.png", 1);
+
+    shell("umount --lazy photos/usb && rm photos/left/*");
+    wait_until("both are noticed", || {
+        !reasons(&server).is_empty() && server.photos_in("default").len() < 3
+    });
+    assert_eq!(
+        server.photos_in("default"),
+        ["portrait-003.png", "usb/portrait-001.png"]
+    );
+    assert!(
+        reasons(&server)[0].starts_with("usb: ") && reasons(&server)[0].contains("not mounted")
+    );
+    assert_eq!(server.admin("GET /default/training", "")["recordings"], 1);
+
+    shell("mount --bind usb photos/usb");
+    wait_until("it is back", || reasons(&server).is_empty());
+    assert_eq!(server.photos_in("default").len(), 2);
 }

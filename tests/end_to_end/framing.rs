@@ -72,7 +72,7 @@ fn each_face_of_a_group_is_found_and_its_photo_is_listed_once() {
 }
 
 #[test]
-fn a_photo_with_no_face_is_used_whole() {
+fn a_picture_with_no_face_is_shown_whole_once_it_is_included() {
     let portraits = Portraits::new(0, 1);
     std::fs::remove_file(portraits.path("photos/portrait-001.png")).unwrap();
     for (name, width, height) in [("wide", 300, 120), ("sliver", 900, 1), ("dot", 1, 1)] {
@@ -83,6 +83,29 @@ fn a_photo_with_no_face_is_used_whole() {
     }
     let [by_face, by_photo] = ["serve photos", "serve photos --framing photo"]
         .map(|command| Server::start(&mut portraits.run(command)));
+    let marks = by_face.admin(
+        "POST /default/photos?photo=marks.png",
+        crate::support::screenshot_of_marks(),
+    );
+    let left_out = || by_face.admin("GET /default/left-out", "")["photos"].take();
+    crate::support::wait_until("the upload is indexed", || {
+        left_out().as_array().unwrap().len() == 4
+    });
+    assert_eq!(
+        (&left_out()[0]["photo"], &left_out()[0]["reason"]),
+        (&marks["photo"], &json!("no_face"))
+    );
+    let thumbnail_of_marks = format!(
+        "/{}?key={}",
+        left_out()[0]["thumbnail"].as_str().unwrap(),
+        by_face.key()
+    );
+    assert!(
+        by_face.photos_in("default").is_empty() && by_face.get(&thumbnail_of_marks).status() == 404
+    );
+    for name in ["wide", "sliver", "dot"] {
+        by_face.admin(&format!("POST /default/restore?photo={name}.png"), "");
+    }
     let mut scores = [&by_face, &by_photo].map(|server| {
         let response = server.search(&portraits.drawings()[0]);
         let matches = response["matches"].as_array().unwrap();

@@ -15,7 +15,8 @@ use crate::support::{Portraits, json_of, sketchless, succeed, wait_until};
 fn begin_search(server: &Server, length: usize, sent: &str) -> std::net::TcpStream {
     let mut connection = server.connect();
     let head = format!(
-        "POST /api/v1/search HTTP/1.1\r\nhost: localhost\r\nconnection: close\r\ncontent-length: {length}"
+        "POST /api/v1/search HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {}\r\nconnection: close\r\ncontent-length: {length}",
+        server.key()
     );
     write!(connection, "{head}\r\n\r\n{sent}").unwrap();
     connection
@@ -28,20 +29,22 @@ fn answer_on(mut connection: std::net::TcpStream) -> String {
 }
 
 #[test]
-fn connections_past_the_limit_get_429_until_idle_ones_are_closed() {
+fn a_client_past_the_limit_gets_429_until_idle_connections_are_closed() {
     let server =
-        Server::start(serve_sample(1).args(["--max-connections", "8", "--idle-seconds", "6"]));
+        Server::start(serve_sample(1).args(["--max-connections", "6", "--idle-seconds", "8"]));
     let mut live = server.open_stream_with("live=true");
     let listening = std::thread::spawn(move || {
         std::iter::from_fn(|| live.read().ok())
             .filter(|it| it.is_ping())
-            .nth(4)
+            .nth(5)
     });
     let (mut stream, silent) = (server.open_stream(), [(); 2].map(|()| server.connect()));
     let stalled = [(); 4].map(|()| begin_search(&server, 100, "{"));
-    let refused = server.get("/healthz");
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    let refused = server.get(&format!("/api/v1/gallery?key={}", server.key()));
     assert_eq!(refused.headers()["retry-after"], "1");
     assert_eq!(outcome(refused).1["code"], "too_busy");
+    assert_eq!(server.get("/healthz").status(), 200);
 
     assert!(
         stalled
@@ -67,6 +70,55 @@ fn connections_past_the_limit_get_429_until_idle_ones_are_closed() {
 }
 
 #[test]
+fn idle_sockets_and_one_clients_streams_keep_nobody_else_out() {
+    let server = Server::start(serve_sample(1).args(["--max-connections", "8"]));
+    let _streams = [(); 8].map(|()| server.open_stream());
+    let _idle: Vec<_> = (0..400).map(|_| server.connect()).collect();
+    assert_eq!(server.get("/healthz").status(), 200);
+    let (_, other_key) = server.link.split_once('?').unwrap();
+    assert_eq!(
+        server
+            .post(&format!("/api/v1/search?{other_key}"), A_LINE.as_bytes())
+            .0,
+        200
+    );
+}
+
+#[test]
+fn slow_files_hold_up_neither_their_own_clients_other_work_nor_another_clients_files() {
+    let server = Server::of_sample(2);
+    let endless = String::from_utf8(crate::sketch_files::endless_svg()).unwrap();
+    let waiting: Vec<_> = (0..200)
+        .map(|_| begin_search(&server, endless.len(), &endless))
+        .collect();
+    let own = format!("?key={}", server.key());
+    let (status, found) = server.post(&format!("/api/v1/search{own}"), A_LINE.as_bytes());
+    let thumbnail = found["matches"][0]["thumbnail"].as_str().unwrap();
+    let statuses = ["", "/lines"].map(|rest| {
+        server
+            .get(&format!("/{thumbnail}{rest}{own}"))
+            .status()
+            .as_u16()
+    });
+    let sketch = std::fs::read(
+        Portraits::new(0, 1)
+            .path("sketches")
+            .join(Portraits::name(0)),
+    )
+    .unwrap();
+    assert_eq!(
+        (status, statuses, server.post("/api/v1/trace", &sketch).0),
+        (200, [200; 2], 200)
+    );
+    // All that was done while nearly all the slow files still waited.
+    let is_answered = |connection: &&std::net::TcpStream| {
+        connection.set_nonblocking(true).unwrap();
+        connection.peek(&mut [0]).is_ok()
+    };
+    assert!(waiting.iter().filter(is_answered).count() < 20);
+}
+
+#[test]
 fn a_school_behind_one_address_is_answered_beside_clients_that_stall() {
     let server = Server::of_sample(40);
     let _stalled = [(); 40].map(|()| begin_search(&server, 16 << 20, "{"));
@@ -78,7 +130,10 @@ fn a_school_behind_one_address_is_answered_beside_clients_that_stall() {
     std::thread::scope(|scope| {
         for _ in 0..150 {
             scope.spawn(|| {
-                let (agent, url) = (agent(), server.url("/api/v1/search"));
+                let (agent, url) = (
+                    agent(),
+                    server.url(&format!("/api/v1/search?key={}", server.key())),
+                );
                 assert!((0..3).all(|_| outcome(agent.post(&url).send(A_LINE).unwrap()).0 == 200));
             });
         }
@@ -88,19 +143,23 @@ fn a_school_behind_one_address_is_answered_beside_clients_that_stall() {
 }
 
 #[test]
-fn large_bodies_share_a_bounded_memory_and_usual_drawings_need_none_of_it() {
+fn a_clients_large_bodies_have_a_bounded_memory_and_usual_drawings_need_none_of_it() {
     let server = Server::of_sample(1);
     let nearly_whole = " ".repeat((16 << 20) - 1);
-    let held: Vec<_> = (0..16)
+    let held: Vec<_> = (0..8)
         .map(|_| begin_search(&server, 16 << 20, &nearly_whole))
         .collect();
     let large = format!("{A_LINE}{}", &nearly_whole[..4 << 20]);
-    wait_until("the memory is taken", || {
-        server.post_search(&large).1["code"] == "too_busy"
-    });
-    assert_eq!(server.post_search(A_LINE).0, 200);
+    let own = |body: &str| {
+        server.post(
+            &format!("/api/v1/search?key={}", server.key()),
+            body.as_bytes(),
+        )
+    };
+    wait_until("its share is taken", || own(&large).1["code"] == "too_busy");
+    assert_eq!((own(A_LINE).0, server.post_search(&large).0), (200, 200));
     drop(held);
-    wait_until("it is given back", || server.post_search(&large).0 == 200);
+    wait_until("it is given back", || own(&large).0 == 200);
 }
 
 #[test]

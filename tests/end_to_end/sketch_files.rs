@@ -97,6 +97,12 @@ fn every_kind_of_sketch_file_finds_its_photo() {
     );
 }
 
+/// Its selector can be matched against the groups in billions of ways, and all of them fail.
+pub fn endless_svg() -> Vec<u8> {
+    let (selector, groups) = ("g ".repeat(30), "<g>".repeat(70) + &"</g>".repeat(70));
+    format!("<svg xmlns='http://www.w3.org/2000/svg'><style>a {selector}{{fill:red}}</style>{groups}</svg>").into()
+}
+
 #[test]
 fn a_file_that_is_no_sketch_is_refused_with_its_cause() {
     let portraits = Portraits::new(0, 1);
@@ -124,6 +130,7 @@ fn a_file_that_is_no_sketch_is_refused_with_its_cause() {
         (in_svg("<g>".repeat(15_000) + &"</g>".repeat(15_000)), ""),
         (b"\0\0\0\x18ftypheic".to_vec(), "not a drawing"),
         (b"<html>".to_vec(), "SVG"),
+        (endless_svg(), "could not be read within 3 seconds"),
     ] {
         for path in ["/api/v1/search", "/api/v1/trace"] {
             let (status, error) = server.post(path, &file);

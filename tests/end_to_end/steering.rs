@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use crate::page::{open, settled_matches, shown_photos};
 use crate::support::browser::WebGpu;
-use crate::support::server::Server;
+use crate::support::server::{Server, serve_sample};
 use crate::support::{Portraits, photo_names};
 
 fn outline(steering: Value) -> Value {
@@ -73,7 +73,7 @@ fn the_page_steers_and_takes_verdicts_back() {
         [0.7, 0.3],
     ]);
     let plain = settled_matches(&browser);
-    let not_the_best = format!("#photos li[title='{}'] .less", plain[0]);
+    let not_the_best = format!("#photos li[data-photo='{}'] .less", plain[0]);
 
     browser.click(&not_the_best);
     let without_first = settled_matches(&browser);
@@ -103,21 +103,20 @@ fn the_page_steers_and_takes_verdicts_back() {
 
 #[test]
 fn verdicts_on_photos_that_have_gone_are_dropped() {
-    let server = Server::of_sample(9);
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::start(serve_sample(9).arg("--data").arg(data.path()));
     let port = server.port().to_owned();
     let browser = open(&server, WebGpu::NoAdapter);
     browser.draw(&vec![[0.3, 0.3], [0.5, 0.77]]);
     settled_matches(&browser);
-    browser.click("#photos li[title='portrait-009.png'] .more");
+    browser.click("#photos li[data-photo='portrait-009.png'] .more");
     browser.wait_for("#verdicts button");
     drop(server);
-    let _server = Server::start(crate::support::sketchless().args([
-        "serve",
-        "--sample-size",
-        "3",
-        "--port",
-        &port,
-    ]));
+    let _server = Server::start(
+        serve_sample(3)
+            .args(["--port", &port, "--data"])
+            .arg(data.path()),
+    );
     browser.wait_for("#verdicts:empty");
     assert_eq!(settled_matches(&browser).len(), 3);
 }

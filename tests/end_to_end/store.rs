@@ -5,14 +5,15 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::support::disk::holds;
 use crate::support::server::{A_LINE, Server, outcome};
-use crate::support::{Portraits, fail, json_of, sketchless, succeed, wait_until};
+use crate::support::{Portraits, fail, json_of, succeed, wait_until};
 
 fn names(range: std::ops::Range<usize>) -> Vec<String> {
     range.map(Portraits::name).collect()
 }
 
-fn assert_sound(portraits: &Portraits) {
+pub fn assert_sound(portraits: &Portraits) {
     assert!(succeed(&mut portraits.run("doctor --data data --port 0")).contains("is sound"));
 }
 
@@ -151,51 +152,6 @@ fn kill_9_at_any_moment_loses_nothing_that_was_acknowledged() {
 }
 
 #[test]
-fn a_full_disk_refuses_what_it_cannot_keep_and_searching_goes_on() {
-    let (portraits, uploads) = (Portraits::new(0, 3), Portraits::new(1, 60));
-    succeed(&mut portraits.run("gallery create class --data data"));
-    // No file may grow past this, which SQLite meets as it does a full disk.
-    let mut serve = Command::new("bash");
-    serve
-        .current_dir(portraits.path(""))
-        .arg("-c")
-        .arg(r#"trap '' XFSZ; ulimit -Sf 700; exec "$0" "$@""#);
-    serve
-        .arg(sketchless().get_program())
-        .args(["serve", "photos", "--data", "data", "--model", "hog"]);
-    let server = Server::start(&mut serve);
-    let upload = |index| {
-        server.administer(
-            &format!("POST /class/photos?photo={}", Portraits::name(index)),
-            uploads.photo(index),
-        )
-    };
-    let (kept, (status, error)) = (0..60)
-        .map(|index| (index, upload(index)))
-        .find(|(_, answer)| answer.0 != 201)
-        .unwrap();
-    assert!(
-        kept > 0 && status == 507 && error["code"] == "cannot_store",
-        "{kept} {error}"
-    );
-    assert_eq!(server.photos_in("default"), names(0..3));
-
-    succeed(Command::new("prlimit").args([
-        "--fsize=unlimited",
-        "--pid",
-        &server.process.0.id().to_string(),
-    ]));
-    wait_until("it has caught up by itself", || {
-        server.photos_in("class") == names(0..kept)
-    });
-    assert_eq!(upload(kept).0, 201);
-    drop(server);
-    assert_sound(&portraits);
-    let listed = json_of(&mut portraits.run("gallery photos class --data data"));
-    assert_eq!(listed.as_array().unwrap().len(), kept + 1);
-}
-
-#[test]
 fn a_deleted_photo_leaves_no_trace_and_does_not_come_back() {
     let (portraits, upload) = (Portraits::new(0, 3), Portraits::new(1, 1).photo(0));
     fs::copy(
@@ -210,17 +166,7 @@ fn a_deleted_photo_leaves_no_trace_and_does_not_come_back() {
         ".uploads/up.png"
     );
     wait_until("it is indexed", || server.photos_in("default").len() == 4);
-    let is_on_disk = |bytes: &[u8]| {
-        let files = fs::read_dir(portraits.path("data"))
-            .unwrap()
-            .map(|file| fs::read(file.unwrap().path()).unwrap());
-        let files = files.collect::<Vec<_>>().concat();
-        [1500, 2500].iter().any(|&at| {
-            files
-                .windows(32)
-                .any(|window| *window == bytes[at..at + 32])
-        })
-    };
+    let is_on_disk = |file: &[u8]| holds(&portraits.path("data"), file);
     for photo in ["portrait-001.png", ".uploads/up.png"] {
         let (_, portrait) = outcome(server.get(&format!("/api/v1/portrait?photo={photo}")));
         let path = format!("/{}", portrait["thumbnail"].as_str().unwrap());
@@ -264,8 +210,8 @@ fn a_deleted_photo_leaves_no_trace_and_does_not_come_back() {
         !is_on_disk(&thumbnail)
     });
     server.admin("POST /default/restore?photo=portrait-000.png", "");
-    wait_until("it is back", || {
-        server.photos_in("default") == ["portrait-000.png", "portrait-002.png"]
+    wait_until("it is back, as is its copy with the old tags", || {
+        server.photos_in("default") == ["portrait-000.png", "portrait-002.png", "renamed.png"]
     });
 }
 
@@ -339,4 +285,77 @@ fn the_gallery_command_manages_a_running_server_and_a_backup_restores_it() {
     wait_until("it answers as before", || {
         found(&restored) == before && restored.photos_in("art") == names(0..4)
     });
+}
+
+#[test]
+fn a_deletion_does_not_wait_for_a_backup_and_leaves_the_log_when_that_ends() {
+    let portraits = Portraits::new(0, 3);
+    let server = Server::start(&mut portraits.run("serve photos --data data"));
+    let face = server.thumbnail(&server.portrait("portrait-001.png"));
+    let backup = rusqlite::Connection::open(portraits.path("data/sketchless.db")).unwrap();
+    backup
+        .execute_batch("BEGIN; CREATE TEMP TABLE copy AS SELECT * FROM thumbnails")
+        .unwrap();
+    let began = std::time::Instant::now();
+    server.admin("DELETE /default/photos?photo=portrait-001.png", "");
+    // Waiting for the reader would take the store's whole patience of a minute.
+    assert!(began.elapsed().as_secs() < 45 && server.photos_in("default") == names(1..3));
+    backup.execute_batch("COMMIT").unwrap();
+    wait_until("the face has left the disk", || {
+        !holds(&portraits.path("data"), &face)
+    });
+}
+
+#[test]
+fn the_faces_of_a_folder_that_is_no_longer_served_lapse_and_its_decisions_do_not() {
+    let portraits = Portraits::new(7, 3);
+    let server = Server::start(&mut portraits.run("serve photos --data data"));
+    let face = server.thumbnail(&server.portrait("portrait-001.png"));
+    server.set_caption("portrait-001.png", "Ada");
+    server.record("portrait-001.png", 1);
+    server.admin("DELETE /default/photos?photo=portrait-002.png", "");
+    drop(server);
+    drop(Server::start(
+        &mut portraits.run("serve --sample-size 1 --data data"),
+    ));
+    let is_kept_after = |days: u32| {
+        let store = rusqlite::Connection::open(portraits.path("data/sketchless.db")).unwrap();
+        store
+            .execute(
+                "UPDATE galleries SET served_at = unixepoch() - ? * 86400",
+                [days],
+            )
+            .unwrap();
+        drop(store);
+        succeed(&mut portraits.run("gallery list --data data"));
+        holds(&portraits.path("data"), &face)
+    };
+    assert!(is_kept_after(29) && !is_kept_after(31));
+
+    let server = Server::start(&mut portraits.run("serve photos --data data"));
+    assert_eq!(
+        server.photos_in("default"),
+        ["portrait-001.png", "portrait-003.png"]
+    );
+    assert_eq!(server.portrait("portrait-001.png")["caption"], "Ada");
+    wait_until("its recording has its portrait again", || {
+        crate::decisions::exported(&server).len() == 1
+    });
+}
+
+#[test]
+fn deleting_a_gallery_asks_before_it_destroys_recordings_and_says_what_went() {
+    let portraits = Portraits::new(0, 1);
+    Server::start(&mut portraits.run("serve photos --data data")).record("portrait-001.png", 1);
+    let refusal = fail(&mut portraits.run("gallery delete photos --data data"));
+    assert!(
+        refusal.contains("1 recorded drawing") && refusal.contains("--yes"),
+        "{refusal}"
+    );
+    let said = succeed(&mut portraits.run("gallery delete photos --data data --yes"));
+    assert!(said.starts_with("Deleted the gallery photos") && said.contains("1 recorded drawing"));
+    assert_eq!(
+        json_of(&mut portraits.run("gallery list --data data")),
+        json!([])
+    );
 }

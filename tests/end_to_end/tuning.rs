@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::server::{A_LINE, ADMIN_KEY, Server};
+use crate::support::server::{A_LINE, Server};
 use crate::support::{Portraits, fail, json_of, succeed, wait_until};
 
 #[test]
@@ -102,18 +102,12 @@ fn job(server: &Server) -> Value {
     server.admin("GET /default/training", "")["job"].take()
 }
 
-fn download(server: &Server, file: &str) -> Vec<u8> {
-    let request =
-        ureq::http::Request::get(server.url(&format!("/api/v1/admin/galleries/default/{file}")));
-    let request = request.header("authorization", format!("Bearer {ADMIN_KEY}"));
-    server
-        .send(request.body(()).unwrap())
-        .body_mut()
-        .read_to_vec()
-        .unwrap()
+pub fn download(server: &Server, file: &str) -> Vec<u8> {
+    let mut response = server.get(&format!("/api/v1/admin/galleries/default/{file}"));
+    response.body_mut().read_to_vec().unwrap()
 }
 
-fn unzipped(archive: &[u8], name: &str) -> Vec<u8> {
+pub fn unzipped(archive: &[u8], name: &str) -> Vec<u8> {
     let mut bytes = Vec::new();
     zip::ZipArchive::new(Cursor::new(archive))
         .unwrap()
@@ -127,18 +121,16 @@ fn unzipped(archive: &[u8], name: &str) -> Vec<u8> {
 /// The model again, within a folder and with its card edited.
 fn zipped(model: &[u8], edit: impl Fn(&str) -> String) -> Vec<u8> {
     let card = edit(&String::from_utf8(unzipped(model, "model.json")).unwrap());
+    zip_of(card.as_bytes(), &unzipped(model, "weights.safetensors"))
+}
+
+pub fn zip_of(card: &[u8], weights: &[u8]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in [
-        ("model.json", card.into()),
-        (
-            "weights.safetensors",
-            unzipped(model, "weights.safetensors"),
-        ),
-    ] {
+    for (name, bytes) in [("model.json", card), ("weights.safetensors", weights)] {
         let stored = zip::write::SimpleFileOptions::default()
             .compression_method(zip::CompressionMethod::Stored);
         zip.start_file(format!("my model/{name}"), stored).unwrap();
-        zip.write_all(&bytes).unwrap();
+        zip.write_all(bytes).unwrap();
     }
     zip.finish().unwrap().into_inner()
 }
@@ -360,7 +352,7 @@ fn drawings_are_recorded_only_when_both_agree_and_can_be_scored_and_deleted() {
 
 #[test]
 fn deleting_a_photo_takes_it_out_of_a_stopped_job_and_the_users_own_files_are_left() {
-    let portraits = Portraits::new(21, 9);
+    let portraits = Portraits::new(21, 12);
     fs::create_dir_all(portraits.path("data/sketchless-jobs/mine")).unwrap();
     let server =
         Server::start(&mut portraits.run("serve photos --data data --framing photo --device cpu"));
@@ -369,11 +361,18 @@ fn deleting_a_photo_takes_it_out_of_a_stopped_job_and_the_users_own_files_are_le
         fs::read_dir(portraits.path(format!("data/sketchless-jobs/{job}/inputs/photos")))
             .map_or(0, Iterator::count)
     };
-    wait_until("it has its copies", || copies(1) == 9);
+    wait_until("it has its copies", || copies(1) == 12);
     server.admin("POST /default/training/stop", "");
     server.admin("DELETE /default/photos?photo=portrait-001.png", "");
     wait_until("they are gone", || copies(1) == 0);
     server.admin("POST /default/training/resume", "");
-    wait_until("it has begun afresh", || copies(2) == 8);
+    wait_until("it has begun afresh", || copies(2) == 11);
+    fs::remove_file(portraits.path("photos/portrait-002.png")).unwrap();
+    wait_until("a file that was taken out has left it too", || {
+        copies(2) == 0 && copies(3) == 10
+    });
+    drop(server);
+    succeed(&mut portraits.run("gallery remove default portrait-003.png --data data"));
+    assert_eq!(copies(3), 0);
     assert!(portraits.path("data/sketchless-jobs/mine").exists());
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use sketchless_shared::protocol::{ErrorBody, GallerySummary, Match};
-use sketchless_shared::steering::Steering;
+use sketchless_shared::steering::{FaceName, Steering};
 use wasm_bindgen::prelude::*;
 
 use crate::prepass::PrepassKind;
@@ -17,11 +17,11 @@ export interface Lesson { target?: FaceName; map?: boolean }
 export type Prepass = "webgpu" | "cpu" | "server";
 export interface GalleryEvent {
   type: "gallery"; model: string; photos: number; sample: boolean; heads: boolean;
-  recording: boolean; preview: GalleryPhoto[];
+  recording: boolean; names: boolean; preview: GalleryPhoto[];
 }
 export interface DrawingEvent {
   type: "drawing"; revision: number; strokes: number; empty: boolean; full: boolean; penDown: boolean;
-  canUndo: boolean; canRedo: boolean; steering: Steering;
+  canUndo: boolean; canRedo: boolean; steering: Steering; begunFor?: FaceName;
 }
 export interface AnswerEvent {
   type: "answer"; revision: number; strokes: number; matches: Match[]; embedding: number[];
@@ -69,6 +69,7 @@ pub enum Event {
         can_undo: bool,
         can_redo: bool,
         steering: Steering,
+        begun_for: Option<FaceName>,
     },
     Answer {
         matches: Vec<Match>,

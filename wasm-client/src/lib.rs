@@ -88,10 +88,16 @@ impl Sketchpad {
         Ok(())
     }
 
-    /// Leaves nothing to undo or redo. `strokes` counts those that the drawing took.
+    /// Leaves nothing to undo or redo. The arguments are those of the drawing's last event.
     #[wasm_bindgen(js_name = forgetHistory)]
-    pub fn forget_history(&self, strokes: usize) {
-        self.pad.borrow_mut().forget_history(strokes);
+    pub fn forget_history(
+        &self,
+        strokes: usize,
+        #[wasm_bindgen(js_name = begunFor, unchecked_param_type = "FaceName | undefined")]
+        begun_for: JsValue,
+    ) {
+        let begun_for = serde_wasm_bindgen::from_value(begun_for).unwrap_or_default();
+        self.pad.borrow_mut().forget_history(strokes, begun_for);
     }
 
     /// As JSON, with times and pressures.

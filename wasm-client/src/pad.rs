@@ -45,6 +45,8 @@ pub struct State {
     pub steering: Steering,
     /// Those that were drawn, however the eraser has split them.
     pub strokes: usize,
+    /// The portrait that was being practised when the drawing was begun.
+    pub begun_for: Option<FaceName>,
 }
 
 struct Gesture {
@@ -177,6 +179,9 @@ impl Pad {
             (Some(before), None) => before.pressure,
             (None, now) => now.unwrap_or(sketchless_shared::ink::PLAIN_PRESSURE),
         };
+        if strokes.is_empty() {
+            self.state.begun_for = self.lesson.target.clone();
+        }
         if is_first {
             strokes.push(Rc::default());
             self.state.strokes += 1;
@@ -251,13 +256,15 @@ impl Pad {
         let state = State {
             strokes: ink.strokes.len(),
             steering: Steering::default(),
+            begun_for: self.lesson.target.clone(),
             ink,
         };
         (self.history).record(std::mem::replace(&mut self.state, state));
         self.show_other_ink();
     }
 
-    pub fn forget_history(&mut self, strokes: usize) {
+    pub fn forget_history(&mut self, strokes: usize, begun_for: Option<FaceName>) {
+        self.state.begun_for = begun_for;
         self.history = History::default();
         (self.state.strokes, self.state.steering) = (strokes, Steering::default());
         self.search_again();

@@ -1,20 +1,21 @@
 //! Tells a finger that draws from a hand that rests. A touch makes no ink until it shows which it is.
 
-use sketchless_shared::geometry::distance;
+use sketchless_shared::geometry::{Point, distance};
 
 use crate::pad::Contact;
 
-/// In CSS pixels. No fingertip is reported as this broad.
-const PALM_BREADTH: f32 = 70.0;
+/// In CSS pixels. An iPad reports a flat finger as up to 130 broad, and a hand as 230 or more.
+const PALM_BREADTH: f32 = 180.0;
+/// A palm often lands on its edge and rolls this far. A longer stroke is meant, however it widens.
+const PALM_ROLL: f32 = 50.0;
 /// A hand that holds a pen rests between strokes, so touches are ignored this long after the pen.
 const PEN_SHADOW_MS: f64 = 5000.0;
 /// A touch that stays in one place for longer is resting, and leaves no dot.
 const LONGEST_TAP_MS: f64 = 450.0;
-/// A touch draws once it has moved this many CSS pixels, or this share of its breadth.
-const LEAST_TRAVEL: f32 = 5.0;
+/// A touch draws once it has moved this share of its breadth, within these many CSS pixels.
 const TRAVEL_A_BREADTH: f32 = 0.3;
-/// A fingertip that is this broad can still make a dot.
-const BROADEST_TAP: f32 = 50.0;
+const LEAST_TRAVEL: f32 = 5.0;
+const MOST_TRAVEL: f32 = 18.0;
 const MOST_WAITING_CONTACTS: usize = 64;
 
 struct Touch {
@@ -27,9 +28,11 @@ struct Touch {
 pub struct PalmGuard {
     undecided: Vec<Touch>,
     pen_seen_ms: Option<f64>,
+    /// Where the touch that is drawing is, and how many CSS pixels it has drawn.
+    drawn: (Point, f32),
 }
 
-pub fn is_palm(breadth: f32) -> bool {
+fn is_palm(breadth: f32) -> bool {
     breadth >= PALM_BREADTH
 }
 
@@ -63,7 +66,7 @@ impl PalmGuard {
         touch.breadth = touch.breadth.max(breadth);
         touch.contacts.truncate(MOST_WAITING_CONTACTS);
         touch.contacts.extend(contacts);
-        let least = LEAST_TRAVEL.max(touch.breadth * TRAVEL_A_BREADTH) / side;
+        let least = (touch.breadth * TRAVEL_A_BREADTH).clamp(LEAST_TRAVEL, MOST_TRAVEL) / side;
         let has_moved = |contact: &Contact| distance(touch.contacts[0].at, contact.at) > least;
         let draws = !is_palm(touch.breadth) && contacts.iter().any(has_moved);
         draws
@@ -72,11 +75,26 @@ impl PalmGuard {
             .map(|touch| touch.contacts)
     }
 
+    /// Whether the touch that is drawing has turned out to be a palm.
+    pub fn has_flattened(&self, breadth: f32) -> bool {
+        is_palm(breadth) && self.drawn.1 < PALM_ROLL
+    }
+
+    /// Follows the touch that is drawing. The canvas is `side` CSS pixels.
+    pub fn note_drawn(&mut self, contacts: &[Contact], side: f32, is_beginning: bool) {
+        if is_beginning {
+            self.drawn = (contacts[0].at, 0.0);
+        }
+        for &Contact { at, .. } in contacts {
+            self.drawn = (at, self.drawn.1 + distance(self.drawn.0, at) * side);
+        }
+    }
+
     /// The dot that the touch made, if it was a tap.
     pub fn lift(&mut self, pointer: i32, now_ms: f64) -> Option<Vec<Contact>> {
         let touch = self.forget(pointer)?;
         let is_brief = now_ms - touch.contacts[0].time_ms < LONGEST_TAP_MS;
-        (is_brief && touch.breadth <= BROADEST_TAP).then_some(touch.contacts)
+        (is_brief && !is_palm(touch.breadth)).then_some(touch.contacts)
     }
 
     pub fn cancel(&mut self, pointer: i32) {

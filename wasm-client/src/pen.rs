@@ -10,7 +10,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{DomRect, Event, HtmlCanvasElement, PointerEvent};
 
 use crate::pad::{Contact, Pad, Tool};
-use crate::palm::{PalmGuard, is_palm};
+use crate::palm::PalmGuard;
 
 /// The `button` of a pen's tip, and of its other end.
 const TIP: i16 = 0;
@@ -134,17 +134,17 @@ impl Pointers {
         let contacts: Vec<_> = (coalesced(event).iter())
             .map(|event| contact(event, &bounds))
             .collect();
+        let side = bounds.width() as f32;
         if !self.is_active(event) {
-            let side = bounds.width() as f32;
             let begun = (self.guard).slide(event.pointer_id(), &contacts, breadth(event), side);
             if let Some(contacts) = begun {
                 self.begin_with_touch(event, &contacts);
             }
-        } else if is_touch(event) && is_palm(breadth(event)) {
-            // A palm often lands on its edge first.
+        } else if is_touch(event) && self.guard.has_flattened(breadth(event)) {
             self.active = None;
             self.pad.borrow_mut().retract();
         } else {
+            self.guard.note_drawn(&contacts, side, false);
             let mut pad = self.pad.borrow_mut();
             contacts.into_iter().for_each(|contact| pad.drag(contact));
         }
@@ -154,6 +154,8 @@ impl Pointers {
         let mut pad = self.pad.borrow_mut();
         if !pad.is_drawn_on() {
             self.active = Some((event.pointer_id(), true));
+            let side = self.canvas.get_bounding_client_rect().width() as f32;
+            self.guard.note_drawn(contacts, side, true);
             let tool = pad.tool;
             pad.press(tool, contacts[0]);
             contacts[1..].iter().for_each(|&contact| pad.drag(contact));

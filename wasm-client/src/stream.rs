@@ -109,6 +109,7 @@ impl Stream {
             can_undo: pad.history.can_undo(),
             can_redo: pad.history.can_redo(),
             steering: pad.state.steering.clone(),
+            begun_for: pad.state.begun_for.clone(),
         };
         // The page may call back into the pad.
         drop(pad);

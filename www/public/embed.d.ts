@@ -7,7 +7,7 @@ export interface Drawing {
 }
 
 export interface Match {
-  /** The path below the photo folder. Show it as text, like the caption. */
+  /** An id, or the path below the photo folder for a key that is told names. Show it as text, like the caption. */
   photo: string;
   caption?: string;
   /** Which of the photo's faces is the closest, from 0 for the largest. */
@@ -33,7 +33,7 @@ export interface SketchlessCanvas extends HTMLElement {
   setDrawing(drawing: Drawing): void;
   /** The person drawing can undo it, as they can `setDrawing`. */
   clear(): void;
-  /** Forgets the drawing, its history and the practice, also in the browser's storage. */
+  /** Forgets the drawing, its history and the practice of every canvas in the tab, also in the browser's storage. */
   startAgain(): void;
 }
 

@@ -1,5 +1,6 @@
 //! Measures a real server from outside: indexing, restarting, and people drawing over WebSockets.
 
+mod greedy;
 mod people;
 mod report;
 pub mod scan;
@@ -37,11 +38,23 @@ pub struct Plan<'a> {
     pub while_training: bool,
 }
 
-pub fn run(plan: &Plan) -> Result<Report> {
-    if !plan.store.join(MARKER).exists() {
-        crate::data::create_empty_folder(plan.store)?;
-        std::fs::write(plan.store.join(MARKER), "")?;
+fn claim(store: &Path) -> Result<()> {
+    if !store.join(MARKER).exists() {
+        crate::data::create_empty_folder(store)?;
+        std::fs::write(store.join(MARKER), "")?;
     }
+    Ok(())
+}
+
+pub fn run_beside_greedy(plan: &Plan) -> Result<greedy::Report> {
+    claim(plan.store)?;
+    let server = Server::start(&plan.serve_arguments, plan.store)?;
+    server.wait_until_ready()?;
+    greedy::run(&server, plan.drawings, plan.strokes)
+}
+
+pub fn run(plan: &Plan) -> Result<Report> {
+    claim(plan.store)?;
     let start = || {
         let started = Instant::now();
         Server::start(&plan.serve_arguments, plan.store).map(|server| (server, started))

@@ -72,8 +72,8 @@ impl Crowd<'_> {
         let connection = TcpStream::connect(&self.server.address)?;
         connection.set_nodelay(true)?;
         let url = format!(
-            "ws://{}/api/v1/stream?deflate=true&{query}",
-            self.server.address
+            "ws://{}/api/v1/stream?deflate=true&key={}&{query}",
+            self.server.address, self.server.key
         );
         let (mut socket, _) = tungstenite::client(url, connection)?;
         let ServerMessage::Hello { frame, strokes, .. } = receive(&mut socket)? else {

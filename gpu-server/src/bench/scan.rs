@@ -43,10 +43,11 @@ pub fn run(
     );
     for place in 0..size {
         photos.add(
+            Default::default(),
             &synthetic::name(place),
             None,
             vec![(Default::default(), mixer.vector(place))],
-        )?;
+        );
     }
     let (gallery, runtime) = (
         Gallery::new(engine, photos)?,

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Stdio};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -21,8 +21,10 @@ const TRAINING: &str = "api/v1/admin/galleries/default/training";
 
 pub struct Server {
     pub address: String,
+    /// The one in the link that it printed.
+    pub key: String,
     pub memory: MemoryWatch,
-    process: Child,
+    process: Mutex<Child>,
     agent: Agent,
     authorization: String,
 }
@@ -49,22 +51,26 @@ impl Server {
         let stdout = process.stdout.take().expect("stdout is piped");
         let mut server = Self {
             address: String::new(),
+            key: String::new(),
             memory: MemoryWatch::of(process.id()),
-            process,
-            agent: Agent::config_builder()
-                .proxy(None)
-                .http_status_as_error(false)
-                .build()
-                .new_agent(),
+            process: Mutex::new(process),
+            agent: agent(),
             authorization: format!("Bearer {admin_key}"),
         };
         let mut line = String::new();
         BufReader::new(stdout).read_line(&mut line)?;
-        let (_, link) = line
+        let link = line
             .split_once("http://")
-            .context("the server did not start")?;
-        server.address = link.trim_end().trim_end_matches('/').into();
+            .and_then(|(_, link)| link.trim_end().split_once("/?key="));
+        let (address, key) = link.context("the server did not start")?;
+        (server.address, server.key) = (address.into(), key.into());
         Ok(server)
+    }
+
+    pub fn kill(&self) {
+        let mut process = self.process.lock().expect("no holder panics");
+        let _ = process.kill();
+        let _ = process.wait();
     }
 
     pub fn wait_until_ready(&self) -> Result<()> {
@@ -139,15 +145,21 @@ impl Server {
         Ok(request.call()?.body_mut().read_json()?)
     }
 
-    fn url(&self, path: &str) -> String {
+    pub fn url(&self, path: &str) -> String {
         format!("http://{}/{path}", self.address)
     }
 }
 
+pub fn agent() -> Agent {
+    let config = Agent::config_builder()
+        .proxy(None)
+        .http_status_as_error(false);
+    config.build().new_agent()
+}
+
 impl Drop for Server {
     fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        self.kill();
     }
 }
 

@@ -43,6 +43,9 @@ pub struct Args {
     /// Draw while the server runs a training job
     #[arg(long, env = "SKETCHLESS_WHILE_TRAINING", value_parser = BoolishValueParser::new())]
     while_training: bool,
+    /// Time one person's requests, --strokes of each kind, beside a client that takes all it can
+    #[arg(long, env = "SKETCHLESS_GREEDY", value_parser = BoolishValueParser::new())]
+    greedy: bool,
     /// A folder of the benchmark's own that keeps the index for the next run [default: a temporary one]
     #[arg(long, env = "SKETCHLESS_STORE", value_name = "DIR")]
     store: Option<PathBuf>,
@@ -85,7 +88,7 @@ pub fn run(args: Args) -> Result<()> {
         return args.output.print(&report, || report.to_string());
     }
     let scratch = tempfile::tempdir()?;
-    let report = bench::run(&bench::Plan {
+    let plan = bench::Plan {
         serve_arguments: serve_arguments(&args),
         store: args.store.as_deref().unwrap_or(scratch.path()),
         drawings: &drawings,
@@ -94,7 +97,12 @@ pub fn run(args: Args) -> Result<()> {
         strokes: args.strokes,
         pause: Duration::from_millis(args.pause_ms),
         while_training: args.while_training,
-    })?;
+    };
+    if args.greedy {
+        let report = bench::run_beside_greedy(&plan)?;
+        return args.output.print(&report, || report.to_string());
+    }
+    let report = bench::run(&plan)?;
     args.output.print(&report, || report.to_string())
 }
 

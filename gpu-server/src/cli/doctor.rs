@@ -1,4 +1,4 @@
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::options::{Data, Listening, Output};
@@ -96,12 +96,8 @@ fn check_store(data: &DataFolder) -> Result<String> {
     if !data.has_store() {
         return Ok(format!("one will be made in {path}"));
     }
-    let advice =
-        "restore a backup, or move the data folder aside and let the photos be indexed again";
-    let store = Store::open(data).with_context(|| format!("{advice}, unless this is mended"))?;
-    if let Some(damage) = store.damage().context(advice)? {
-        bail!("the store in {path} is damaged ({damage}); {advice}");
-    }
+    let store = Store::open(data)?;
+    store.check()?;
     let galleries = store.galleries()?;
     for gallery in galleries.iter().filter(|gallery| gallery.is_live) {
         let advice = || {

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::options::{Data, Output};
+use super::erase;
+use super::options::{Data, Output, Until};
+use super::table::table;
 use crate::data::create_empty_folder;
 use crate::http::{self, PublicUrl};
 use crate::photo::list_folder;
-use crate::store::{DataFolder, GalleryRow, KeyId, MAX_UPLOAD_BYTES, Refused, Store};
-use crate::terminal::{note, printable};
+use crate::store::{DataFolder, GalleryRow, KeyId, KeyTerms, MAX_UPLOAD_BYTES, Refused, Store};
+use crate::terminal::{counted, note};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +23,8 @@ pub struct Args {
     output: Output,
 }
 
-/// GALLERY is a gallery's name, or `default` for the folder that `serve` was last given.
+/// GALLERY is a gallery's name, or `default` for the folder that `serve` was last given. PHOTO is a
+/// photo's name or its id.
 #[derive(clap::Subcommand)]
 enum Action {
     /// List the galleries
@@ -31,8 +34,8 @@ enum Action {
         name: String,
         folder: Option<PathBuf>,
     },
-    /// Delete a gallery with its uploads and keys, and leave its folder as it is
-    Delete { gallery: String },
+    /// Delete a gallery with its uploads, keys and recorded drawings, and leave its folder as it is
+    Delete(erase::DeleteArgs),
     /// Tell a gallery where its folder now is
     Move { gallery: String, folder: PathBuf },
     /// Copy photos, or folders of them, into a gallery
@@ -43,7 +46,7 @@ enum Action {
     },
     /// List a gallery's photos
     Photos { gallery: String },
-    /// List the files that could not be read, and the folder's photos that were removed
+    /// List the files that could not be read, and the photos that are not shown
     LeftOut { gallery: String },
     /// Set the words that are shown in place of a photo's name; empty ones take them away
     Caption {
@@ -59,23 +62,34 @@ enum Action {
         #[arg(long, value_name = "N")]
         face: Option<usize>,
     },
-    /// Bring back a folder's photo, or the crops that were removed from a photo
+    /// Bring back a folder's photo or the crops that were removed from one, or include a picture with no face
     Restore { gallery: String, photo: String },
+    /// List the faces of every gallery that look most like one, with the ids that `erase` takes
+    LookAlikes(erase::LookAlikeArgs),
+    /// Erase one person's faces from every gallery, and print a receipt
+    Erase(erase::EraseArgs),
     /// Print a link to the gallery with a search key, and its QR code
     Link {
         gallery: String,
         /// Where people reach the server
         #[arg(long, env = "SKETCHLESS_PUBLIC_URL", value_name = "URL")]
         public_url: PublicUrl,
+        /// Show the names of files to whoever has the link
+        #[arg(long)]
+        names: bool,
+        #[command(flatten)]
+        until: Until,
     },
     /// List a gallery's search keys
     Keys { gallery: String },
-    /// Make a search key, and print it
+    /// Make a search key for a program, which is told the names of files, and print it
     Key {
         gallery: String,
         /// Who has it, or where it is published
         #[arg(default_value = "")]
         label: String,
+        #[command(flatten)]
+        until: Until,
     },
     /// Revoke a search key by its number
     Revoke { gallery: String, id: KeyId },
@@ -104,6 +118,7 @@ pub fn run(
         data.path().display()
     );
     let store = Store::open(&data)?;
+    store.lapse()?;
     let id = |name: &str| store.gallery(name).map(|gallery| gallery.id);
     match action {
         Action::List => list(&store, &output),
@@ -113,15 +128,9 @@ pub fn run(
                 .transpose()?;
             store.create_gallery(&name, folder.as_deref()).map(drop)
         }
-        Action::Delete { gallery } => {
-            let gallery = store.gallery(&gallery)?;
-            let lock = gallery
-                .is_default
-                .then(|| data.lock_for_serving())
-                .transpose();
-            let _lock = lock.context("this gallery is being served as PHOTOS")?;
-            store.delete_gallery(gallery.id)
-        }
+        Action::Delete(args) => erase::delete_gallery(args, &store, &data, &output),
+        Action::LookAlikes(args) => erase::list_look_alikes(args, &store, &output),
+        Action::Erase(args) => erase::erase(args, &store, &output),
         Action::Move { gallery, folder } => {
             store.move_gallery(&store.gallery(&gallery)?, &data.photo_folder(&folder)?)
         }
@@ -138,21 +147,12 @@ pub fn run(
             output.print(&photos, || table(photos.iter().map(row)))
         }
         Action::LeftOut { gallery } => {
-            let (skipped, deleted) = (
-                store.skipped_files(id(&gallery)?)?,
-                store.deleted_photos(id(&gallery)?)?,
-            );
-            let rows = skipped
-                .iter()
-                .map(|it| [it.file.clone(), it.reason.clone()]);
-            let rows = rows.chain(
-                deleted
-                    .iter()
-                    .map(|photo| [photo.clone(), "removed".into()]),
-            );
-            output.print(&json!({"skipped": skipped, "deleted": deleted}), || {
-                table(rows)
-            })
+            let left_out = store.left_out(&store.gallery(&gallery)?)?;
+            let skipped = (left_out.skipped.iter())
+                .map(|it| [it.file.clone(), it.reason.clone(), String::new()]);
+            let photos = (left_out.photos.iter())
+                .map(|it| [it.photo.clone(), it.reason.words().into(), it.id.clone()]);
+            output.print(&left_out, || table(skipped.chain(photos)))
         }
         Action::Caption {
             gallery,
@@ -163,7 +163,14 @@ pub fn run(
             gallery,
             photo,
             face: None,
-        } => store.delete_photo(id(&gallery)?, &photo),
+        } => {
+            let recordings = store.delete_photo(id(&gallery)?, &photo)?;
+            note(format!(
+                "Removed {photo}, with {}.",
+                counted(recordings, "recorded drawing")
+            ));
+            Ok(())
+        }
         Action::Remove {
             gallery,
             photo,
@@ -173,25 +180,48 @@ pub fn run(
         Action::Link {
             gallery,
             public_url,
+            names,
+            until: Until { until },
         } => {
             let gallery = store.gallery(&gallery)?;
             let link = http::link(
                 &public_url.to_string(),
                 &gallery,
-                &store.link_key(gallery.id)?,
+                &store.link_key(gallery.id, &KeyTerms { names, until })?,
             )?;
             let code = http::qr_code(&link, std::io::stdout().is_terminal())?;
             output.print(&json!({"link": link}), || format!("{link}\n{code}"))
         }
         Action::Keys { gallery } => {
             let keys = store.keys(id(&gallery)?)?;
-            let rows = keys
-                .iter()
-                .map(|key| [key.id.to_string(), key.secret.clone(), key.label.clone()]);
+            let rows = keys.iter().map(|key| {
+                let names = if key.terms.names {
+                    "file names"
+                } else {
+                    "no file names"
+                };
+                let until = key
+                    .terms
+                    .until
+                    .iter()
+                    .map(|day| format!("until {day}"))
+                    .collect();
+                [
+                    key.id.to_string(),
+                    key.secret.clone(),
+                    key.label.clone(),
+                    names.into(),
+                    until,
+                ]
+            });
             output.print(&keys, || table(rows))
         }
-        Action::Key { gallery, label } => {
-            let key = store.create_key(id(&gallery)?, &label)?;
+        Action::Key {
+            gallery,
+            label,
+            until: Until { until },
+        } => {
+            let key = store.create_key(id(&gallery)?, &label, &KeyTerms { names: true, until })?;
             output.print(&key, || key.secret.clone())
         }
         Action::Revoke { gallery, id: key } => store.revoke_key(id(&gallery)?, key),
@@ -222,7 +252,7 @@ pub fn run(
             create_empty_folder(&folder)?;
             model.save(&folder)
         }
-        Action::Backup { folder } => store.back_up(&data, &DataFolder::at(Some(folder))?),
+        Action::Backup { folder } => store.back_up(&DataFolder::at(Some(folder))?),
     }
 }
 
@@ -230,8 +260,8 @@ fn list(store: &Store, output: &Output) -> Result<()> {
     let (mut described, mut rows) = (Vec::new(), Vec::new());
     for gallery in store.galleries()? {
         let (photos, skipped) = (
-            store.count_photos(gallery.id)?,
-            store.skipped_files(gallery.id)?.len(),
+            store.count_photos(gallery.id)?.0,
+            store.count_skipped(gallery.id)?,
         );
         described.push(json!({
             "name": gallery.name, "folder": gallery.folder(), "default": gallery.is_default,
@@ -313,25 +343,4 @@ fn read_upload(path: &Path) -> Result<Vec<u8>> {
         .take(MAX_UPLOAD_BYTES as u64 + 1)
         .read_to_end(&mut file)?;
     Ok(file)
-}
-
-fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let as_cell = |text: String| printable(&text).replace('\n', "\\n");
-    let rows: Vec<_> = rows.into_iter().map(|row| row.map(as_cell)).collect();
-    let width = |column: usize| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or_default()
-    };
-    let widths: [usize; N] = std::array::from_fn(width);
-    let line = |row: &[String; N]| {
-        let cells: String = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell:width$}  "))
-            .collect();
-        cells.trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

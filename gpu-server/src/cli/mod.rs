@@ -1,8 +1,10 @@
 //! The command line. Each subcommand parses, calls and prints.
 
 mod bench;
+mod browser;
 mod doctor;
 mod episodes;
+mod erase;
 mod eval;
 mod gallery;
 mod options;
@@ -11,6 +13,7 @@ mod parity;
 mod sample;
 mod search;
 mod serve;
+mod table;
 mod train;
 
 use std::io::{ErrorKind, Write};
@@ -60,6 +63,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     /// Try a GPU on a known input, and print all that its driver or compiler says
     Probe { gpu: Gpu },
+    #[command(hide = true)]
+    ReadSketch { task: String },
 }
 
 pub fn run() -> ExitCode {
@@ -85,6 +90,7 @@ pub fn run() -> ExitCode {
             print(String::from_utf8_lossy(&script))
         }
         Command::Probe { gpu } => answer_probe(gpu),
+        Command::ReadSketch { task } => crate::sketch_process::answer(&task),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -63,7 +63,7 @@ impl Inference {
 
 #[derive(clap::Args)]
 pub struct Listening {
-    /// The address to listen on. 0.0.0.0 lets in the network, and searching then needs a key
+    /// The address to listen on. 0.0.0.0 lets in the network
     #[arg(long, env = "SKETCHLESS_HOST", default_value = "127.0.0.1")]
     pub host: String,
     /// The port to listen on; 0 takes any free one
@@ -82,6 +82,13 @@ impl Data {
     pub fn folder(&self) -> Result<DataFolder> {
         DataFolder::at(self.data.clone())
     }
+}
+
+#[derive(clap::Args)]
+pub struct Until {
+    /// The last day on which the key works, as YYYY-MM-DD [default: until it is revoked]
+    #[arg(long, env = "SKETCHLESS_UNTIL", value_name = "DAY")]
+    pub until: Option<String>,
 }
 
 #[derive(clap::Args)]

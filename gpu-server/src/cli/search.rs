@@ -5,9 +5,8 @@ use anyhow::{Context, Result};
 use sketchless_shared::protocol::{DEFAULT_MATCHES, MAX_MATCHES};
 
 use super::options::{Inference, Output, within};
-use crate::data::query::Query;
 use crate::gallery::{Gallery, Wishes, photos_in_folder};
-use crate::model::Replay;
+use crate::sketch_process;
 use crate::terminal::printable;
 
 #[derive(clap::Args)]
@@ -30,7 +29,10 @@ pub fn run(args: Args) -> Result<()> {
     let model = args.inference.open_model()?;
     let replay = std::fs::read(&args.sketch)
         .map_err(Into::into)
-        .and_then(|file| Replay::of_query(&Query::read(&file)?, &model.architecture, model.framing))
+        .and_then(|file| {
+            sketch_process::replay(&file, &model.architecture, model.framing)?
+                .map_err(anyhow::Error::msg)
+        })
         .with_context(|| format!("cannot search with {}", args.sketch.display()))?;
     let (engine, photos) = photos_in_folder(&args.photos, || args.inference.start_engine(model))?;
     let (gallery, wishes) = (Gallery::new(engine, photos)?, Wishes::plain(args.k));

@@ -9,13 +9,14 @@ use clap::builder::BoolishValueParser;
 use tokio::sync::oneshot;
 use tracing::{info, warn};
 
-use super::options::{Data, Inference, Listening, within};
+use super::browser;
+use super::options::{Data, Inference, Listening, Until, within};
 use crate::data::sample::GALLERY_SIZE;
 use crate::engine::device;
 use crate::http::{self, Origin, Policy, PublicUrl};
 use crate::library::{Indexer, Library};
 use crate::photo::Listing;
-use crate::store::{DEFAULT_NAME, DataFolder, Source};
+use crate::store::{DEFAULT_NAME, DataFolder, Key, KeyTerms, Source};
 
 const SHORTEST_ADMIN_KEY: usize = 16;
 /// The store, the photos being read and the connections that are being turned away need some too.
@@ -43,7 +44,7 @@ pub struct Args {
         value_delimiter = ','
     )]
     allow_origin: Vec<Origin>,
-    /// Where people reach the server, behind a proxy or by a name. Every search then needs a key
+    /// Where people reach the server, behind a proxy or by a name
     #[arg(long, env = "SKETCHLESS_PUBLIC_URL", value_name = "URL")]
     public_url: Option<PublicUrl>,
     /// The key for administration [default: the one in admin.key in the data folder, made if need be]
@@ -73,6 +74,14 @@ pub struct Args {
     /// Print no link, where stdout goes to a log that must hold no key
     #[arg(long, env = "SKETCHLESS_NO_LINK", value_parser = BoolishValueParser::new())]
     no_link: bool,
+    /// Do not open the link in a browser
+    #[arg(long, env = "SKETCHLESS_NO_OPEN", value_parser = BoolishValueParser::new())]
+    no_open: bool,
+    /// Show the names of files to whoever has the printed link
+    #[arg(long, env = "SKETCHLESS_NAMES", value_parser = BoolishValueParser::new())]
+    names: bool,
+    #[command(flatten)]
+    until: Until,
     /// How many connections may be open at once. A tablet takes up to seven
     #[arg(long, env = "SKETCHLESS_MAX_CONNECTIONS", value_name = "N", default_value_t = 4096, value_parser = within(1, 1_000_000))]
     max_connections: usize,
@@ -109,8 +118,8 @@ pub fn run(args: Args) -> Result<()> {
     let model = args.inference.open_model()?;
     let _lock = data.lock_for_serving()?;
     let policy = args.policy(listener.local_addr()?, &data)?;
-    let library = Arc::new(Library::open(data, &source, model)?);
     args.start_log();
+    let library = Arc::new(Library::open(data, &source, model)?);
     info!("Listening on {}.", listener.local_addr()?);
     let names_a_model = args.inference.model.is_some() || args.inference.compute.framing.is_some();
     if names_a_model
@@ -122,7 +131,11 @@ pub fn run(args: Args) -> Result<()> {
             "The model that was given replaces the one that was trained here. The admin page can roll that back."
         );
     }
-    args.introduce(&library, &policy)?;
+    let link = args.introduce(&library, &policy, listener.local_addr()?.ip().is_loopback())?;
+    let opens = link.filter(|_| !args.no_open && browser::has_person_at_desktop());
+    let _page = opens.map(|link| {
+        browser::open(&link).inspect_err(|error| warn!("Cannot open a browser: {error:#}"))
+    });
 
     let idle = Duration::from_secs(args.idle_seconds as u64);
     let app = http::app(
@@ -156,7 +169,7 @@ pub fn run(args: Args) -> Result<()> {
     let outcome = runtime.block_on(http::serve(listener, tls, app, stop));
     runtime.shutdown_background();
     // It leaves the whole store in one file. A full disk only puts that off until the next start.
-    let _ = library.store.settle();
+    let _ = library.store.settle_if_idle();
     outcome
 }
 
@@ -192,8 +205,6 @@ impl Args {
         let is_named =
             self.listening.host.parse::<IpAddr>().is_err() && !address.ip().is_loopback();
         Ok(Policy {
-            host: self.listening.host.clone(),
-            on_loopback: address.ip().is_loopback(),
             public_url: self.public_url.clone(),
             address: match &self.public_url {
                 Some(url) => url.to_string(),
@@ -219,7 +230,13 @@ impl Args {
         }
     }
 
-    fn introduce(&self, library: &Library, policy: &Policy) -> Result<()> {
+    /// Gives the link, if it has printed one.
+    fn introduce(
+        &self,
+        library: &Library,
+        policy: &Policy,
+        on_loopback: bool,
+    ) -> Result<Option<String>> {
         if self.photos.is_none() {
             info!(
                 "Serving a sample of generated portraits. For your own photos: sketchless serve FOLDER"
@@ -235,27 +252,39 @@ impl Args {
             "Manage galleries at {}admin, with the key from {key}",
             policy.address
         );
-        if !policy.on_loopback && policy.address.starts_with("http:") {
+        if !on_loopback && policy.address.starts_with("http:") {
             warn!(
                 "This is plain HTTP: whoever can listen on the network sees the photos and keys that cross it."
             );
         }
+        let (store, until) = (&library.store, self.until.until.clone());
+        let gallery = store.gallery(DEFAULT_NAME)?;
+        if let Some(until) = &until
+            && store.end_links(gallery.id, until)?
+        {
+            warn!(
+                "The link ended on {until}. For a new one, start with a later --until, or with none."
+            );
+            return Ok(None);
+        }
         if self.no_link {
-            return Ok(());
+            return Ok(None);
         }
-        if policy.on_loopback && policy.public_url.is_none() {
-            return super::print(format!("Draw at {}", policy.address));
+        let names = self.names;
+        let key = store.link_key(gallery.id, &KeyTerms { names, until })?;
+        let is_earlier = |other: &Key| other.is_working_link() && other.id != key.id;
+        if store.keys(gallery.id)?.iter().any(is_earlier) {
+            warn!(
+                "A link that was printed earlier still works, on other terms. The admin page can revoke it."
+            );
         }
-        let gallery = library.store.gallery(DEFAULT_NAME)?;
-        let link = http::link(
-            &policy.address,
-            &gallery,
-            &library.store.link_key(gallery.id)?,
-        )?;
-        super::print(format!(
-            "Draw at {link}\n{}",
-            http::qr_code(&link, std::io::stdout().is_terminal())?
-        ))
+        let link = http::link(&policy.address, &gallery, &key)?;
+        super::print(format!("Draw at {link}"))?;
+        // No tablet can reach a link on loopback.
+        if !on_loopback || policy.public_url.is_some() {
+            super::print(http::qr_code(&link, std::io::stdout().is_terminal())?)?;
+        }
+        Ok(Some(link))
     }
 }
 

@@ -26,6 +26,11 @@ const QUEUE_LENGTH: usize = 1024;
 const FACES_A_JOB: usize = 4;
 const STOPPED: &str = "the model's thread has stopped";
 
+/// The cause of any failure to embed photos, by which it is told from the store's.
+#[derive(Debug, thiserror::Error)]
+#[error("the model cannot embed a photo")]
+pub struct EmbeddingFailed;
+
 pub struct EmbeddedFrame {
     pub embedding: Embedding,
     pub queued: Duration,
@@ -78,6 +83,10 @@ impl Engine {
         &self.model_id
     }
 
+    pub fn is_on_gpu(&self) -> bool {
+        self.is_on_gpu
+    }
+
     /// `replay` has one moment.
     pub async fn embed_frame(&self, replay: Replay) -> Result<EmbeddedFrame> {
         self.ask(|reply| Job::Frame(replay, Instant::now(), reply))
@@ -99,7 +108,8 @@ impl Engine {
         Ok(photos
             .chunks(FACES_A_JOB)
             .map(embed)
-            .collect::<Result<Vec<_>>>()?
+            .collect::<Result<Vec<_>>>()
+            .context(EmbeddingFailed)?
             .concat())
     }
 

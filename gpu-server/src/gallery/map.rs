@@ -85,13 +85,12 @@ mod tests {
             [0.5, 0.0, 0.1],
             [0.5, 0.0, -0.1],
         ]) {
-            photos
-                .add(
-                    &name.to_string(),
-                    None,
-                    vec![(Default::default(), embedding.into())],
-                )
-                .unwrap();
+            photos.add(
+                Default::default(),
+                &name.to_string(),
+                None,
+                vec![(Default::default(), embedding.into())],
+            );
         }
         let map = of(&photos);
         for (dot, expected) in map

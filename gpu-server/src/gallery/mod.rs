@@ -22,8 +22,8 @@ use crate::model::Replay;
 use crate::photo::Framing;
 use scan::Scan;
 
-pub use photos::{Face, Photos, ThumbnailId};
-pub use prepare::{PreparedFace, photos_in_folder, prepare};
+pub use photos::{Face, Naming, PhotoId, Photos, ThumbnailId};
+pub use prepare::{PreparedFace, PreparedPhoto, photos_in_folder, prepare};
 
 const PREVIEW_PHOTOS: usize = 12;
 /// A scan of fewer bytes is over sooner than a thread can be woken to take over the other tasks.
@@ -50,6 +50,7 @@ pub struct Wishes {
     less: Vec<usize>,
     target: Option<usize>,
     map: bool,
+    naming: Naming,
 }
 
 impl Wishes {
@@ -60,6 +61,7 @@ impl Wishes {
             less: Vec::new(),
             target: None,
             map: false,
+            naming: Naming::FileNames,
         }
     }
 }
@@ -86,16 +88,17 @@ impl Gallery {
         self.photos.face_with(thumbnail)
     }
 
-    pub fn summary(&self) -> GallerySummary {
+    pub fn summary(&self, naming: Naming) -> GallerySummary {
         let stride = (self.count() / PREVIEW_PHOTOS).max(1);
         let previewed = (0..self.count()).step_by(stride).take(PREVIEW_PHOTOS);
-        let preview = previewed.map(|photo| self.shown(self.photos.faces_of(photo).start));
+        let preview = previewed.map(|photo| self.shown(self.photos.faces_of(photo).start, naming));
         GallerySummary {
             model: self.engine.model_id().into(),
             photos: self.count(),
             sample: self.is_sample,
             recording: self.is_recording,
             heads: self.engine.framing() == Framing::Face,
+            names: naming == Naming::FileNames,
             preview: preview.collect(),
         }
     }
@@ -105,43 +108,54 @@ impl Gallery {
         self.map.get_or_init(|| map::of(&self.photos))
     }
 
-    pub fn face_named(&self, name: &FaceName) -> Result<&Face, InputError> {
-        Ok(self
-            .photos
-            .face(self.photos.find(name).map_err(InputError::BadTarget)?))
+    fn target(&self, name: &FaceName, naming: Naming) -> Result<usize, InputError> {
+        self.photos
+            .find(name, naming)
+            .map_err(InputError::BadTarget)
     }
 
-    pub fn portrait(&self, name: &FaceName) -> Result<Portrait, InputError> {
-        Ok(self.portrait_at(self.photos.find(name).map_err(InputError::BadTarget)?))
+    pub fn face_named(
+        &self,
+        name: &FaceName,
+        naming: Naming,
+    ) -> Result<(PhotoId, &Face), InputError> {
+        let face = self.target(name, naming)?;
+        Ok((self.photos.id_of(face), self.photos.face(face)))
+    }
+
+    pub fn portrait(&self, name: &FaceName, naming: Naming) -> Result<Portrait, InputError> {
+        Ok(self.portrait_at(self.target(name, naming)?, naming))
     }
 
     /// The largest face of a photo that `chance` picks, other than `not` if there is a choice.
-    pub fn any_portrait(&self, chance: usize, not: &str) -> Result<Portrait, InputError> {
+    pub fn any_portrait(
+        &self,
+        chance: usize,
+        not: &str,
+        naming: Naming,
+    ) -> Result<Portrait, InputError> {
         let empty = || InputError::BadTarget("the gallery has no photos".into());
         let first = chance.checked_rem(self.count()).ok_or_else(empty)?;
-        let [first, second] = [first, (first + 1) % self.count()]
-            .map(|photo| self.portrait_at(self.photos.faces_of(photo).start));
-        Ok(if first.shown.photo == not {
-            second
-        } else {
-            first
-        })
+        let is_unwanted = self.photos.photo_named(not, naming) == Some(first);
+        let photo = (first + usize::from(is_unwanted)) % self.count();
+        Ok(self.portrait_at(self.photos.faces_of(photo).start, naming))
     }
 
-    fn portrait_at(&self, face: usize) -> Portrait {
+    fn portrait_at(&self, face: usize, naming: Naming) -> Portrait {
         Portrait {
-            shown: self.shown(face),
+            shown: self.shown(face, naming),
+            id: self.photos.id_of(face).to_string(),
             face: self.photos.face(face).number.into(),
             place: self.photos.face(face).place,
         }
     }
 
-    fn shown(&self, face: usize) -> GalleryPhoto {
-        let (photo, caption) = self.photos.name_and_caption(face);
+    fn shown(&self, face: usize, naming: Naming) -> GalleryPhoto {
+        let (photo, caption) = self.photos.name_and_caption(face, naming);
         GalleryPhoto {
-            photo: photo.into(),
+            photo,
             thumbnail: self.photos.face(face).thumbnail.url(),
-            caption: caption.map(Into::into),
+            caption,
         }
     }
 
@@ -150,8 +164,9 @@ impl Gallery {
         k: usize,
         steering: &Steering,
         lesson: &Lesson,
+        naming: Naming,
     ) -> Result<Wishes, InputError> {
-        let find = |name: &FaceName| self.photos.find(name);
+        let find = |name: &FaceName| self.photos.find(name, naming);
         let find_all = |names: &[FaceName]| {
             let found: Result<_, _> = names.iter().map(find).collect();
             found.map_err(InputError::BadSteering)
@@ -163,6 +178,7 @@ impl Gallery {
             target: (lesson.target.as_ref().map(find).transpose())
                 .map_err(InputError::BadTarget)?,
             map: lesson.map,
+            naming,
         })
     }
 
@@ -232,7 +248,7 @@ impl Gallery {
                     photo,
                     thumbnail,
                     caption,
-                } = self.shown(face);
+                } = self.shown(face, wishes.naming);
                 Match {
                     photo,
                     face: photos.face(face).number.into(),

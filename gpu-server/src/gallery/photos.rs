@@ -1,10 +1,10 @@
 //! A gallery's names, faces and embeddings in memory. A face is known by its place among all of them.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::num::ParseIntError;
 use std::ops::Range;
 use std::str::FromStr;
-use std::{fmt, io};
 
 use sketchless_shared::embedding::Embedding;
 use sketchless_shared::steering::FaceName;
@@ -44,6 +44,31 @@ impl FromStr for ThumbnailId {
     }
 }
 
+/// It stays with a photo whatever its file is called, and tells nothing about it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PhotoId(pub i64);
+
+impl fmt::Display for PhotoId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl FromStr for PhotoId {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, ParseIntError> {
+        i64::from_str_radix(text, 16).map(Self)
+    }
+}
+
+/// How a searcher knows photos. The names of files are often those of the people in them.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Naming {
+    FileNames,
+    Ids,
+}
+
 /// A photo that is framed whole counts as one face.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Face {
@@ -57,6 +82,8 @@ pub struct Face {
 /// Packed, since a gallery may have a million.
 #[derive(Default)]
 pub struct Photos {
+    ids: Vec<PhotoId>,
+    by_id: Vec<u32>,
     names: String,
     /// For each photo, where its name and its faces end.
     ends: Vec<[u32; 2]>,
@@ -70,28 +97,31 @@ impl Photos {
     /// They must come in order of name. One without faces is left out.
     pub fn add(
         &mut self,
+        id: PhotoId,
         name: &str,
         caption: Option<String>,
         faces: Vec<(Face, Embedding)>,
-    ) -> io::Result<()> {
+    ) {
         if faces.is_empty() {
-            return Ok(());
+            return;
         }
         for (face, embedding) in faces {
             self.faces.push(face);
-            self.vectors.push(&embedding)?;
+            self.vectors.push(&embedding);
         }
+        self.ids.push(id);
         self.captions
             .extend(caption.map(|caption| (self.ends.len(), caption)));
         self.names += name;
         self.ends
             .push([self.names.len(), self.faces.len()].map(|end| end as u32));
-        Ok(())
     }
 
     pub(super) fn finished(mut self) -> Self {
         self.by_thumbnail = (0..self.faces.len() as u32).collect();
         (self.by_thumbnail).sort_unstable_by_key(|&face| self.faces[face as usize].thumbnail);
+        self.by_id = (0..self.ids.len() as u32).collect();
+        (self.by_id).sort_unstable_by_key(|&photo| self.ids[photo as usize]);
         self
     }
 
@@ -132,12 +162,17 @@ impl Photos {
         &self.faces[face]
     }
 
-    pub(super) fn name_and_caption(&self, face: usize) -> (&str, Option<&str>) {
+    pub(super) fn id_of(&self, face: usize) -> PhotoId {
+        self.ids[self.photo_of(face)]
+    }
+
+    pub(super) fn name_and_caption(&self, face: usize, naming: Naming) -> (String, Option<String>) {
         let photo = self.photo_of(face);
-        (
-            self.name_of(photo),
-            self.captions.get(&photo).map(String::as_str),
-        )
+        let name = match naming {
+            Naming::FileNames => self.name_of(photo).into(),
+            Naming::Ids => self.ids[photo].to_string(),
+        };
+        (name, self.captions.get(&photo).cloned())
     }
 
     pub(super) fn face_with(&self, thumbnail: ThumbnailId) -> Option<&Face> {
@@ -147,10 +182,31 @@ impl Photos {
         Some(face(&self.by_thumbnail[found.ok()?]))
     }
 
-    pub(super) fn find(&self, FaceName { photo, face }: &FaceName) -> Result<usize, String> {
-        let found = (self.ends)
-            .binary_search_by(|&[_, end]| self.name_of(self.photo_of(end as usize - 1)).cmp(photo));
-        let mut faces = found.map_or(0..0, |photo| self.faces_of(photo));
+    /// An id always serves. A name serves only those who are told names, or they could guess them.
+    pub(super) fn photo_named(&self, name: &str, naming: Naming) -> Option<usize> {
+        let by_name = || {
+            let compare =
+                |&[_, end]: &[u32; 2]| self.name_of(self.photo_of(end as usize - 1)).cmp(name);
+            self.ends.binary_search_by(compare).ok()
+        };
+        let by_id = || {
+            let id_at = |&photo: &u32| self.ids[photo as usize];
+            let place = self.by_id.binary_search_by_key(&name.parse().ok()?, id_at);
+            Some(self.by_id[place.ok()?] as usize)
+        };
+        (naming == Naming::FileNames)
+            .then(by_name)
+            .flatten()
+            .or_else(by_id)
+    }
+
+    pub(super) fn find(
+        &self,
+        FaceName { photo, face }: &FaceName,
+        naming: Naming,
+    ) -> Result<usize, String> {
+        let mut faces =
+            (self.photo_named(photo, naming)).map_or(0..0, |photo| self.faces_of(photo));
         let found = faces.find(|&place| usize::from(self.faces[place].number) == *face);
         found.ok_or_else(|| format!("the gallery has no face {face} of {photo:?}"))
     }

@@ -4,13 +4,12 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use image::RgbImage;
 use rayon::prelude::*;
 use sketchless_shared::embedding::Embedding;
 
-use super::{Face, Photos, ThumbnailId};
+use super::{Face, PhotoId, Photos, ThumbnailId};
 use crate::engine::Engine;
-use crate::photo::{self, Lens, PhotoFile};
+use crate::photo::{self, Decoded, Fingerprint, Framing, Lens, PhotoFile};
 use crate::terminal::{note, progress_bar};
 
 pub struct PreparedFace {
@@ -19,11 +18,19 @@ pub struct PreparedFace {
     pub embedding: Embedding,
 }
 
+pub struct PreparedPhoto {
+    pub faces: Vec<PreparedFace>,
+    /// Whether its one face is the whole picture, because a face was looked for and none was found.
+    pub is_faceless: bool,
+    pub fingerprint: Fingerprint,
+}
+
 /// It waits for the engine, which may need rayon's global pool, so call it from another.
-pub fn prepare(photo: RgbImage, engine: &Engine) -> Result<Vec<PreparedFace>> {
+pub fn prepare(photo: Decoded, engine: &Engine) -> Result<PreparedPhoto> {
     let lens = Lens::of(engine.architecture(), engine.framing());
+    let (fingerprint, framed) = Fingerprint::with_framed(photo, engine.framing());
     let (mut shown, mut pixels) = (Vec::new(), Vec::new());
-    for (number, framed) in (0..).zip(engine.framing().apply(photo)) {
+    for (number, framed) in (0..).zip(framed) {
         let jpeg = photo::thumbnail(framed.picture())?;
         let face = Face {
             number,
@@ -34,13 +41,16 @@ pub fn prepare(photo: RgbImage, engine: &Engine) -> Result<Vec<PreparedFace>> {
         pixels.push(framed.pixels(lens));
     }
     let faces = shown.into_iter().zip(engine.embed_photos(pixels)?);
-    Ok(faces
-        .map(|((face, jpeg), embedding)| PreparedFace {
-            face,
-            jpeg,
-            embedding,
-        })
-        .collect())
+    let faces = faces.map(|((face, jpeg), embedding)| PreparedFace {
+        face,
+        jpeg,
+        embedding,
+    });
+    Ok(PreparedPhoto {
+        faces: faces.collect(),
+        is_faceless: engine.framing() == Framing::Face && fingerprint.heads.is_empty(),
+        fingerprint,
+    })
 }
 
 /// For one search, with nothing stored. Names and skips what cannot be read.
@@ -69,7 +79,7 @@ pub fn photos_in_folder(
         let Ok((content, photo)) = opened.map_err(skip) else {
             return Ok(None);
         };
-        let faces = prepare(photo, &engine)?.into_iter();
+        let faces = prepare(photo, &engine)?.faces.into_iter();
         Ok(Some((
             content,
             faces.map(|it| (it.face, it.embedding)).collect(),
@@ -80,7 +90,7 @@ pub fn photos_in_folder(
     let (mut photos, mut seen) = (Photos::default(), HashSet::new());
     for (file, indexed) in files.into_iter().zip(indexed) {
         if let Some((_, faces)) = indexed.filter(|(content, _)| seen.insert(content.clone())) {
-            photos.add(&file.name, None, faces)?;
+            photos.add(PhotoId::default(), &file.name, None, faces);
         }
     }
     ensure!(

@@ -168,9 +168,12 @@ mod tests {
                 .by_ref()
                 .take(count)
                 .map(|it| (Default::default(), it));
-            photos
-                .add(&format!("{name:05}"), None, faces.collect())
-                .unwrap();
+            photos.add(
+                Default::default(),
+                &format!("{name:05}"),
+                None,
+                faces.collect(),
+            );
         }
         photos
     }

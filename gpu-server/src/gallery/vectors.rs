@@ -1,7 +1,7 @@
 //! Embeddings twice over: a byte a number to scan, and exactly to score the few that come close.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -25,6 +25,7 @@ pub struct Vectors {
     exact: Vec<f32>,
     /// It holds the first vectors, and `exact` the rest.
     file: Option<(Mutex<File>, usize)>,
+    cannot_spill: bool,
 }
 
 /// A query, ready to be scanned with.
@@ -42,7 +43,7 @@ impl RoughQuery {
 }
 
 impl Vectors {
-    pub fn push(&mut self, vector: &[f32]) -> io::Result<()> {
+    pub fn push(&mut self, vector: &[f32]) {
         let step = vector.iter().fold(f32::MIN_POSITIVE, |most, value| {
             most.max(value.abs() / 127.0)
         });
@@ -60,20 +61,21 @@ impl Vectors {
         } else {
             MOST_BYTES_IN_MEMORY
         };
-        if size_of_val(&self.exact[..]) > room {
-            self.spill()?;
+        // On a full disk they stay in memory, or a deleted photo could not be taken out of the search.
+        if size_of_val(&self.exact[..]) > room && !self.cannot_spill {
+            self.cannot_spill = self.spill().is_err();
         }
-        Ok(())
     }
 
     fn spill(&mut self) -> io::Result<()> {
-        let file = match self.file.take() {
-            Some((file, _)) => file.into_inner().expect("no holder panics"),
-            None => tempfile::tempfile_in(self.folder.clone().unwrap_or_else(std::env::temp_dir))?,
+        let folder = self.folder.clone().unwrap_or_else(std::env::temp_dir);
+        let (file, count) = match &mut self.file {
+            Some(file) => file,
+            none => none.insert((Mutex::new(tempfile::tempfile_in(folder)?), 0)),
         };
-        let mut writer = BufWriter::new(file);
-        writer.write_all(bytemuck::cast_slice(&std::mem::take(&mut self.exact)))?;
-        self.file = Some((Mutex::new(writer.into_inner()?), self.steps.len()));
+        let file = file.get_mut().expect("no holder panics");
+        file.write_all(bytemuck::cast_slice(&self.exact))?;
+        (*count, self.exact) = (self.steps.len(), Vec::new());
         Ok(())
     }
 
@@ -134,7 +136,7 @@ mod tests {
         let mut vectors = Vectors::default();
         let all = [[0.6, 0.8], [1.0, 0.0], [-0.28, 0.96], [0.0, 0.0]];
         for (place, vector) in all.iter().enumerate() {
-            vectors.push(vector).unwrap();
+            vectors.push(vector);
             if place < 2 {
                 vectors.spill().unwrap();
             }

@@ -17,13 +17,14 @@ use sketchless_shared::protocol::{
 use utoipa::IntoParams;
 
 use super::grant::{Choice, Searcher};
-use super::limits::MAX_BODY_BYTES;
+use super::limits::{Lane, MAX_BODY_BYTES};
 use super::openapi::{File, SearchBody};
 use super::{ApiError, App};
 use crate::data::decode_text;
 use crate::data::query::Query;
 use crate::gallery::{Face, Gallery, Wishes};
 use crate::model::Replay;
+use crate::sketch_process;
 
 pub const KEPT_AN_HOUR: (header::HeaderName, &str) =
     (header::CACHE_CONTROL, "private, max-age=3600, immutable");
@@ -53,7 +54,7 @@ pub async fn ready(State(app): State<App>) -> Result<&'static str, ApiError> {
 pub async fn gallery(
     Extension(searcher): Extension<Searcher>,
 ) -> Result<Json<GallerySummary>, ApiError> {
-    Ok(Json(searcher.open_gallery()?.summary()))
+    Ok(Json(searcher.open_gallery()?.summary(searcher.naming())))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -78,14 +79,10 @@ pub async fn search(
     options: Result<extract::Query<FileOptions>, QueryRejection>,
     body: Body,
 ) -> Result<Json<SearchResponse>, ApiError> {
-    let body = app.limits.read(body, MAX_BODY_BYTES).await?;
+    let body = searcher.read(body, MAX_BODY_BYTES).await?;
     let began = Instant::now();
-    let as_json = || {
-        Query::may_be_json(&body.bytes)
-            .then(|| by_drawing(searcher.clone(), &decode_text(&body.bytes)))
-    };
-    let (gallery, replay, wishes) = match app.limits.light(as_json).await {
-        Some(search) => search?,
+    let (gallery, replay, wishes) = match as_json(&searcher, &body.bytes).await? {
+        Some((request, gallery)) => by_drawing(&searcher, request, gallery).await?,
         None => {
             let bad_k =
                 |rejection: QueryRejection| ApiError::unprocessable("bad_k", rejection.body_text());
@@ -93,22 +90,42 @@ pub async fn search(
                 .map_err(bad_k)?
                 .k
                 .map_or(Ok(DEFAULT_MATCHES), match_count)?;
-            app.limits
-                .heavy(|| by_file(&searcher, &body.bytes, k))
-                .await?
+            (searcher.run(Lane::SketchFiles, || by_file(&searcher, &body.bytes, k))).await?
         }
     };
-    let (response, _) = gallery.search(replay, &wishes).await?;
+    let (response, _) = searcher.search(&gallery, replay, &wishes).await?;
     app.metrics.searched(began.elapsed());
     Ok(Json(response))
 }
 
-fn by_drawing(mut searcher: Searcher, json: &str) -> Result<Search, ApiError> {
-    let (request, gallery) = SearchRequest::with_gallery_from_json(json)?;
+/// The request and the gallery that it names, unless the body is a sketch file.
+async fn as_json(
+    searcher: &Searcher,
+    body: &[u8],
+) -> Result<Option<(SearchRequest, Option<String>)>, ApiError> {
+    if image::guess_format(body).is_ok() {
+        return Ok(None);
+    }
+    let parse = || SearchRequest::with_gallery_from_json(&decode_text(body));
+    let parse_json = || Ok(Query::may_be_json(body).then(parse).transpose()?);
+    searcher.run(Lane::for_text(body.len()), parse_json).await
+}
+
+async fn by_drawing(
+    searcher: &Searcher,
+    request: SearchRequest,
+    gallery: Option<String>,
+) -> Result<Search, ApiError> {
+    let mut searcher = searcher.clone();
     searcher.gallery = gallery.or(searcher.gallery);
     let gallery = searcher.open_gallery()?;
-    let wishes = gallery.wishes(request.k, &request.steering, &request.lesson)?;
-    let replay = Replay::of_drawing(&request.drawing, gallery.engine.architecture());
+    let wishes = gallery.wishes(
+        request.k,
+        &request.steering,
+        &request.lesson,
+        searcher.naming(),
+    )?;
+    let replay = searcher.rasterise(&request.drawing, &gallery).await?;
     Ok((gallery, replay, wishes))
 }
 
@@ -116,12 +133,14 @@ fn by_file(searcher: &Searcher, file: &[u8], k: usize) -> Result<Search, ApiErro
     let gallery = searcher.open_gallery()?;
     let (architecture, framing) = (gallery.engine.architecture(), gallery.engine.framing());
     let replay =
-        Query::read(file).and_then(|query| Replay::of_query(&query, architecture, framing));
-    Ok((
-        gallery,
-        replay.map_err(ApiError::bad_sketch)?,
-        Wishes::plain(k),
-    ))
+        sketch_process::replay(file, architecture, framing)?.map_err(ApiError::bad_sketch)?;
+    let wishes = gallery.wishes(
+        k,
+        &Default::default(),
+        &Default::default(),
+        searcher.naming(),
+    )?;
+    Ok((gallery, replay, wishes))
 }
 
 /// A sketch file as a drawing
@@ -131,22 +150,14 @@ fn by_file(searcher: &Searcher, file: &[u8], k: usize) -> Result<Search, ApiErro
     responses((status = OK, body = DrawingJson))
 )]
 pub async fn trace(
-    State(app): State<App>,
     Extension(mut searcher): Extension<Searcher>,
     body: Body,
 ) -> Result<Json<DrawingJson>, ApiError> {
-    let body = app.limits.read(body, MAX_BODY_BYTES).await?;
     searcher.is_live = true;
+    let body = searcher.read(body, MAX_BODY_BYTES).await?;
     let framing = searcher.open_gallery()?.engine.framing();
-    let traced = || match Query::read(&body.bytes)? {
-        Query::Drawing(drawing) => Ok(drawing),
-        Query::Picture(picture) => picture.traced(framing),
-    };
-    let drawing = app
-        .limits
-        .heavy(|| traced().map_err(ApiError::bad_sketch))
-        .await?;
-    Ok(Json((&drawing).into()))
+    let trace = || sketch_process::trace(&body.bytes, framing)?.map_err(ApiError::bad_sketch);
+    Ok(Json(searcher.run(Lane::SketchFiles, trace).await?))
 }
 
 /// The head or the photo as a JPEG of at most 384 px, without the original's metadata
@@ -160,11 +171,11 @@ pub async fn thumbnail(
     Path(id): Path<String>,
 ) -> Result<impl IntoResponse, ApiError> {
     // The admin page lists what the store has, which may not be searchable yet.
-    let id = match searcher.is_admin {
+    let id = match searcher.is_admin() {
         true => id.parse().map_err(|_| ApiError::not_found())?,
         false => visible_face(&searcher, &id)?.1.thumbnail,
     };
-    let jpeg = app.limits.light(|| app.library.store.thumbnail(id)).await?;
+    let jpeg = (searcher.run(Lane::Quick, || Ok(app.library.store.thumbnail(id)?))).await?;
     Ok((
         [(header::CONTENT_TYPE, "image/jpeg"), KEPT_AN_HOUR],
         jpeg.ok_or_else(ApiError::not_found)?,

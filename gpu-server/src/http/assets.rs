@@ -40,7 +40,7 @@ pub fn routes() -> Router<App> {
 async fn page(State(app): State<App>, headers: HeaderMap) -> Response {
     let text = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
     let framer = text("referer").filter(|_| text("sec-fetch-dest") == Some("iframe"));
-    if framer.is_some_and(|framer| !app.policy.lets_frame(framer, &headers)) {
+    if framer.is_some_and(|framer| !app.policy.allows(framer, &headers)) {
         let policy = [(header::CONTENT_SECURITY_POLICY, "default-src 'none'")];
         return (StatusCode::FORBIDDEN, policy, Html(NOT_ALLOWED_TO_FRAME)).into_response();
     }

@@ -1,6 +1,5 @@
-//! Accepts connections, up to a limit, and ends them in good order.
+//! Accepts connections, and ends them in good order.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,28 +10,18 @@ use hyper::body::Incoming;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutStream;
 use tokio_rustls::TlsAcceptor;
 use tower::ServiceExt;
 
 use super::App;
+use super::connection_limit::Connection;
 
-/// This many more than the limit are kept for long enough to be told so.
-const STANDING_ROOM: usize = 128;
-const STANDING_TIME: Duration = Duration::from_secs(5);
 const HANDSHAKE_TIME: Duration = Duration::from_secs(20);
 const BETWEEN_REQUESTS: Duration = Duration::from_secs(75);
 const GRACE: Duration = Duration::from_secs(10);
 const MOST_HEADER_BYTES: usize = 64 << 10;
-
-#[derive(Clone)]
-pub struct Peer {
-    pub address: IpAddr,
-    /// `None` past the limit. A WebSocket keeps it for as long as it is open.
-    pub seat: Option<Arc<OwnedSemaphorePermit>>,
-}
 
 /// Once `stop` is done, lets the requests under way finish.
 pub async fn serve(
@@ -47,19 +36,17 @@ pub async fn serve(
         () = accept(TcpListener::from_std(listener)?, tls, app.clone()) => Ok(()),
     };
     app.stopping.send_replace(true);
-    let _ = timeout(
-        GRACE,
-        app.limits.seats.acquire_many(app.limits.connections as u32),
-    )
-    .await;
+    let all_closed = async {
+        while app.connections.count() > 0 {
+            sleep(Duration::from_millis(10)).await;
+        }
+    };
+    let _ = timeout(GRACE, all_closed).await;
     outcome
 }
 
 async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, app: App) {
-    let (router, standing) = (
-        super::router(app.clone()),
-        Arc::new(Semaphore::new(STANDING_ROOM)),
-    );
+    let router = super::router(app.clone());
     loop {
         let Ok((socket, address)) = listener
             .accept()
@@ -69,27 +56,30 @@ async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, app: App) {
             sleep(Duration::from_secs(1)).await;
             continue;
         };
-        let peer = Peer {
-            address: address.ip(),
-            seat: app
-                .limits
-                .seats
-                .clone()
-                .try_acquire_owned()
-                .ok()
-                .map(Arc::new),
-        };
-        let is_seated = peer.seat.is_some();
-        let connection = greet(socket, tls.clone(), peer, router.clone(), app.clone());
-        if is_seated {
-            tokio::spawn(connection);
-        } else if let Ok(place) = standing.clone().try_acquire_owned() {
-            tokio::spawn(async { drop((timeout(STANDING_TIME, connection).await, place)) });
-        }
+        let peer = app.connections.open(address.ip().to_canonical());
+        let conversation = greet(
+            socket,
+            tls.clone(),
+            peer.clone(),
+            router.clone(),
+            app.clone(),
+        );
+        tokio::spawn(async move {
+            tokio::select! {
+                () = conversation => {}
+                () = peer.displaced() => {}
+            }
+        });
     }
 }
 
-async fn greet(socket: TcpStream, tls: Option<TlsAcceptor>, peer: Peer, router: Router, app: App) {
+async fn greet(
+    socket: TcpStream,
+    tls: Option<TlsAcceptor>,
+    peer: Arc<Connection>,
+    router: Router,
+    app: App,
+) {
     // Answers are small and awaited, so Nagle's algorithm would only delay them.
     let _ = socket.set_nodelay(true);
     let mut socket = TimeoutStream::new(socket);
@@ -105,7 +95,7 @@ async fn greet(socket: TcpStream, tls: Option<TlsAcceptor>, peer: Peer, router: 
 
 async fn converse(
     socket: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    peer: Peer,
+    peer: Arc<Connection>,
     router: Router,
     app: App,
 ) {
@@ -120,7 +110,11 @@ async fn converse(
         if let Some(uri) = without(&prefix, request.uri()) {
             *request.uri_mut() = uri;
         }
-        router.clone().oneshot(request)
+        let (in_use, answering) = (peer.in_use(), router.clone().oneshot(request));
+        async move {
+            let _in_use = in_use;
+            answering.await
+        }
     });
     let connection = hyper::server::conn::http1::Builder::new()
         .timer(TokioTimer::new())

@@ -35,8 +35,8 @@ impl ApiError {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, code, message)
     }
 
-    pub fn bad_sketch(error: anyhow::Error) -> Self {
-        Self::unprocessable("bad_sketch", format!("{error:#}"))
+    pub fn bad_sketch(reason: String) -> Self {
+        Self::unprocessable("bad_sketch", reason)
     }
 
     pub fn too_busy(cause: &str) -> Self {

@@ -3,17 +3,22 @@
 use std::sync::Arc;
 
 use axum::Extension;
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use serde::Deserialize;
+use sketchless_shared::drawing::Drawing;
+use sketchless_shared::protocol::{SearchResponse, Timings};
 use utoipa::IntoParams;
 
-use super::access::Caller;
+use super::connection_limit::Connection;
+use super::limits::{Client, ClientId, Lane, Payload};
 use super::{ApiError, App};
-use crate::gallery::Gallery;
+use crate::gallery::{Gallery, Naming, Wishes};
 use crate::library::{Shelf, Shelved};
+use crate::model::Replay;
 use crate::store::{GalleryId, Key, is_same_secret};
 
 #[derive(Deserialize, IntoParams)]
@@ -31,11 +36,11 @@ pub struct Choice {
 #[derive(Clone)]
 pub struct Searcher {
     app: App,
-    /// Without one, it may search every gallery.
+    /// An administrator has none, and may search every gallery.
     key: Option<Key>,
+    client: Arc<Client>,
     pub gallery: Option<String>,
     pub is_live: bool,
-    pub is_admin: bool,
 }
 
 fn bearer(request: &Request) -> Option<&str> {
@@ -54,55 +59,120 @@ fn unauthorised(code: &str, message: &str) -> ApiError {
     ApiError::new(StatusCode::UNAUTHORIZED, code, message)
 }
 
-fn bad_key() -> ApiError {
-    unauthorised(
+fn working(key: Option<Key>) -> Result<Key, ApiError> {
+    let why = match key {
+        Some(key) if !key.ended => return Ok(key),
+        Some(key) => format!("this link ended on {}", key.terms.until.unwrap_or_default()),
+        None => "the key is wrong or has been revoked".into(),
+    };
+    Err(unauthorised(
         "bad_key",
-        "the key is wrong or has been revoked; ask for a new link",
-    )
+        &format!("{why}; ask for a new link"),
+    ))
+}
+
+/// Addresses end up in histories and logs, so the admin key never counts in one.
+fn has_admin_key(app: &App, request: &Request) -> bool {
+    bearer(request).is_some_and(|secret| is_same_secret(secret, &app.policy.admin_key))
+}
+
+fn admit(connection: &Connection, key: Option<&Key>) -> Result<ClientId, ApiError> {
+    let client = ClientId {
+        key: key.map(|key| key.id),
+        address: connection.address,
+    };
+    let full =
+        || ApiError::too_busy("the server has as many connections as --max-connections allows");
+    connection.admit(client).then_some(client).ok_or_else(full)
 }
 
 pub async fn admit_admin(
     State(app): State<App>,
+    Extension(connection): Extension<Arc<Connection>>,
     request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    if !bearer(&request).is_some_and(|secret| is_same_secret(secret, &app.policy.admin_key)) {
+    if !has_admin_key(&app, &request) {
         let advice = "this needs the admin key, as `Authorization: Bearer KEY`; it is in admin.key in the data folder";
         return Err(unauthorised("needs_admin_key", advice));
     }
+    admit(&connection, None)?;
     Ok(next.run(request).await)
 }
 
 pub async fn admit_searcher(
     State(app): State<App>,
-    Extension(caller): Extension<Caller>,
+    Extension(connection): Extension<Arc<Connection>>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
     let Choice { gallery, key, live } = axum::extract::Query::try_from_uri(request.uri())?.0;
-    // Addresses end up in histories and logs, so the admin key never counts in one.
-    let is_admin =
-        bearer(&request).is_some_and(|secret| is_same_secret(secret, &app.policy.admin_key));
     let key = match bearer(&request).or(key.as_deref()) {
-        _ if is_admin => None,
-        Some(secret) => Some(app.library.store.key_with(secret)?.ok_or_else(bad_key)?),
-        None if caller.is_local => None,
+        _ if has_admin_key(&app, &request) => None,
+        Some(secret) => Some(working(app.library.store.key_with(secret)?)?),
         None => {
             let advice = "this needs a search key. Open the link that the server printed, or copy the embed code from its admin page, which has the search-key attribute";
             return Err(unauthorised("needs_key", advice));
         }
     };
     request.extensions_mut().insert(Searcher {
+        client: app.limits.client(admit(&connection, key.as_ref())?),
         app,
         key,
         gallery,
         is_live: live,
-        is_admin,
     });
     Ok(next.run(request).await)
 }
 
 impl Searcher {
+    pub fn is_admin(&self) -> bool {
+        self.key.is_none()
+    }
+
+    pub fn naming(&self) -> Naming {
+        match self.key.as_ref().is_none_or(|key| key.terms.names) {
+            true => Naming::FileNames,
+            false => Naming::Ids,
+        }
+    }
+
+    pub async fn read(&self, body: Body, most: usize) -> Result<Payload<'_>, ApiError> {
+        self.app.limits.read(Some(&self.client), body, most).await
+    }
+
+    /// Does work that blocks a thread, when it is this searcher's turn in that lane.
+    pub async fn run<T>(
+        &self,
+        lane: Lane,
+        work: impl FnOnce() -> Result<T, ApiError>,
+    ) -> Result<T, ApiError> {
+        self.app.limits.run(&self.client, lane, work).await
+    }
+
+    pub async fn rasterise(
+        &self,
+        drawing: &Drawing,
+        gallery: &Gallery,
+    ) -> Result<Replay, ApiError> {
+        let rasterise = || Ok(Replay::of_drawing(drawing, gallery.engine.architecture()));
+        self.run(Lane::for_drawing(drawing), rasterise).await
+    }
+
+    pub async fn search(
+        &self,
+        gallery: &Gallery,
+        replay: Replay,
+        wishes: &Wishes,
+    ) -> Result<(SearchResponse, Timings), ApiError> {
+        // A GPU takes all that wait as one batch, so nobody is behind anybody.
+        let _turn = match gallery.engine.is_on_gpu() {
+            true => None,
+            false => Some(self.app.limits.turn(&self.client, Lane::Search).await?),
+        };
+        Ok(gallery.search(replay, wishes).await?)
+    }
+
     pub fn gallery_id(&self) -> Result<GalleryId, ApiError> {
         let library = &self.app.library;
         let named = match &self.gallery {
@@ -166,9 +236,7 @@ impl Searcher {
 
     /// For a stream, which outlasts the request that opened it.
     pub fn ensure_not_revoked(&self) -> Result<(), ApiError> {
-        match &self.key {
-            Some(key) if !self.app.library.store.has_key(key.id)? => Err(bad_key()),
-            _ => Ok(()),
-        }
+        let check = |key: &Key| working(self.app.library.store.key(key.id)?).map(drop);
+        self.key.as_ref().map_or(Ok(()), check)
     }
 }

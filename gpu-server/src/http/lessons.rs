@@ -20,6 +20,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::api::{KEPT_AN_HOUR, visible_face};
 use super::grant::{Choice, Searcher};
+use super::limits::Lane;
 use super::{ApiError, App};
 use crate::data::decode_text;
 use crate::data::outline::outline;
@@ -65,23 +66,21 @@ pub async fn portrait(
     searcher.is_live = true;
     let (gallery, Wanted { photo, face, not }) = (searcher.open_gallery()?, wanted?.0);
     Ok(Json(match photo {
-        Some(photo) => gallery.portrait(&FaceName { photo, face })?,
-        None => gallery.any_portrait(getrandom::u32().unwrap_or_default() as usize, &not)?,
+        Some(photo) => gallery.portrait(&FaceName { photo, face }, searcher.naming())?,
+        None => gallery.any_portrait(
+            getrandom::u32().unwrap_or_default() as usize,
+            &not,
+            searcher.naming(),
+        )?,
     }))
 }
 
 /// The gallery's embeddings in two dimensions
 #[utoipa::path(get, path = "/api/v1/map", params(Choice), responses((status = OK, body = GalleryMap)))]
-pub async fn map(
-    State(app): State<App>,
-    Extension(mut searcher): Extension<Searcher>,
-) -> Result<Response, ApiError> {
+pub async fn map(Extension(mut searcher): Extension<Searcher>) -> Result<Response, ApiError> {
     searcher.is_live = true;
     let gallery = searcher.open_gallery()?;
-    Ok(app
-        .limits
-        .light(|| Json(gallery.map()).into_response())
-        .await)
+    (searcher.run(Lane::Quick, || Ok(Json(gallery.map()).into_response()))).await
 }
 
 /// The main lines of a thumbnail, as a drawing on the canvas
@@ -119,7 +118,7 @@ pub async fn lines(
     };
     let lines = match cached() {
         Some(lines) => lines,
-        None => app.limits.heavy(traced).await?,
+        None => searcher.run(Lane::Shadows, traced).await?,
     };
     Ok(([KEPT_AN_HOUR], Json(lines)))
 }
@@ -139,7 +138,7 @@ pub async fn record(
     Extension(searcher): Extension<Searcher>,
     body: Body,
 ) -> Result<impl IntoResponse, ApiError> {
-    let body = app.limits.read(body, MOST_RECORDING_BYTES).await?;
+    let body = searcher.read(body, MOST_RECORDING_BYTES).await?;
     let keep = || {
         let text = decode_text(&body.bytes);
         let (Gift { target, consent }, ink) = (json::parse(&text)?, Ink::from_json(&text)?);
@@ -152,12 +151,13 @@ pub async fn record(
         if ink.strokes.is_empty() {
             return Err(InputError::EmptyDrawing.into());
         }
-        let portrait = searcher.open_gallery()?.face_named(&target)?.thumbnail;
+        let gallery = searcher.open_gallery()?;
+        let (photo, face) = gallery.face_named(&target, searcher.naming())?;
         Ok(app
             .library
             .store
-            .record(searcher.gallery_id()?, &target.photo, portrait, &ink)?)
+            .record(searcher.gallery_id()?, photo, face.thumbnail, &ink)?)
     };
-    app.limits.heavy(keep).await?;
+    searcher.run(Lane::for_text(body.bytes.len()), keep).await?;
     Ok((StatusCode::CREATED, Json(serde_json::json!({}))))
 }

@@ -71,7 +71,7 @@ pub async fn observe(State(app): State<App>, request: Request, next: Next) -> Re
 /// Metrics in Prometheus's text format
 #[utoipa::path(get, path = "/metrics", responses((status = OK, body = String)))]
 pub async fn report(State(app): State<App>) -> Result<impl IntoResponse, ApiError> {
-    let galleries = app.limits.light(|| gallery_states(&app)).await?;
+    let galleries = tokio::task::block_in_place(|| gallery_states(&app))?;
     let (metrics, mut text) = (&app.metrics, String::new());
     let mut family = |name: &str, kind: &str, help: &str, samples: Vec<(String, f64)>| {
         let _ = writeln!(
@@ -131,7 +131,7 @@ pub async fn report(State(app): State<App>) -> Result<impl IntoResponse, ApiErro
         "Frames that a newer one replaced.",
         dropped,
     );
-    let open = (app.limits.connections - app.limits.seats.available_permits()) as f64;
+    let open = app.connections.count() as f64;
     family(
         "connections",
         "gauge",

@@ -5,6 +5,7 @@ mod address;
 mod admin;
 mod api;
 mod assets;
+mod connection_limit;
 mod connections;
 mod error;
 mod grant;
@@ -38,6 +39,7 @@ pub use tls::acceptor as tls_acceptor;
 pub struct Shared {
     library: Arc<Library>,
     policy: Policy,
+    connections: Arc<connection_limit::ConnectionLimit>,
     limits: limits::Limits,
     metrics: metrics::Metrics,
     lines: lessons::LineCache,
@@ -51,7 +53,8 @@ pub fn app(library: Arc<Library>, policy: Policy, connections: usize, idle: Dura
     Arc::new(Shared {
         library,
         policy,
-        limits: limits::Limits::new(connections, idle),
+        connections: connection_limit::ConnectionLimit::new(connections),
+        limits: limits::Limits::new(idle),
         metrics: Default::default(),
         lines: Default::default(),
         stopping: Default::default(),
@@ -87,7 +90,10 @@ fn router(app: App) -> Router {
     let admins = middleware::from_fn_with_state(app.clone(), grant::admit_admin);
     let guarded = (searching.route_layer(searchers)).merge(admin.route_layer(admins));
     let all = open
-        .merge(guarded.route_layer(middleware::from_fn(access::refuse_other_origins)))
+        .merge(guarded.route_layer(middleware::from_fn_with_state(
+            app.clone(),
+            access::refuse_other_origins,
+        )))
         .merge(assets::routes())
         .method_not_allowed_fallback(async || {
             ApiError::new(

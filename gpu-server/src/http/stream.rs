@@ -21,13 +21,12 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep_until};
 use utoipa::IntoParams;
 
-use super::connections::Peer;
+use super::connection_limit::Connection;
 use super::grant::{Choice, Searcher};
-use super::limits::MAX_BODY_BYTES;
+use super::limits::{Lane, MAX_BODY_BYTES};
 use super::{ApiError, App};
 use crate::gallery::Gallery;
 use crate::library::{Shelf, Shelved};
-use crate::model::Replay;
 
 const READ_BUFFER_BYTES: usize = 16 << 10;
 
@@ -63,6 +62,7 @@ enum Request {
 
 struct Conversation {
     app: App,
+    connection: Arc<Connection>,
     socket: WebSocket,
     searcher: Searcher,
     shelf: Shelf,
@@ -77,7 +77,7 @@ struct Conversation {
 pub async fn open(
     State(app): State<App>,
     Extension(searcher): Extension<Searcher>,
-    Extension(peer): Extension<Peer>,
+    Extension(connection): Extension<Arc<Connection>>,
     options: Result<Query<Options>, QueryRejection>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, ApiError> {
@@ -96,9 +96,11 @@ pub async fn open(
         .max_message_size(limit)
         .max_frame_size(limit)
         .read_buffer_size(READ_BUFFER_BYTES);
+    let in_use = connection.in_use();
     Ok(upgrade.on_upgrade(async move |socket| {
         let mut conversation = Conversation {
             app,
+            connection,
             socket,
             searcher,
             shelf,
@@ -106,15 +108,21 @@ pub async fn open(
             progress: None,
             gallery: None,
         };
-        // A socket that fails has nobody left to tell.
-        if let Ok(reason) = conversation.run(intake).await {
-            let close = CloseFrame {
-                code: close_code::AWAY,
-                reason: reason.into(),
-            };
-            let _ = conversation.socket.send(Message::Close(Some(close))).await;
+        let converse = async {
+            // A socket that fails has nobody left to tell.
+            if let Ok(reason) = conversation.run(intake).await {
+                let close = CloseFrame {
+                    code: close_code::AWAY,
+                    reason: reason.into(),
+                };
+                let _ = conversation.socket.send(Message::Close(Some(close))).await;
+            }
+        };
+        tokio::select! {
+            () = converse => {}
+            () = in_use.0.displaced() => {}
         }
-        drop(peer);
+        drop(in_use);
     }))
 }
 
@@ -170,8 +178,9 @@ impl Conversation {
                 }
                 received = self.socket.recv() => {
                     heard = Instant::now();
+                    self.connection.note_heard();
                     match received {
-                        Some(Ok(message)) => match read(message, intake, self.deflate, &self.app).await {
+                        Some(Ok(message)) => match read(message, intake, self.deflate, &self.searcher).await {
                             Ok(Some(request)) => {
                                 let is_dropped = waiting.replace(request).is_some();
                                 self.app.metrics.dropped_frames.fetch_add(is_dropped.into(), Relaxed);
@@ -192,12 +201,13 @@ impl Conversation {
                 if let Err(refusal) = self.searcher.ensure_not_revoked() {
                     return self.refuse(refusal).await;
                 }
-                let (app, gallery) = (
+                let (app, searcher, gallery) = (
                     self.app.clone(),
+                    self.searcher.clone(),
                     self.searcher.searchable(&self.shelf.borrow()),
                 );
                 searching.spawn(async move {
-                    answer(&app, gallery, intake, request)
+                    answer(&app, &searcher, gallery, intake, request)
                         .await
                         .unwrap_or_else(complain)
                 });
@@ -227,7 +237,7 @@ impl Conversation {
         };
         if let Some(gallery) = gallery.filter(|gallery| !is_told(gallery)) {
             self.gallery = Some(Arc::downgrade(&gallery));
-            let summary = gallery.summary();
+            let summary = gallery.summary(self.searcher.naming());
             // A client that has stopped reading must not keep a gallery in memory.
             drop((gallery, shelved));
             self.send(ServerMessage::Gallery(summary)).await?;
@@ -252,7 +262,7 @@ async fn read(
     message: Message,
     intake: Intake,
     deflate: bool,
-    app: &App,
+    searcher: &Searcher,
 ) -> Result<Option<Request>, ApiError> {
     Ok(Some(match (message, intake.strokes) {
         (Message::Binary(bytes), false) if deflate => {
@@ -262,8 +272,10 @@ async fn read(
             Request::Frame(FrameRequest::from_bytes(&bytes, intake.frame)?)
         }
         (Message::Text(text), true) => Request::Strokes(
-            app.limits
-                .light(|| StrokesRequest::from_json(&text))
+            searcher
+                .run(Lane::for_text(text.len()), || {
+                    Ok(StrokesRequest::from_json(&text)?)
+                })
                 .await?,
         ),
         (Message::Text(_), false) => {
@@ -280,6 +292,7 @@ async fn read(
 
 async fn answer(
     app: &App,
+    searcher: &Searcher,
     gallery: Result<Arc<Gallery>, ApiError>,
     intake: Intake,
     request: Request,
@@ -301,15 +314,18 @@ async fn answer(
             lesson,
         }) => (
             sequence,
-            gallery.wishes(k, &steering, &lesson)?,
+            gallery.wishes(k, &steering, &lesson, searcher.naming())?,
             frame.into(),
         ),
         Request::Strokes(StrokesRequest { sequence, search }) => (
             sequence,
-            gallery.wishes(search.k, &search.steering, &search.lesson)?,
-            app.limits
-                .light(|| Replay::of_drawing(&search.drawing, architecture))
-                .await,
+            gallery.wishes(
+                search.k,
+                &search.steering,
+                &search.lesson,
+                searcher.naming(),
+            )?,
+            searcher.rasterise(&search.drawing, &gallery).await?,
         ),
     };
     let (
@@ -319,7 +335,7 @@ async fn answer(
             rank,
         },
         timings,
-    ) = gallery.search(replay, &wishes).await?;
+    ) = searcher.search(&gallery, replay, &wishes).await?;
     app.metrics.searched(began.elapsed());
     Ok(ServerMessage::Answer(Answer {
         sequence,

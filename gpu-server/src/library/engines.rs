@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use burn::tensor::Device;
 
 use crate::engine::Engine;
-use crate::store::{GalleryRow, Store};
+use crate::model::StoredModel;
+use crate::store::GalleryRow;
 
 #[derive(Default)]
 pub struct Engines {
@@ -17,19 +18,16 @@ pub struct Engines {
 }
 
 impl Engines {
-    pub fn of(&self, model: &str, store: &Store) -> Result<Engine> {
+    pub fn of(&self, id: &str, model: impl FnOnce() -> Result<StoredModel>) -> Result<Engine> {
         let mut running = self.running.lock().expect("no holder panics");
-        if !running.contains_key(model) {
+        if !running.contains_key(id) {
             let device = self.device.get().context("no device has been chosen yet")?;
-            running.insert(
-                model.into(),
-                Engine::start(store.model(model)?, device.clone())?,
-            );
+            running.insert(id.into(), Engine::start(model()?, device.clone())?);
         }
-        Ok(running[model].clone())
+        Ok(running[id].clone())
     }
 
-    /// Another stops once the searches that hold it have ended.
+    /// Any other engine stops once the searches that use it have ended.
     pub fn keep_those_of(&self, galleries: &[GalleryRow]) {
         let used = galleries
             .iter()

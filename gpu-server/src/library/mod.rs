@@ -2,7 +2,9 @@
 
 mod engines;
 mod indexer;
+mod look_alikes;
 mod plan;
+mod served_folder;
 mod trainer;
 
 use std::collections::HashMap;
@@ -10,13 +12,16 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::Result;
 use tokio::sync::watch;
+use tracing::error;
 
+use crate::engine::Engine;
 use crate::gallery::Gallery;
 use crate::model::StoredModel;
 use crate::store::{DataFolder, GalleryId, GalleryRow, Source, Store};
 use engines::Engines;
 
 pub use indexer::Indexer;
+pub use look_alikes::{LookAlike, USUAL_LOOK_ALIKES, look_alikes};
 
 /// A gallery as searchers find it. It is told of every change, and closes when the gallery goes.
 pub type Shelf = watch::Receiver<Shelved>;
@@ -44,6 +49,8 @@ pub struct Library {
     model: StoredModel,
     pub model_id: String,
     engines: Engines,
+    /// Why each model that has failed since the start did so.
+    failed_models: Mutex<HashMap<String, String>>,
     shelves: Mutex<HashMap<GalleryId, watch::Sender<Shelved>>>,
     /// Held from reading a gallery to publishing it, so that an older view never replaces a newer.
     loading: Mutex<()>,
@@ -51,10 +58,18 @@ pub struct Library {
 
 impl Library {
     pub fn open(data: DataFolder, source: &Source, model: StoredModel) -> Result<Self> {
-        let store = Store::open(&data)?;
+        let (store, model_id) = (Store::open(&data)?, model.id()?);
+        // The copy in memory serves, so a full disk may put this off.
+        (store.mend_model(&model_id, &model))
+            .unwrap_or_else(|error| error!("Cannot mend the stored copy of the model: {error:#}"));
+        let known = match source {
+            Source::Folder(folder) => served_folder::recognise(&store, folder, model.framing)?,
+            Source::Sample(_) => None,
+        };
         Ok(Self {
-            default: store.serve_gallery(source)?.id,
-            model_id: model.id()?,
+            default: store.serve_gallery(source, known)?.id,
+            failed_models: Mutex::default(),
+            model_id,
             model,
             store,
             data,
@@ -62,6 +77,48 @@ impl Library {
             shelves: Mutex::default(),
             loading: Mutex::default(),
         })
+    }
+
+    /// The one that the gallery has chosen, or the server's own if it has none that works.
+    pub fn model_for<'a>(&'a self, gallery: &'a GalleryRow) -> &'a str {
+        let chosen = gallery.chosen_model.as_deref();
+        (chosen.filter(|id| !self.failed_models().contains_key(*id))).unwrap_or(&self.model_id)
+    }
+
+    /// Why the gallery is not searched with the model that it has chosen.
+    pub fn model_failure(&self, gallery: &GalleryRow) -> Option<String> {
+        self.failed_models()
+            .get(gallery.chosen_model.as_ref()?)
+            .cloned()
+    }
+
+    pub fn try_model_again(&self, id: &str) {
+        self.failed_models().remove(id);
+    }
+
+    pub fn engine(&self, id: &str) -> Result<Engine> {
+        let is_own = id == self.model_id;
+        let model = || match is_own {
+            true => Ok(self.model.clone()),
+            false => self.store.model(id),
+        };
+        let has_device = self.engines.device.get().is_some();
+        self.engines.of(id, model).inspect_err(|error| {
+            if has_device {
+                self.note_model_failure(id, error);
+            }
+        })
+    }
+
+    /// The indexer then moves its galleries to the server's own model, which has nothing behind it.
+    fn note_model_failure(&self, id: &str, error: &anyhow::Error) {
+        if id != self.model_id {
+            self.failed_models().insert(id.into(), format!("{error:#}"));
+        }
+    }
+
+    fn failed_models(&self) -> MutexGuard<'_, HashMap<String, String>> {
+        self.failed_models.lock().expect("no holder panics")
     }
 
     pub fn shelf(&self, gallery: GalleryId) -> Shelf {
@@ -102,9 +159,13 @@ impl Library {
 
     fn publish_row(&self, row: &GalleryRow) -> Result<()> {
         let Some(model) = row.answering_model() else {
+            // What was published with a model that has failed could no longer follow deletions.
+            self.update(row.id, |shelved| {
+                (shelved.gallery, shelved.is_whole) = (None, false)
+            });
             return Ok(());
         };
-        let engine = self.engines.of(model, &self.store)?;
+        let engine = self.engine(model)?;
         let mut gallery = Gallery::new(engine, self.store.photos(row.id, model)?)?;
         gallery.is_sample = matches!(row.source, Some(Source::Sample(_)));
         gallery.is_recording = row.is_recording;

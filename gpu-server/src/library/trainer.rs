@@ -57,22 +57,10 @@ impl Library {
     }
 
     fn supervise(&self, running: &mut Option<Running>, device: DeviceChoice) -> Result<()> {
-        let mut jobs = self.store.jobs()?;
-        jobs.retain(|job| job.state != JobState::Finished);
+        let jobs = self.store.jobs()?;
         let due = jobs.iter().find(|job| job.state == JobState::Running);
         running.take_if(|Running(id, _)| due.is_none_or(|job| job.id != *id));
-        // A job's folder holds copies of faces, which go as soon as it cannot be resumed.
-        for folder in fs::read_dir(self.data.jobs())
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
-            let id = folder.file_name().to_string_lossy().parse();
-            if id.is_ok_and(|id: JobId| jobs.iter().all(|job| job.id != id)) {
-                fs::remove_dir_all(folder.path())
-                    .unwrap_or_else(|error| error!("Cannot remove a job's folder: {error}"));
-            }
-        }
+        (self.store.remove_old_job_folders()).unwrap_or_else(|error| error!("{error:#}"));
         let Some(job) = due else {
             return Ok(());
         };

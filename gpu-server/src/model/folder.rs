@@ -8,6 +8,7 @@ use burn::module::Module;
 use burn::store::{FloatCastAdapter, ModuleSnapshot, SafetensorsStore};
 use burn::tensor::{DType, Device};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use sketchless_shared::model::{
     Architecture, B1, Backbone, HogConfig, Inception, Perceptron, SequenceHead, Slfir,
 };
@@ -19,6 +20,9 @@ use crate::photo::Framing;
 
 /// Format 2 added the papers' models, and 3 the framing and weights of half precision.
 const NEWEST_FORMAT: u32 = 3;
+/// Parsing takes many times the memory of the text, and real ones are a hundredth of this.
+const MOST_ARCHITECTURE_BYTES: usize = 64 << 10;
+const MOST_WEIGHTS_HEADER_BYTES: u64 = 4 << 20;
 pub const CARD_FILE: &str = "model.json";
 pub const WEIGHTS_FILE: &str = "weights.safetensors";
 
@@ -33,7 +37,8 @@ pub const PLAIN_HOG: HogConfig = HogConfig {
 #[derive(Serialize, Deserialize)]
 struct Card {
     format: u32,
-    architecture: Architecture,
+    /// Kept as text, so that the checksum does not depend on how this release would write it.
+    architecture: Box<RawValue>,
     #[serde(default = "framing_before_format_3")]
     framing: Framing,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -41,7 +46,7 @@ struct Card {
     /// Covers the architecture and the weights, so that damage to either shows.
     blake3: String,
     /// How the model was made. It is there for people, and is only passed on.
-    training: serde_json::Value,
+    training: Box<RawValue>,
 }
 
 fn framing_before_format_3() -> Framing {
@@ -77,7 +82,9 @@ pub struct StoredModel {
     /// The preset that trained it, which reports show beside its figures.
     pub schedule: Option<String>,
     /// See [`Card::training`].
-    training: serde_json::Value,
+    training: Box<RawValue>,
+    /// What `architecture` was read from, if it was.
+    architecture_text: Option<Box<RawValue>>,
     weights: Vec<u8>,
 }
 
@@ -93,6 +100,7 @@ impl StoredModel {
                 framing: Framing::Photo,
                 schedule: None,
                 training: Default::default(),
+                architecture_text: None,
                 weights: Vec::new(),
             }),
             Choice::Folder(folder) => {
@@ -119,18 +127,47 @@ impl StoredModel {
             "it has format {format}, and this sketchless reads formats 1 to {NEWEST_FORMAT}; upgrade sketchless"
         );
         let card: Card = serde_json::from_str(&card).with_context(damaged)?;
-        let model = Self {
-            architecture: card.architecture,
+        let header = weights
+            .first_chunk()
+            .map_or(0, |&length| u64::from_le_bytes(length));
+        ensure!(
+            card.architecture.get().len() <= MOST_ARCHITECTURE_BYTES,
+            "its architecture is far larger than any real one's"
+        );
+        let mut model = Self {
+            architecture: serde_json::from_str(card.architecture.get()).with_context(damaged)?,
             framing: card.framing,
             schedule: card.schedule,
             training: card.training,
+            architecture_text: Some(card.architecture),
             weights,
         };
+        // Another program may have sorted the keys or respelled the numbers.
+        if model.checksum()? != card.blake3 {
+            model.architecture_text = None;
+            ensure!(
+                model.checksum()? == card.blake3,
+                "it is damaged: the architecture or the weights do not match the checksum in {CARD_FILE}"
+            );
+        }
         ensure!(
-            model.checksum()? == card.blake3,
-            "it is damaged: the architecture or the weights do not match the checksum in {CARD_FILE}"
+            header <= MOST_WEIGHTS_HEADER_BYTES,
+            "{WEIGHTS_FILE} is damaged"
         );
+        model.architecture.ensure_within_limits()?;
         Ok(model)
+    }
+
+    /// As it was stored, unless it has been changed since.
+    fn architecture_text(&self) -> Result<Box<RawValue>> {
+        match &self.architecture_text {
+            Some(text)
+                if serde_json::from_str::<Architecture>(text.get())? == self.architecture =>
+            {
+                Ok(text.clone())
+            }
+            _ => as_card_field(&self.architecture),
+        }
     }
 
     pub fn of(network: &Network, framing: Framing, schedule: Option<String>) -> Result<Self> {
@@ -155,6 +192,7 @@ impl StoredModel {
             framing,
             schedule,
             training: Default::default(),
+            architecture_text: None,
             weights: weights?,
         })
     }
@@ -204,7 +242,7 @@ impl StoredModel {
     }
 
     pub fn made_by(mut self, training: impl Serialize) -> Result<Self> {
-        self.training = serde_json::to_value(training)?;
+        self.training = as_card_field(&training)?;
         Ok(self)
     }
 
@@ -217,7 +255,7 @@ impl StoredModel {
     pub fn card(&self) -> Result<Vec<u8>> {
         let card = Card {
             format: NEWEST_FORMAT,
-            architecture: self.architecture.clone(),
+            architecture: self.architecture_text()?,
             framing: self.framing,
             schedule: self.schedule.clone(),
             blake3: self.checksum()?,
@@ -241,13 +279,23 @@ impl StoredModel {
         Ok(blake3::hash(&identity).to_hex()[..16].into())
     }
 
+    /// Spaces and line ends do not count, since editors and git change them.
     pub fn checksum(&self) -> Result<String> {
+        let architecture: String = self
+            .architecture_text()?
+            .get()
+            .split_ascii_whitespace()
+            .collect();
         let mut hasher = blake3::Hasher::new();
-        hasher
-            .update(&serde_json::to_vec(&self.architecture)?)
-            .update(&self.weights);
+        hasher.update(architecture.as_bytes()).update(&self.weights);
         Ok(hasher.finalize().to_string())
     }
+}
+
+/// Indented for its place in the card.
+fn as_card_field(value: &impl Serialize) -> Result<Box<RawValue>> {
+    let text = serde_json::to_string_pretty(value)?.replace('\n', "\n  ");
+    Ok(RawValue::from_string(text)?)
 }
 
 pub(super) fn weights_of(module: &impl Module) -> Result<Vec<u8>> {

@@ -9,4 +9,4 @@ mod replay;
 pub use features::{CachedBackbone, FeatureCache, Features};
 pub use folder::{CARD_FILE, Choice, PLAIN_HOG, StoredModel, WEIGHTS_FILE, write_whole};
 pub use network::{ByHead, Layers, Network, extend_heads};
-pub use replay::Replay;
+pub use replay::{Moment, Replay};

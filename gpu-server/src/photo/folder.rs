@@ -36,6 +36,8 @@ pub struct PhotoFile {
 /// is decoded, since extensions lie.
 pub struct Listing {
     pub files: Vec<PhotoFile>,
+    /// Each subfolder's name, and what tells it from another folder that takes that name.
+    pub subfolders: Vec<(String, String)>,
     /// Subfolders, links and the like that gave nothing, each with the reason.
     pub unreadable: Vec<(String, String)>,
 }
@@ -48,7 +50,7 @@ impl Listing {
             let parts = path.strip_prefix(folder).unwrap_or(path).iter();
             parts.map(as_text).collect::<Vec<_>>().join("/")
         };
-        let (mut files, mut unreadable) = (Vec::new(), Vec::new());
+        let (mut files, mut subfolders, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
         for entry in walk(folder) {
             if let Some(link) = entry
                 .as_ref()
@@ -63,7 +65,9 @@ impl Listing {
                     stamp: stamp(&metadata),
                     path,
                 }),
-                Ok((metadata, _)) if metadata.is_dir() => {}
+                Ok((metadata, path)) if metadata.is_dir() => {
+                    subfolders.push((name_of(&path), identity(&metadata)))
+                }
                 Ok((_, path)) => {
                     unreadable.push((name_of(&path), "it is not an ordinary file".into()))
                 }
@@ -79,7 +83,11 @@ impl Listing {
                 }
             }
         }
-        Ok(Self { files, unreadable })
+        Ok(Self {
+            files,
+            subfolders,
+            unreadable,
+        })
     }
 
     pub fn has_any(folder: &Path) -> bool {
@@ -118,7 +126,9 @@ fn leads_above(entry: &DirEntry, folder: &Path) -> bool {
 
 /// Names what it cannot read.
 pub fn list_folder(folder: &Path) -> Result<Vec<PhotoFile>> {
-    let Listing { files, unreadable } = Listing::of(folder)?;
+    let Listing {
+        files, unreadable, ..
+    } = Listing::of(folder)?;
     for (name, reason) in unreadable {
         note(format!("Skipped {name}: {reason}"));
     }
@@ -152,6 +162,23 @@ fn stamp(metadata: &Metadata) -> String {
         format!("{stamp} {}.{}", metadata.ctime(), metadata.ctime_nsec())
     };
     stamp
+}
+
+/// A mount point is another folder than the root of the disk that is mounted on it.
+fn identity(folder: &Metadata) -> String {
+    let identity = format!(
+        "{:?}",
+        folder
+            .created()
+            .ok()
+            .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
+    );
+    #[cfg(unix)]
+    let identity = {
+        use std::os::unix::fs::MetadataExt;
+        format!("{identity} {} {}", folder.dev(), folder.ino())
+    };
+    identity
 }
 
 fn is_clutter(name: &OsStr) -> bool {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sketchless_shared::model::{Architecture, PhotoPixels};
 
 use super::face::{Face, find_faces, mark_silhouette};
-use super::{Cutout, Region, WORKING_SIDE};
+use super::{Cutout, Decoded, Region, WORKING_SIDE};
 
 pub const PADDING: Rgb<u8> = Rgb([128; 3]);
 
@@ -20,7 +20,7 @@ const GROUP_SIDE: u32 = 1536;
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Framing {
-    /// Each head with its hair and neck, or the whole photo where no face is found
+    /// Each head with its hair and neck. A gallery leaves out a picture with no face
     Face,
     /// The whole photo, centred and padded to a square
     Photo,
@@ -61,16 +61,16 @@ pub enum Framed {
 
 impl Framing {
     pub fn load(self, path: &Path) -> Result<RgbImage> {
-        self.decode(&super::read(path)?)
+        Ok(self.decode(&super::read(path)?)?.picture)
     }
 
     /// At a size that serves this framing.
-    pub fn decode(self, file: &[u8]) -> Result<RgbImage> {
+    pub fn decode(self, file: &[u8]) -> Result<Decoded> {
         let side = match self {
             Self::Face => GROUP_SIDE,
             Self::Photo => WORKING_SIDE,
         };
-        super::decode_photo(file, side)
+        Decoded::of(file, side)
     }
 
     /// The largest first.

@@ -3,6 +3,7 @@
 mod budget;
 mod decode;
 pub mod face;
+mod fingerprint;
 mod folder;
 mod framing;
 mod heif;
@@ -16,10 +17,11 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, Rgb, RgbImage};
 
 pub use decode::decode;
+pub use fingerprint::{Fingerprint, PerceptualHash};
 pub use folder::{Listing, PhotoFile, list_folder};
 pub use framing::{Framed, Framing, Lens, PADDING, centred};
 pub use heif::converter as heif_converter;
-pub use original::{content_hash, decode_photo, is_picture, read};
+pub use original::{Decoded, content_hash, decode_photo, is_picture, read};
 pub use region::{Cutout, Region};
 
 /// The longer side that a picture is shrunk to. Thumbnails have this size too.

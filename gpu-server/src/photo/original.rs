@@ -6,10 +6,12 @@ use std::ops::Deref;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use image::RgbImage;
+use image::metadata::Orientation;
+use image::{DynamicImage, RgbImage};
 
 use super::budget::{Budget, Share};
-use super::{decode, heif, on_white};
+use super::decode::{PIXEL_BYTES, as_stored};
+use super::{heif, on_white};
 
 const MOST_BYTES: u64 = 1 << 30;
 /// Enough to tell every format by.
@@ -59,14 +61,41 @@ pub fn content_hash(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex()[..32].into()
 }
 
-/// Upright, on white where it is transparent, and at most `side`.
+/// A photo's pixels, upright, with a hash of them that no tag changes.
+pub struct Decoded {
+    pub picture: RgbImage,
+    pub pixels_hash: String,
+}
+
+impl Decoded {
+    /// On white where it is transparent, and at most `side`.
+    pub fn of(file: &[u8], side: u32) -> Result<Self> {
+        ensure_picture(file)?;
+        let (picture, orientation) = match heif::is_one(file) {
+            true => (heif::decode(file, side)?, Orientation::NoTransforms),
+            false => as_stored(file, side, Some(&PIXEL_BYTES))?,
+        };
+        let stored = Self::from(on_white(picture));
+        let mut picture = DynamicImage::from(stored.picture);
+        picture.apply_orientation(orientation);
+        Ok(Self {
+            picture: picture.into_rgb8(),
+            pixels_hash: stored.pixels_hash,
+        })
+    }
+}
+
+impl From<RgbImage> for Decoded {
+    fn from(picture: RgbImage) -> Self {
+        Self {
+            pixels_hash: content_hash(&picture),
+            picture,
+        }
+    }
+}
+
 pub fn decode_photo(file: &[u8], side: u32) -> Result<RgbImage> {
-    ensure_picture(file)?;
-    let picture = match heif::is_one(file) {
-        true => heif::decode(file, side),
-        false => decode(file, side),
-    };
-    picture.map(on_white)
+    Decoded::of(file, side).map(|decoded| decoded.picture)
 }
 
 fn ensure_picture(head: &[u8]) -> Result<()> {

@@ -5,9 +5,12 @@ use rusqlite::Connection;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::faces::{self, SHOWN};
-use super::{GalleryId, GalleryRow, Refused, Store, all, maybe, one, run};
-use crate::photo;
+use super::faces::{self, KEPT};
+use super::galleries::count_edit;
+use super::identity::{self, Identifier, photo_named};
+use super::{GalleryId, GalleryRow, Refused, Store, all, jobs, maybe, one, removed_faces, run};
+use crate::gallery::PhotoId;
+use crate::photo::{self, Fingerprint, Framing};
 
 pub const MAX_UPLOAD_BYTES: usize = 128 << 20;
 const LONGEST_NAME: usize = 1024;
@@ -25,10 +28,13 @@ pub struct Added {
 
 #[derive(Serialize, ToSchema)]
 pub struct ListedPhoto {
+    /// It stays the same when the file is renamed, and is taken wherever a name is.
+    pub id: String,
     pub photo: String,
     pub caption: Option<String>,
     /// None until it is indexed, or if all were removed.
     pub faces: Vec<ListedFace>,
+    /// Those that can be restored, which an erased one cannot.
     pub removed_faces: usize,
 }
 
@@ -36,12 +42,6 @@ pub struct ListedPhoto {
 pub struct ListedFace {
     pub face: usize,
     pub thumbnail: String,
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct SkippedFile {
-    pub file: String,
-    pub reason: String,
 }
 
 impl Store {
@@ -54,60 +54,49 @@ impl Store {
         most: usize,
     ) -> Result<Vec<ListedPhoto>> {
         let sql = format!(
-            "SELECT name, content, caption,
-                    (SELECT count(*) FROM wrong_faces WHERE gallery = ?1 AND content = shown.content)
-             FROM ({SHOWN}) AS shown WHERE instr(lower(name || ' ' || coalesce(caption, '')), lower(?2))
-             ORDER BY name LIMIT ?3 OFFSET ?4"
+            "SELECT photo, name, content, caption,
+                    (SELECT count(*) FROM removed_faces JOIN models USING (framing) WHERE photo = listed.photo
+                     AND content = listed.content AND models.id = ?2 AND NOT is_erased)
+             FROM ({KEPT}) AS listed WHERE NOT lacks_face AND instr(lower(name || ' ' || coalesce(caption, '')), lower(?3))
+             ORDER BY name LIMIT ?4 OFFSET ?5"
         );
         let model = gallery.answering_model().unwrap_or_default();
         let [most, skip] = [most, skip].map(|count| count.min(u32::MAX as usize));
         self.read(|db| {
-            let listed = |(photo, content, caption, removed_faces): (_, String, _, _)| {
-                let faces = faces::of_photo(db, gallery.id, &content, model)?.into_iter();
-                let faces = faces.map(|(face, _)| ListedFace {
-                    face: face.number.into(),
-                    thumbnail: face.thumbnail.url(),
-                });
-                Ok(ListedPhoto {
-                    photo,
-                    caption,
-                    faces: faces.collect(),
-                    removed_faces,
-                })
-            };
-            let rows = all(db, &sql, (gallery.id, words, most, skip), |row| {
+            let listed =
+                |(id, photo, content, caption, removed_faces): (PhotoId, _, String, _, _)| {
+                    let faces = faces::of_photo(db, gallery.id, &content, model)?.into_iter();
+                    let faces = faces.map(|(face, _)| ListedFace {
+                        face: face.number.into(),
+                        thumbnail: face.thumbnail.url(),
+                    });
+                    Ok(ListedPhoto {
+                        id: id.to_string(),
+                        photo,
+                        caption,
+                        faces: faces.collect(),
+                        removed_faces,
+                    })
+                };
+            let rows = all(db, &sql, (gallery.id, model, words, most, skip), |row| {
                 row.try_into()
             })?;
             rows.into_iter().map(listed).collect()
         })
     }
 
-    pub fn count_photos(&self, gallery: GalleryId) -> Result<usize> {
+    /// Those that are shown, and those that are left out for lack of a face.
+    pub fn count_photos(&self, gallery: GalleryId) -> Result<(usize, usize)> {
+        let sql = format!(
+            "SELECT count(*) FILTER (WHERE NOT lacks_face), count(*) FILTER (WHERE lacks_face) FROM ({KEPT})"
+        );
         self.read(|db| {
-            one(
-                db,
-                "SELECT count(DISTINCT content) FROM photos WHERE gallery = ?",
-                [gallery],
-            )
+            let model = "SELECT coalesce(model, wanted_model) FROM galleries WHERE id = ?";
+            let model: Option<Option<String>> = maybe(db, model, [gallery])?;
+            Ok(db
+                .prepare_cached(&sql)?
+                .query_row((gallery, model.flatten()), |row| row.try_into())?)
         })
-    }
-
-    pub fn skipped_files(&self, gallery: GalleryId) -> Result<Vec<SkippedFile>> {
-        let sql = "SELECT name, problem FROM files WHERE gallery = ? AND problem IS NOT NULL ORDER BY name";
-        self.read(|db| {
-            all(db, sql, [gallery], |row| {
-                Ok(SkippedFile {
-                    file: row.get(0)?,
-                    reason: row.get(1)?,
-                })
-            })
-        })
-    }
-
-    /// The folder's files that are kept out.
-    pub fn deleted_photos(&self, gallery: GalleryId) -> Result<Vec<String>> {
-        let sql = "SELECT name FROM deleted WHERE gallery = ? ORDER BY name";
-        self.read(|db| all(db, sql, [gallery], |row| row.get(0)))
     }
 
     /// Keeps the file whole, so that it can be framed and embedded again. It replaces no other.
@@ -124,6 +113,11 @@ impl Store {
         );
         ensure!(file.len() <= MAX_UPLOAD_BYTES, Refused::Invalid(too_large));
         photo::decode_photo(file, 16).map_err(|error| Refused::Invalid(format!("{error:#}")))?;
+        let fingerprint = || Framing::Face.decode(file).map(Fingerprint::of);
+        let erased = || Refused::Conflict("the person in it has been erased".into());
+        // It may have come with a whole folder, so it is no sign that consent was given again.
+        let is_erased = self.read(|db| identity::is_erased_picture(db, name, fingerprint))?;
+        ensure!(!is_erased, erased());
         let content = photo::content_hash(file);
         let name = format!(
             "{}{name}",
@@ -134,12 +128,15 @@ impl Store {
             }
         );
         self.edit(gallery.id, |db| {
-            let copy = "SELECT name FROM photos WHERE gallery = ? AND content = ? ORDER BY name";
-            run(
-                db,
-                "DELETE FROM deleted WHERE gallery = ? AND content = ?",
-                (gallery.id, &content),
-            )?;
+            let copy =
+                "SELECT name FROM photo_files WHERE gallery = ? AND content = ? ORDER BY name";
+            let bring_back = || {
+                let photo = identity::photo_with(db, gallery.id, &content)?;
+                let is_erased = maybe(db, "SELECT is_erased FROM photos WHERE id = ?", [photo])?;
+                ensure!(is_erased != Some(true), erased());
+                run(db, "UPDATE photos SET is_deleted = 0 WHERE id = ?", [photo])
+            };
+            bring_back()?;
             if let Some(photo) = maybe(db, copy, (gallery.id, &content))? {
                 return Ok(Added {
                     photo,
@@ -157,6 +154,8 @@ impl Store {
                 "INSERT INTO files (gallery, name, content) VALUES (?, ?, ?)",
                 (gallery.id, &photo, &content),
             )?;
+            Identifier::new(db, gallery.id).identify(&photo, &content, None)?;
+            bring_back()?;
             Ok(Added {
                 photo,
                 duplicate: false,
@@ -174,67 +173,95 @@ impl Store {
             "a caption has at most {LONGEST_CAPTION} characters"
         ));
         ensure!(caption.chars().count() <= LONGEST_CAPTION, too_long);
-        self.edit(gallery, |db| {
-            let content = content_of(db, gallery, photo)?;
-            run(db, "DELETE FROM captions WHERE gallery = ? AND content = ?", (gallery, &content))?;
-            let sql = "INSERT INTO captions (gallery, content, name, caption) SELECT ?1, ?2, ?3, ?4 WHERE ?4 != ''";
-            run(db, sql, (gallery, content, photo, caption.trim())).map(drop)
-        })
-    }
-
-    pub fn remove_face(&self, gallery: &GalleryRow, photo: &str, face: usize) -> Result<()> {
-        self.edit(gallery.id, |db| {
-            let sql = "INSERT OR REPLACE INTO wrong_faces (gallery, content, framing, number)
-                       SELECT ?1, content, framing, number FROM faces JOIN models ON models.id = model
-                       WHERE content = ?2 AND model = ?3 AND number = ?4";
-            let content = content_of(db, gallery.id, photo)?;
-            let found = run(db, sql, (gallery.id, content, gallery.answering_model(), face.min(u16::MAX.into())))?;
-            ensure!(found > 0, Refused::Missing(format!("{photo:?} has no face {face}")));
-            Ok(())
-        })
-    }
-
-    /// With its copies and the drawings that were recorded of it. An upload is gone for good. A folder's file is left there, and kept out.
-    pub fn delete_photo(&self, gallery: GalleryId, photo: &str) -> Result<()> {
-        self.edit(gallery, |db| {
-            let content = content_of(db, gallery, photo)?;
-            for sql in [
-                "INSERT OR REPLACE INTO deleted (gallery, name, content) SELECT gallery, name, content FROM files
-                 WHERE gallery = ? AND content = ? AND stamp IS NOT NULL",
-                "DELETE FROM files WHERE gallery = ? AND content = ? AND stamp IS NULL",
-                "DELETE FROM captions WHERE gallery = ? AND content = ?",
-                "DELETE FROM wrong_faces WHERE gallery = ? AND content = ?",
-                "DELETE FROM recordings WHERE gallery = ? AND content = ?",
-            ] {
-                run(db, sql, (gallery, &content))?;
-            }
-            super::jobs::forget_inputs(db, gallery)?;
-            faces::drop_unused(db, Some(&content))
+        self.write_even_if_full(|db| {
+            count_edit(db, gallery)?;
+            let sql = "UPDATE photos SET caption = nullif(?, '') WHERE id = ?";
+            run(db, sql, (caption.trim(), photo_named(db, gallery, photo)?)).map(drop)
         })?;
-        self.settle()
+        self.settle_after_deleting()
     }
 
-    /// Brings back a folder's photo that was deleted, or the faces that were removed from one.
-    pub fn restore_photo(&self, gallery: GalleryId, photo: &str) -> Result<()> {
+    /// Its crop leaves the disk, unless another gallery shows it.
+    pub fn remove_face(&self, gallery: &GalleryRow, name: &str, face: usize) -> Result<()> {
+        let contents = self.write_even_if_full(|db| {
+            count_edit(db, gallery.id)?;
+            let photo = photo_named(db, gallery.id, name)?;
+            let sql = "SELECT content, framing FROM version_faces WHERE photo = ? AND model = ? AND number = ?";
+            let wanted = (photo, gallery.answering_model(), face.min(u16::MAX.into()));
+            let found: Vec<(String, String)> = all(db, sql, wanted, |row| row.try_into())?;
+            ensure!(!found.is_empty(), Refused::Missing(format!("{name:?} has no face {face}")));
+            for (content, framing) in found {
+                removed_faces::remove_face(db, photo, &content, &framing, face, false)?;
+            }
+            jobs::forget_inputs(db, gallery.id)?;
+            contents_of(db, photo)
+        })?;
+        self.purge_contents(&contents)
+    }
+
+    /// With its copies. An upload is gone for good. A folder's file is left there and kept out, and
+    /// keeps its caption. Gives the number of recorded drawings that went with it.
+    pub fn delete_photo(&self, gallery: GalleryId, name: &str) -> Result<usize> {
+        let photo = self.read(|db| photo_named(db, gallery, name))?;
+        let sql = "SELECT id FROM recordings WHERE photo_id = ?";
+        let recordings: Vec<i64> = self.read(|db| all(db, sql, [photo], |row| row.get(0)))?;
+        self.remove_recordings(&recordings)?;
+        let contents = self.write_even_if_full(|db| delete(db, gallery, photo))?;
+        self.purge_contents(&contents).map(|()| recordings.len())
+    }
+
+    /// Brings back a deleted photo, includes one that has no face, or else brings back its removed faces.
+    pub fn restore_photo(&self, gallery: GalleryId, name: &str) -> Result<()> {
         self.edit(gallery, |db| {
-            let deleted = "DELETE FROM deleted WHERE gallery = ?1
-                           AND content IN (SELECT content FROM deleted WHERE gallery = ?1 AND name = ?2)";
-            let wrong = "DELETE FROM wrong_faces WHERE gallery = ?1
-                         AND content IN (SELECT content FROM files WHERE gallery = ?1 AND name = ?2)";
-            let restored = run(db, deleted, (gallery, photo))? + run(db, wrong, (gallery, photo))?;
-            ensure!(restored > 0, Refused::Missing(format!("nothing of {photo:?} can be restored")));
-            Ok(())
+            let photo = photo_named(db, gallery, name)?;
+            for sql in [
+                "UPDATE photos SET is_deleted = 0, is_erased = 0, taken_for = NULL WHERE id = ?1 AND is_deleted",
+                "UPDATE photos SET is_included = 1 WHERE id = ?1 AND NOT is_included
+                 AND EXISTS (SELECT 1 FROM version_faces WHERE photo = ?1 AND is_faceless)",
+                "DELETE FROM removed_faces WHERE photo = ?1 AND NOT is_erased",
+            ] {
+                if run(db, sql, [photo])? > 0 {
+                    return Ok(());
+                }
+            }
+            Err(Refused::Missing(format!("nothing of {name:?} can be restored")).into())
         })
     }
 }
 
-pub(super) fn content_of(db: &Connection, gallery: GalleryId, photo: &str) -> Result<String> {
-    let content = maybe(
+pub(super) fn contents_of(db: &Connection, photo: PhotoId) -> Result<Vec<String>> {
+    all(
         db,
-        "SELECT content FROM files WHERE gallery = ? AND name = ? AND content IS NOT NULL",
+        "SELECT content FROM versions WHERE photo = ?",
+        [photo],
+        |row| row.get(0),
+    )
+}
+
+/// Gives the contents to purge.
+pub(super) fn delete(db: &Connection, gallery: GalleryId, photo: PhotoId) -> Result<Vec<String>> {
+    count_edit(db, gallery)?;
+    jobs::forget_inputs(db, gallery)?;
+    let contents = contents_of(db, photo)?;
+    let its_files = "gallery = ?1 AND content IN (SELECT content FROM versions WHERE photo = ?2)";
+    let uploads = run(
+        db,
+        &format!("DELETE FROM files WHERE {its_files} AND stamp IS NULL"),
         (gallery, photo),
     )?;
-    Ok(content.ok_or_else(|| Refused::Missing(format!("the gallery has no photo {photo:?}")))?)
+    let others: usize = one(
+        db,
+        &format!("SELECT count(*) FROM files WHERE {its_files}"),
+        (gallery, photo),
+    )?;
+    run(db, "DELETE FROM recordings WHERE photo_id = ?", [photo])?;
+    let is_erased: bool = one(db, "SELECT is_erased FROM photos WHERE id = ?", [photo])?;
+    let sql = match (uploads, others) {
+        (1.., 0) if !is_erased => "DELETE FROM photos WHERE id = ?",
+        (_, 0) => "UPDATE photos SET is_deleted = 1, name = '', caption = NULL WHERE id = ?",
+        _ => "UPDATE photos SET is_deleted = 1, taken_for = NULL WHERE id = ?",
+    };
+    run(db, sql, [photo]).map(|_| contents)
 }
 
 fn free_name(db: &Connection, gallery: GalleryId, wanted: &str) -> Result<String> {

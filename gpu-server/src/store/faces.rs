@@ -3,24 +3,30 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
+use super::identity::{self, Identifier};
 use super::{GalleryId, Store, all, maybe, run};
-use crate::gallery::{Face, Photos, PreparedFace, ThumbnailId};
+use crate::gallery::{Face, PhotoId, Photos, PreparedFace, PreparedPhoto, ThumbnailId};
+use crate::photo::{Fingerprint, PerceptualHash};
 
-/// Of byte-identical copies, the first by name stands for all.
-pub(super) const SHOWN: &str = "
-    SELECT min(name) AS name, content,
-           (SELECT caption FROM captions WHERE gallery = ?1 AND content = photos.content) AS caption
-    FROM photos WHERE gallery = ?1 GROUP BY content";
+/// The photos of gallery ?1 that are not deleted, and whether model ?2 leaves each out for lack of
+/// a face. Of a photo's copies, the first by name stands for all.
+pub(super) const KEPT: &str = "
+    SELECT *, NOT is_included AND EXISTS (
+        SELECT 1 FROM faces INDEXED BY faceless_pictures
+        WHERE content = kept.content AND model = ?2 AND is_faceless) AS lacks_face
+    FROM (SELECT min(name) AS name, photo, content, caption, is_included FROM photo_files
+          WHERE gallery = ?1 AND NOT is_deleted GROUP BY photo) AS kept";
 
 impl Store {
     pub fn photos(&self, gallery: GalleryId, model: &str) -> Result<Photos> {
         self.read(|db| {
             let mut photos = Photos::default();
-            photos.vectors.folder = self.path.parent().map(Into::into);
-            let mut shown = db.prepare_cached(&format!("{SHOWN} ORDER BY 1"))?;
-            for row in shown.query_map([gallery], |row| row.try_into())? {
-                let (name, content, caption): (String, String, Option<String>) = row?;
-                photos.add(&name, caption, of_photo(db, gallery, &content, model)?)?;
+            photos.vectors.folder = Some(self.data.path().into());
+            let sql = format!("SELECT photo, name, content, caption FROM ({KEPT}) WHERE NOT lacks_face ORDER BY name");
+            let mut shown = db.prepare_cached(&sql)?;
+            for row in shown.query_map((gallery, model), |row| row.try_into())? {
+                let (id, name, content, caption): (PhotoId, String, String, _) = row?;
+                photos.add(id, &name, caption, of_photo(db, gallery, &content, model)?);
             }
             Ok(photos)
         })
@@ -33,23 +39,27 @@ impl Store {
         model: &str,
         photos: impl Iterator<Item = (String, Vec<f32>)>,
     ) -> Result<()> {
-        self.write(|db| {
+        self.commit(|db| {
+            let mut identifier = Identifier::new(db, gallery);
             for (name, embedding) in photos {
-                run(
-                    db,
-                    "INSERT INTO files (gallery, name, content) VALUES (?1, ?2, ?2)",
-                    (gallery, &name),
-                )?;
-                insert(
-                    db,
-                    &name,
-                    model,
-                    &[PreparedFace {
+                let sql = "INSERT INTO files (gallery, name, content) VALUES (?1, ?2, ?2)";
+                run(db, sql, (gallery, &name))?;
+                identifier.identify(&name, &name, None)?;
+                let photo = PreparedPhoto {
+                    faces: vec![PreparedFace {
                         face: Face::default(),
                         jpeg: Vec::new(),
                         embedding,
                     }],
-                )?;
+                    is_faceless: false,
+                    fingerprint: Fingerprint {
+                        pixels: name.clone(),
+                        whole: PerceptualHash::default(),
+                        heads: Vec::new(),
+                    },
+                };
+                identity::save_fingerprint(db, &name, &photo.fingerprint)?;
+                replace(db, &name, model, &photo)?;
             }
             Ok(())
         })
@@ -64,14 +74,6 @@ impl Store {
             )
         })
     }
-
-    /// Drops the faces, thumbnails, uploads and models that no gallery has any use for.
-    pub fn drop_unused(&self) -> Result<()> {
-        match self.write(|db| drop_unused(db, None))? {
-            0 => Ok(()),
-            _ => self.settle(),
-        }
-    }
 }
 
 /// Without those that were removed as wrong.
@@ -81,10 +83,8 @@ pub(super) fn of_photo(
     content: &str,
     model: &str,
 ) -> Result<Vec<(Face, Vec<f32>)>> {
-    let sql = "SELECT number, thumbnail, place, embedding FROM faces
-               WHERE content = ?2 AND model = ?3 AND NOT EXISTS (
-                 SELECT 1 FROM wrong_faces JOIN models USING (framing)
-                 WHERE gallery = ?1 AND content = ?2 AND number = faces.number AND models.id = ?3)
+    let sql = "SELECT number, thumbnail, place, embedding FROM version_faces
+               WHERE gallery = ? AND content = ? AND model = ? AND NOT is_removed AND thumbnail != ''
                ORDER BY number";
     all(db, sql, (gallery, content, model), |row| {
         let face = Face {
@@ -98,69 +98,45 @@ pub(super) fn of_photo(
     })
 }
 
-pub(super) fn insert(
+pub(super) fn replace(
     db: &Connection,
     content: &str,
     model: &str,
-    faces: &[PreparedFace],
+    photo: &PreparedPhoto,
 ) -> Result<()> {
+    run(
+        db,
+        "DELETE FROM faces WHERE content = ? AND model = ?",
+        (content, model),
+    )?;
     for PreparedFace {
         face,
         jpeg,
         embedding,
-    } in faces
+    } in &photo.faces
     {
         let thumbnail = face.thumbnail.to_string();
+        let sql = "INSERT OR IGNORE INTO thumbnails (id, jpeg) VALUES (?, ?)";
+        run(db, sql, (&thumbnail, jpeg))?;
+        let sql =
+            "INSERT INTO faces (content, model, number, thumbnail, place, embedding, is_faceless)
+                   VALUES (?, ?, ?, ?, ?, ?, ?)";
+        let (place, embedding) = (bytes(&face.place), bytes(embedding));
         run(
             db,
-            "INSERT OR IGNORE INTO thumbnails (id, jpeg) VALUES (?, ?)",
-            (&thumbnail, jpeg),
-        )?;
-        run(
-            db,
-            "INSERT INTO faces (content, model, number, thumbnail, place, embedding) VALUES (?, ?, ?, ?, ?, ?)",
+            sql,
             (
                 content,
                 model,
                 face.number,
                 thumbnail,
-                bytes(&face.place),
-                bytes(embedding),
+                place,
+                embedding,
+                photo.is_faceless,
             ),
         )?;
     }
     Ok(())
-}
-
-/// Of one photo's `content`, or of all. Gives the number of rows that went.
-pub(super) fn drop_unused(db: &Connection, content: Option<&str>) -> Result<usize> {
-    let only = if content.is_some() {
-        "content = ?1"
-    } else {
-        "?1 IS NULL"
-    };
-    let faces = format!(
-        "DELETE FROM faces WHERE {only} AND NOT EXISTS (
-           SELECT 1 FROM photos JOIN galleries ON galleries.id = gallery
-           WHERE photos.content = faces.content AND faces.model IN (galleries.model, wanted_model))"
-    );
-    let uploads = format!(
-        "DELETE FROM uploads WHERE {only} AND NOT EXISTS (
-           SELECT 1 FROM files WHERE content = uploads.content AND stamp IS NULL)"
-    );
-    let mut dropped = run(db, &faces, [content])? + run(db, &uploads, [content])?;
-    if content.is_none() {
-        dropped += drop_unused_models(db)?;
-    }
-    Ok(dropped)
-}
-
-pub(super) fn drop_unused_models(db: &Connection) -> Result<usize> {
-    let sql = "DELETE FROM models
-        WHERE NOT EXISTS (SELECT 1 FROM galleries WHERE models.id IN (model, wanted_model, chosen_model, previous_model))
-          AND NOT EXISTS (SELECT 1 FROM jobs WHERE models.id IN (base_model, model))
-          AND NOT EXISTS (SELECT 1 FROM faces WHERE model = models.id)";
-    run(db, sql, [])
 }
 
 fn bytes(floats: &[f32]) -> Vec<u8> {
@@ -170,7 +146,7 @@ fn bytes(floats: &[f32]) -> Vec<u8> {
         .collect()
 }
 
-fn floats(bytes: &[u8]) -> Vec<f32> {
+pub(super) fn floats(bytes: &[u8]) -> Vec<f32> {
     let (floats, _) = bytes.as_chunks();
     floats
         .iter()

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::keys::new_secret;
 
-pub(super) const DATABASE: &str = "sketchless.db";
+const DATABASE: &str = "sketchless.db";
 const ADMIN_KEY: &str = "admin.key";
 const LOCK: &str = "serve.lock";
 
@@ -104,16 +104,21 @@ impl DataFolder {
         Ok(())
     }
 
-    pub(super) fn database(&self) -> Result<PathBuf> {
-        // SQLite gives its other files this one's permissions. Closing a database that this
-        // process has open would drop its locks, so one that exists is left alone.
-        if !self.has_store() {
-            self.open(DATABASE)?;
-        }
-        Ok(self.0.join(DATABASE))
+    pub(super) fn database(&self) -> PathBuf {
+        self.0.join(DATABASE)
     }
 
-    fn open(&self, name: &str) -> Result<File> {
+    /// Only its owner can read it. SQLite gives a database's other files the same permissions.
+    pub(super) fn temporary_file(&self) -> Result<tempfile::TempPath> {
+        let file = create_private(&self.0).and_then(|()| tempfile::NamedTempFile::new_in(&self.0));
+        Ok(file.with_context(|| self.cannot_write())?.into_temp_path())
+    }
+
+    fn cannot_write(&self) -> String {
+        format!("cannot write in the data folder {}", self.0.display())
+    }
+
+    pub(super) fn open(&self, name: &str) -> Result<File> {
         let mut file = OpenOptions::new();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
@@ -123,7 +128,7 @@ impl DataFolder {
                 .truncate(false)
                 .open(self.0.join(name))
         });
-        opened.with_context(|| format!("cannot write in the data folder {}", self.0.display()))
+        opened.with_context(|| self.cannot_write())
     }
 }
 

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, Params};
 
-use super::{Refused, Store, all, faces, maybe, run};
+use super::{Refused, Store, all, maybe, one, run};
 
 /// Stands for the gallery of `serve PHOTOS`, whatever its own name.
 pub const DEFAULT_NAME: &str = "default";
@@ -26,6 +26,8 @@ pub struct GalleryRow {
     pub name: String,
     pub source: Option<Source>,
     pub is_default: bool,
+    /// Whether `serve` made it for its PHOTOS.
+    pub is_served: bool,
     /// False for a folder that was once served as PHOTOS, and now is not.
     pub is_live: bool,
     /// The one that has been through all its photos.
@@ -53,7 +55,13 @@ impl GalleryRow {
 
 impl Store {
     pub fn galleries(&self) -> Result<Vec<GalleryRow>> {
-        self.read(|db| rows(db, "ORDER BY is_default DESC, is_served, name", []))
+        self.read(|db| {
+            rows(
+                db,
+                "ORDER BY is_default DESC, is_served, iif(is_served, -served_at, 0), name",
+                [],
+            )
+        })
     }
 
     pub fn gallery(&self, name: &str) -> Result<GalleryRow> {
@@ -86,15 +94,16 @@ impl Store {
         self.gallery(name)
     }
 
-    /// Makes the gallery of this source the default, and any earlier default dormant.
-    pub fn serve_gallery(&self, source: &Source) -> Result<GalleryRow> {
+    /// Makes a gallery of this source the default, and any earlier default dormant. `known` is the
+    /// gallery that a folder has been recognised as.
+    pub fn serve_gallery(&self, source: &Source, known: Option<GalleryId>) -> Result<GalleryRow> {
         let (folder, size, name) = match source {
             Source::Folder(folder) => (Some(as_text(folder)?), None, name_after(folder)),
             Source::Sample(size) => (None, Some(*size), "sample".into()),
         };
-        self.write(|db| {
-            let same = "SELECT id FROM galleries WHERE is_served AND folder IS ?";
-            let id = match maybe(db, same, [folder])? {
+        self.write_even_if_full(|db| {
+            let sample = "SELECT id FROM galleries WHERE is_served AND sample_size IS NOT NULL AND ?";
+            let id = match known.or(maybe(db, sample, [size.is_some()])?) {
                 Some(id) => id,
                 None => {
                     let mut free = name.clone();
@@ -104,27 +113,21 @@ impl Store {
                         }
                         free = format!("{name}-{number}");
                     }
-                    run(
-                        db,
-                        "INSERT INTO galleries (name, folder, is_served) VALUES (?, ?, 1)",
-                        (free, folder),
-                    )?;
+                    run(db, "INSERT INTO galleries (name, is_served) VALUES (?, 1)", [free])?;
                     db.last_insert_rowid()
                 }
             };
-            // These write nothing at a plain restart, which a full disk therefore allows.
-            run(
-                db,
-                "UPDATE galleries SET is_default = id = ?1 WHERE is_default != (id = ?1)",
-                [id],
-            )?;
-            run(
-                db,
-                "UPDATE galleries SET sample_size = ?2 WHERE id = ?1 AND sample_size IS NOT ?2",
-                (id, size),
-            )
+            run(db, "UPDATE galleries SET is_default = id = ?", [id])?;
+            let sql = "UPDATE galleries SET folder = ?, sample_size = ?, served_at = unixepoch() WHERE id = ?";
+            run(db, sql, (folder, size, id))
         })?;
         self.gallery(DEFAULT_NAME)
+    }
+
+    /// Keeps the default gallery's faces from lapsing.
+    pub fn note_still_served(&self) -> Result<()> {
+        let sql = "UPDATE galleries SET served_at = unixepoch() WHERE is_default";
+        self.write_even_if_full(|db| run(db, sql, []).map(drop))
     }
 
     /// For photos that have moved. Captions, deletions and keys stay.
@@ -139,7 +142,7 @@ impl Store {
                         AND (SELECT is_served FROM galleries WHERE id = ?2)";
             if let Some(twin) = maybe::<String>(db, twin, (folder, gallery.id))? {
                 bail!(Refused::Conflict(format!(
-                    "the gallery {twin:?} has that folder; delete it first"
+                    "the gallery {twin:?} has that folder; delete it first, or keep using it"
                 )));
             }
             run(
@@ -151,40 +154,66 @@ impl Store {
         })
     }
 
-    /// With its uploads, keys and captions, and the faces that no other gallery has.
-    pub fn delete_gallery(&self, gallery: GalleryId) -> Result<()> {
-        self.write(|db| {
-            run(db, "DELETE FROM galleries WHERE id = ?", [gallery])?;
-            faces::drop_unused(db, None)
-        })?;
-        self.settle()
+    /// How many uploads, recorded drawings and deleted photos it has, none of which its folder can give back.
+    pub fn count_irreplaceable(&self, gallery: GalleryId) -> Result<[usize; 3]> {
+        self.read(|db| {
+            let count = |sql| one(db, sql, [gallery]);
+            Ok([
+                count("SELECT count(*) FROM files WHERE gallery = ? AND stamp IS NULL")?,
+                count("SELECT count(*) FROM recordings WHERE gallery = ?")?,
+                count("SELECT count(*) FROM photos WHERE gallery = ? AND is_deleted")?,
+            ])
+        })
     }
 
-    /// A change by an administrator, which a running server must notice.
+    /// With its uploads, keys and captions, and the faces that no other gallery has. It is closed
+    /// first, and then taken apart in steps that a full disk has room for.
+    pub fn delete_gallery(&self, gallery: GalleryId) -> Result<()> {
+        self.write_even_if_full(|db| {
+            run(db, "DELETE FROM keys WHERE gallery = ?", [gallery])?;
+            let sql = "UPDATE galleries SET is_served = 1, is_default = 0, folder = NULL, sample_size = NULL,
+                       model = NULL, wanted_model = NULL WHERE id = ?";
+            run(db, sql, [gallery])
+        })?;
+        for (table, key) in [("recordings", "id"), ("files", "name"), ("photos", "id")] {
+            self.remove_selected(
+                &format!("SELECT {key} FROM {table} WHERE gallery = ?"),
+                [gallery],
+                &format!("DELETE FROM {table} WHERE gallery = {gallery} AND {key} = ?"),
+            )?;
+        }
+        self.write_even_if_full(|db| run(db, "DELETE FROM galleries WHERE id = ?", [gallery]))?;
+        self.purge()
+    }
+
+    /// A change by an administrator that may fail on a full disk.
     pub(super) fn edit<T>(
         &self,
         gallery: GalleryId,
         change: impl FnOnce(&Connection) -> Result<T>,
     ) -> Result<T> {
-        self.write(|db| {
-            let found = run(
-                db,
-                "UPDATE galleries SET edits = edits + 1 WHERE id = ?",
-                [gallery],
-            )?;
-            ensure!(
-                found > 0,
-                Refused::Missing("the gallery has been deleted".into())
-            );
-            change(db)
-        })
+        self.write(|db| count_edit(db, gallery).and_then(|()| change(db)))
     }
+}
+
+/// Has a running server notice an administrator's change.
+pub(super) fn count_edit(db: &Connection, gallery: GalleryId) -> Result<()> {
+    let found = run(
+        db,
+        "UPDATE galleries SET edits = edits + 1 WHERE id = ?",
+        [gallery],
+    )?;
+    ensure!(
+        found > 0,
+        Refused::Missing("the gallery has been deleted".into())
+    );
+    Ok(())
 }
 
 fn rows(db: &Connection, filter: &str, params: impl Params) -> Result<Vec<GalleryRow>> {
     let sql = format!(
         "SELECT id, name, folder, sample_size, is_default, is_default OR NOT is_served, model,
-                wanted_model, edits, chosen_model, can_roll_back, is_recording FROM galleries {filter}"
+                wanted_model, edits, chosen_model, can_roll_back, is_recording, is_served FROM galleries {filter}"
     );
     all(db, &sql, params, |row| {
         let folder = row
@@ -202,6 +231,7 @@ fn rows(db: &Connection, filter: &str, params: impl Params) -> Result<Vec<Galler
             chosen_model: row.get(9)?,
             can_roll_back: row.get(10)?,
             is_recording: row.get(11)?,
+            is_served: row.get(12)?,
         })
     })
 }

@@ -5,7 +5,7 @@ use rusqlite::{Connection, Params};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{GalleryId, GalleryRow, Refused, Store, all, faces, models, run};
+use super::{GalleryId, GalleryRow, Refused, Store, all, models, purge, run};
 use crate::model::StoredModel;
 use crate::training::Progress;
 
@@ -85,7 +85,7 @@ impl Store {
 
     pub fn stop_job(&self, gallery: GalleryId) -> Result<()> {
         let sql = "UPDATE jobs SET state = 'stopped' WHERE gallery = ? AND state = 'running'";
-        let stopped = self.write(|db| run(db, sql, [gallery]))?;
+        let stopped = self.write_even_if_full(|db| run(db, sql, [gallery]))?;
         ensure!(
             stopped > 0,
             Refused::Conflict("the gallery has no job that is running".into())
@@ -104,7 +104,7 @@ impl Store {
 
     pub fn fail_job(&self, job: JobId, reason: &str) -> Result<()> {
         let sql = "UPDATE jobs SET state = 'failed', reason = ? WHERE id = ? AND state = 'running'";
-        self.write(|db| run(db, sql, (reason, job)).map(drop))
+        self.write_even_if_full(|db| run(db, sql, (reason, job)).map(drop))
     }
 
     pub fn finish_job(&self, job: JobId, model: &StoredModel, progress: &Progress) -> Result<()> {
@@ -118,13 +118,12 @@ impl Store {
 
     /// Its model goes too, unless the gallery uses it or can roll back to it.
     pub fn discard_job(&self, gallery: GalleryId) -> Result<()> {
-        self.write(|db| {
-            ensure!(
-                run(db, "DELETE FROM jobs WHERE gallery = ?", [gallery])? > 0,
-                Refused::Missing("the gallery has no job".into())
-            );
-            faces::drop_unused_models(db).map(drop)
-        })
+        let found =
+            self.write_even_if_full(|db| run(db, "DELETE FROM jobs WHERE gallery = ?", [gallery]))?;
+        ensure!(found > 0, Refused::Missing("the gallery has no job".into()));
+        // A model is too large for the reserve, and the next purge takes it if there is no room now.
+        let _ = self.commit(purge::drop_unused_models);
+        self.purge_contents(&[])
     }
 }
 

@@ -6,7 +6,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use rusqlite::{Connection, Params};
 use subtle::ConstantTimeEq;
 
-use super::{GalleryId, Refused, Store, all, maybe, run};
+use super::{GalleryId, Refused, Store, all, one, run};
 
 const LONGEST_LABEL: usize = 200;
 /// Of the key in the link that is printed.
@@ -22,6 +22,24 @@ pub struct Key {
     #[serde(rename = "key")]
     pub secret: String,
     pub label: String,
+    #[serde(flatten)]
+    pub terms: KeyTerms,
+    /// Whether its last day has passed.
+    pub ended: bool,
+}
+
+#[derive(Clone, Default, PartialEq, serde::Serialize)]
+pub struct KeyTerms {
+    /// Whether it is told the names of files. Otherwise it knows photos by their ids.
+    pub names: bool,
+    /// Its last day, as YYYY-MM-DD in the server's time zone.
+    pub until: Option<String>,
+}
+
+impl Key {
+    pub fn is_working_link(&self) -> bool {
+        self.label == LINK_LABEL && !self.ended
+    }
 }
 
 /// 144 random bits, which never begin as a command's option does.
@@ -49,49 +67,45 @@ impl Store {
         Ok(keys.pop())
     }
 
-    pub fn has_key(&self, id: KeyId) -> Result<bool> {
-        Ok(self
-            .read(|db| maybe::<KeyId>(db, "SELECT id FROM keys WHERE id = ?", [id]))?
-            .is_some())
+    pub fn key(&self, id: KeyId) -> Result<Option<Key>> {
+        Ok(self.read(|db| rows(db, "WHERE id = ?", [id]))?.pop())
     }
 
-    pub fn create_key(&self, gallery: GalleryId, label: &str) -> Result<Key> {
+    pub fn create_key(&self, gallery: GalleryId, label: &str, terms: &KeyTerms) -> Result<Key> {
         let too_long = Refused::Invalid(format!("a label has at most {LONGEST_LABEL} characters"));
         ensure!(label.chars().count() <= LONGEST_LABEL, too_long);
-        let (secret, label) = (new_secret()?, label.to_owned());
-        self.write(|db| {
-            run(
-                db,
-                "INSERT INTO keys (gallery, secret, label) VALUES (?, ?, ?)",
-                (gallery, &secret, &label),
-            )?;
-            let id = db.last_insert_rowid();
-            Ok(Key {
-                id,
-                gallery,
-                secret,
-                label,
-            })
+        let secret = new_secret()?;
+        // A server on a full disk still needs a link to print.
+        self.write_even_if_full(|db| {
+            if let Some(until) = &terms.until {
+                let advice = format!("the end date {until} has passed; give today or a later day, as YYYY-MM-DD");
+                ensure!(!has_passed(db, until)?, Refused::Invalid(advice));
+            }
+            let sql = "INSERT INTO keys (gallery, secret, label, shows_names, until) VALUES (?, ?, ?, ?, ?)";
+            run(db, sql, (gallery, &secret, label, terms.names, &terms.until))?;
+            Ok(rows(db, "WHERE id = ?", [db.last_insert_rowid()])?.remove(0))
         })
     }
 
     /// The same from start to start, until it is revoked.
-    pub fn link_key(&self, gallery: GalleryId) -> Result<Key> {
-        let printed = self
-            .keys(gallery)?
-            .into_iter()
-            .find(|key| key.label == LINK_LABEL);
-        printed.map_or_else(|| self.create_key(gallery, LINK_LABEL), Ok)
+    pub fn link_key(&self, gallery: GalleryId, terms: &KeyTerms) -> Result<Key> {
+        let mut keys = self.keys(gallery)?.into_iter();
+        let printed = keys.find(|key| key.is_working_link() && key.terms == *terms);
+        printed.map_or_else(|| self.create_key(gallery, LINK_LABEL, terms), Ok)
+    }
+
+    /// Gives a last day to the printed links that have none. Says whether that day has passed.
+    pub fn end_links(&self, gallery: GalleryId, until: &str) -> Result<bool> {
+        self.write_even_if_full(|db| {
+            let has_passed = has_passed(db, until)?;
+            let sql = "UPDATE keys SET until = ? WHERE gallery = ? AND label = ? AND until IS NULL";
+            run(db, sql, (until, gallery, LINK_LABEL)).map(|_| has_passed)
+        })
     }
 
     pub fn revoke_key(&self, gallery: GalleryId, id: KeyId) -> Result<()> {
-        let found = self.write(|db| {
-            run(
-                db,
-                "DELETE FROM keys WHERE gallery = ? AND id = ?",
-                [gallery, id],
-            )
-        })?;
+        let sql = "DELETE FROM keys WHERE gallery = ? AND id = ?";
+        let found = self.write_even_if_full(|db| run(db, sql, [gallery, id]))?;
         ensure!(
             found > 0,
             Refused::Missing(format!("the gallery has no key number {id}"))
@@ -100,15 +114,25 @@ impl Store {
     }
 }
 
+fn has_passed(db: &Connection, day: &str) -> Result<bool> {
+    let sql = "SELECT iif(date(?1, '+0 days') IS ?1, ?1 < date('now', 'localtime'), NULL)";
+    let advice = format!("the end date {day:?} is not a day that is written as YYYY-MM-DD");
+    Ok(one::<Option<bool>>(db, sql, [day])?.ok_or(Refused::Invalid(advice))?)
+}
+
 fn rows(db: &Connection, filter: &str, params: impl Params) -> Result<Vec<Key>> {
-    let sql = format!("SELECT id, gallery, secret, label FROM keys {filter}");
+    let sql = format!(
+        "SELECT id, gallery, secret, label, shows_names, until, (until < date('now', 'localtime')) IS 1 FROM keys {filter}"
+    );
     all(db, &sql, params, |row| {
-        let (id, gallery, secret, label) = row.try_into()?;
+        let (id, gallery, secret, label, names, until, ended) = row.try_into()?;
         Ok(Key {
             id,
             gallery,
             secret,
             label,
+            terms: KeyTerms { names, until },
+            ended,
         })
     })
 }

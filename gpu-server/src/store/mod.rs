@@ -4,32 +4,43 @@
 //! which is on the disk before it returns.
 
 mod curation;
+mod erasure;
 mod faces;
 mod files;
 mod folder;
 mod galleries;
+mod health;
+mod identity;
 mod jobs;
 mod keys;
+mod left_out;
 mod models;
+mod purge;
 mod recordings;
+mod removed_faces;
+mod reserve;
 
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehavior};
 
-pub use curation::{Added, ListedPhoto, MAX_UPLOAD_BYTES, SkippedFile};
+pub use curation::{Added, ListedPhoto, MAX_UPLOAD_BYTES};
+pub use erasure::{Receipt, StoredFace};
 pub use files::{FileRecord, KnownFile, Outcome};
 pub use folder::DataFolder;
 pub use galleries::{DEFAULT_NAME, GalleryId, GalleryRow, Source};
 pub use jobs::{JobId, JobRow, JobSettings, JobState};
-pub use keys::{Key, KeyId, is_same_secret};
-pub use recordings::{DRAWINGS_FILE, Recording};
+pub use keys::{Key, KeyId, KeyTerms, is_same_secret};
+pub use left_out::LeftOut;
+pub use recordings::{DRAWINGS_FILE, Recording, WhichRecordings};
 
 /// The store's format is the number of these that have been run on it. Add to them; change none.
-const MIGRATIONS: [&str; 1] = [include_str!("format-1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
+const SQLITE_HEADER_BYTES: u64 = 100;
 /// "SkLs", which tells this database from another program's.
 const APPLICATION_ID: i32 = 0x536b_4c73;
 const IDLE_CONNECTIONS: usize = 8;
@@ -47,19 +58,49 @@ pub enum Refused {
 }
 
 pub struct Store {
+    data: DataFolder,
     path: PathBuf,
     idle: Mutex<Vec<Connection>>,
 }
 
 impl Store {
     pub fn open(data: &DataFolder) -> Result<Self> {
-        let store = Self {
-            path: data.database()?,
-            idle: Mutex::default(),
+        let store = Self::at(data, data.database());
+        let open = || {
+            if !data.has_store() {
+                Self::create(data)?;
+            }
+            // SQLite would take a file of a byte or none for a new database, and delete the log beside it.
+            ensure!(
+                store.path.metadata()?.len() >= SQLITE_HEADER_BYTES,
+                "{}: the file is empty or cut short",
+                damage_advice(&store.path)
+            );
+            store.with_reserve(|| store.migrate(&MIGRATIONS))
         };
-        let opened = store.migrate(&MIGRATIONS);
-        opened.with_context(|| format!("cannot open the store {}", store.path.display()))?;
+        open().with_context(|| format!("cannot open the store {}", store.path.display()))?;
+        // On a full disk, the store can still be read.
+        let _ = store.read(|db| store.fill_reserve(db));
         Ok(store)
+    }
+
+    fn at(data: &DataFolder, path: PathBuf) -> Self {
+        Self {
+            data: data.clone(),
+            path,
+            idle: Mutex::default(),
+        }
+    }
+
+    /// The database gets its name only once it has its tables, so an empty one is always damage.
+    fn create(data: &DataFolder) -> Result<()> {
+        let partial = data.temporary_file()?;
+        Self::at(data, partial.to_path_buf()).migrate(&MIGRATIONS)?;
+        match partial.persist_noclobber(data.database()) {
+            // Another process has just made one.
+            Err(error) if error.error.kind() == ErrorKind::AlreadyExists => Ok(()),
+            outcome => Ok(outcome?),
+        }
     }
 
     fn migrate(&self, migrations: &[&str]) -> Result<()> {
@@ -84,65 +125,50 @@ impl Store {
         if self.read(format_of)? == migrations.len() {
             return Ok(());
         }
-        self.with(|db| Ok(db.pragma_update(None, "journal_mode", "WAL")?))?;
-        self.write(|db| {
+        self.commit(|db| {
             for migration in &migrations[format_of(db)?..] {
                 db.execute_batch(migration)?;
             }
             db.pragma_update(None, "application_id", APPLICATION_ID)?;
             Ok(db.pragma_update(None, "user_version", migrations.len())?)
-        })
-    }
-
-    /// What is wrong with the database, if anything.
-    pub fn damage(&self) -> Result<Option<String>> {
-        let verdict: String = self.read(|db| one(db, "PRAGMA quick_check(1)", []))?;
-        Ok(Some(verdict).filter(|verdict| verdict != "ok"))
-    }
-
-    /// Copies the store as it is at one moment. A copy that is cut short gets no database.
-    pub fn back_up(&self, data: &DataFolder, copy: &DataFolder) -> Result<()> {
-        ensure!(
-            !copy.has_store(),
-            "{} holds a store already; name a new folder",
-            copy.path().display()
-        );
-        let _lock = copy.lock_for_serving()?;
-        let partial = tempfile::NamedTempFile::new_in(copy.path())?.into_temp_path();
-        let mut target = Connection::open(&partial)?;
-        self.read(|db| {
-            let backup = rusqlite::backup::Backup::new(db, &mut target)?;
-            Ok(backup.run_to_completion(i32::MAX, Duration::from_millis(50), None)?)
         })?;
-        drop(target);
-        data.copy_admin_key_to(copy)?;
-        Ok(partial.persist(copy.path().join(folder::DATABASE))?)
-    }
-
-    /// Empties the write-ahead log, which still holds what was just deleted.
-    pub fn settle(&self) -> Result<()> {
-        self.with(|db| one::<i32>(db, "PRAGMA wal_checkpoint(TRUNCATE)", []).map(drop))
+        self.with(|db| Ok(db.pragma_update(None, "journal_mode", "WAL")?))
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let idle = || self.idle.lock().expect("no holder panics");
         let waiting = idle().pop();
-        let mut db = waiting.map_or_else(|| self.connect(), Ok)?;
-        let outcome = work(&mut db);
-        if idle().len() < IDLE_CONNECTIONS {
-            idle().push(db);
-        }
-        outcome
+        let outcome = waiting
+            .map_or_else(|| self.connect(), Ok)
+            .and_then(|mut db| {
+                let outcome = work(&mut db);
+                if idle().len() < IDLE_CONNECTIONS {
+                    idle().push(db);
+                }
+                outcome
+            });
+        outcome.map_err(|error| match code_of(&error) {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                error.context(damage_advice(&self.path))
+            }
+            _ => error,
+        })
     }
 
     fn connect(&self) -> Result<Connection> {
         let db = Connection::open(&self.path)?;
         db.busy_timeout(LOCK_PATIENCE)?;
+        // Without `fullfsync`, macOS leaves a commit in the drive's cache.
         db.execute_batch(
-            "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
-             PRAGMA temp_store = MEMORY;",
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
+             PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;",
         )?;
-        db.set_prepared_statement_cache_capacity(64);
+        // Otherwise some statements are compiled again for each value that is bound.
+        db.set_db_config(
+            rusqlite::config::DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG,
+            true,
+        )?;
+        db.set_prepared_statement_cache_capacity(128);
         Ok(db)
     }
 
@@ -151,7 +177,19 @@ impl Store {
         self.with(|db| work(&*db.transaction()?))
     }
 
+    /// For a change that may fail on a full disk. [`Self::write_even_if_full`] is for the others.
     fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+        self.commit(|db| {
+            let before = db.total_changes();
+            let outcome = work(db)?;
+            if db.total_changes() > before {
+                self.fill_reserve(db)?;
+            }
+            Ok(outcome)
+        })
+    }
+
+    fn commit<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
         self.with(|db| {
             let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let outcome = work(&transaction)?;
@@ -161,12 +199,27 @@ impl Store {
     }
 }
 
+fn damage_advice(database: &Path) -> String {
+    format!(
+        "{} is damaged; restore a backup, or move it aside to start afresh, without its captions, deletions and uploads",
+        database.display()
+    )
+}
+
+fn code_of(error: &anyhow::Error) -> Option<ErrorCode> {
+    error.downcast_ref::<rusqlite::Error>()?.sqlite_error_code()
+}
+
 /// Whether the disk is full or failing.
 pub fn is_unwritable(error: &anyhow::Error) -> bool {
-    let code = error
-        .downcast_ref()
-        .and_then(rusqlite::Error::sqlite_error_code);
-    matches!(code, Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure))
+    let kind = error.downcast_ref().map(std::io::Error::kind);
+    matches!(
+        code_of(error),
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure)
+    ) || matches!(
+        kind,
+        Some(ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge)
+    )
 }
 
 fn run(db: &Connection, sql: &str, params: impl Params) -> Result<usize> {
@@ -201,6 +254,17 @@ fn one<T: rusqlite::types::FromSql>(db: &Connection, sql: &str, params: impl Par
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn commits_are_flushed_through_the_drives_cache() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(&DataFolder::at(Some(folder.path().into())).unwrap()).unwrap();
+        let setting = |name| store.read(|db| one::<i32>(db, &format!("PRAGMA {name}"), []));
+        assert_eq!(
+            ["fullfsync", "synchronous"].map(|name| setting(name).unwrap()),
+            [1, 2]
+        );
+    }
 
     #[test]
     fn a_migration_keeps_the_data_or_changes_nothing_and_a_newer_store_is_refused() {

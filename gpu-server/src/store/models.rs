@@ -8,10 +8,12 @@ use crate::model::StoredModel;
 use crate::terminal::spelled;
 
 impl Store {
-    /// Has a gallery embedded with this model from now on.
-    pub fn want_model(&self, gallery: GalleryId, id: &str, model: &StoredModel) -> Result<()> {
+    /// Has a gallery embedded with this model from now on. The store has it, unless it is the server's `own`.
+    pub fn want_model(&self, gallery: GalleryId, id: &str, own: &StoredModel) -> Result<()> {
         self.write(|db| {
-            insert(db, id, model)?;
+            if own.id()? == id {
+                insert(db, id, own)?;
+            }
             run(
                 db,
                 "UPDATE galleries SET wanted_model = ? WHERE id = ?",
@@ -60,22 +62,46 @@ impl Store {
     }
 
     pub fn model(&self, id: &str) -> Result<StoredModel> {
-        let sql = "SELECT card, weights FROM models WHERE id = ?";
-        let mut found = self.read(|db| all(db, sql, [id], |row| row.try_into()))?;
-        let (card, weights): (Vec<u8>, Vec<u8>) = found.pop().context("the store lacks a model")?;
-        StoredModel::checked(&card, weights).context("cannot use a model in the store")
+        let model = self.read(|db| stored(db, id));
+        model.with_context(|| format!("cannot use a model in {}", self.path.display()))
+    }
+
+    /// Writes the model afresh, if the store has a damaged copy of it.
+    pub fn mend_model(&self, id: &str, model: &StoredModel) -> Result<()> {
+        self.write(
+            |db| match maybe::<bool>(db, "SELECT 1 FROM models WHERE id = ?", [id])? {
+                Some(_) => insert(db, id, model),
+                None => Ok(()),
+            },
+        )
+    }
+
+    /// For a model that has failed. The gallery is then indexed as if for the first time.
+    pub fn stop_answering_with(&self, gallery: GalleryId, id: &str) -> Result<()> {
+        let sql = "UPDATE galleries SET model = nullif(model, ?2), wanted_model = nullif(wanted_model, ?2) WHERE id = ?1";
+        self.write_even_if_full(|db| run(db, sql, (gallery, id)).map(drop))
     }
 }
 
-/// Unless the store has one of that id.
+/// Unless the store has a sound copy of it.
 pub(super) fn insert(db: &Connection, id: &str, model: &StoredModel) -> Result<()> {
-    if maybe::<String>(db, "SELECT id FROM models WHERE id = ?", [id])?.is_none() {
-        let row = (id, spelled(&model.framing), model.card()?, model.weights());
+    if stored(db, id).is_err() {
+        let sql = "INSERT INTO models (id, framing, card, weights) VALUES (?1, ?2, ?3, ?4)
+                   ON CONFLICT DO UPDATE SET framing = ?2, card = ?3, weights = ?4";
         run(
             db,
-            "INSERT INTO models (id, framing, card, weights) VALUES (?, ?, ?, ?)",
-            row,
+            sql,
+            (id, spelled(&model.framing), model.card()?, model.weights()),
         )?;
     }
     Ok(())
+}
+
+fn stored(db: &Connection, id: &str) -> Result<StoredModel> {
+    let sql = "SELECT card, weights FROM models WHERE id = ?";
+    let mut found = all(db, sql, [id], |row| row.try_into())?;
+    let (card, weights): (Vec<u8>, Vec<u8>) = found.pop().context("the store lacks a model")?;
+    let model = StoredModel::checked(&card, weights)?;
+    ensure!(model.id()? == id, "it is not the model that was stored");
+    Ok(model)
 }

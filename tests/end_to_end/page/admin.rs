@@ -74,7 +74,8 @@ fn an_admin_makes_a_gallery_tidies_it_and_embeds_it() {
     );
     browser.go(&site.origin);
     wait_until_connected(&browser);
-    assert_eq!(browser.texts(GALLERY), ["<b>Ada</b>", "pair.png"]);
+    assert_eq!(browser.texts(GALLERY), ["<b>Ada</b>", ""]);
+    assert_eq!(browser.value("root.innerHTML.includes('.png')"), false);
 }
 
 #[test]
@@ -93,7 +94,10 @@ fn from_uploading_through_training_and_switching_to_searching() {
     admin.wait_for("#record[aria-pressed=true]");
 
     let pupil = Browser::open(
-        &server.url("/?gallery=class&portrait=portrait-003.png"),
+        &server.url(&format!(
+            "/?gallery=class&portrait=portrait-003.png&key={}",
+            server.new_key("class")
+        )),
         WebGpu::NoAdapter,
     );
     pupil.wait_for(".model img");
@@ -138,4 +142,74 @@ fn from_uploading_through_training_and_switching_to_searching() {
     admin.click("#roll-back");
     wait_until("it has the old one again", || embedding() == before);
     assert_eq!(pupil.texts("#connection"), ["Connected"]);
+}
+
+#[test]
+fn a_picture_with_no_face_is_included_with_a_tap_and_a_link_gets_names_and_an_end() {
+    let portraits = Portraits::new(0, 2);
+    std::fs::write(
+        portraits.path("photos/marks.png"),
+        crate::support::screenshot_of_marks(),
+    )
+    .unwrap();
+    let server = Server::of_folder(&portraits.path("photos"));
+    let browser = signed_in(&server);
+    browser.click("#to-left-out");
+    browser.wait_until("$('#left-out img')?.naturalWidth");
+    assert!(browser.texts("#summary")[0].contains("1 picture left out"));
+    browser.screenshot("admin-left-out");
+    assert_eq!(server.photos_in("default").len(), 2);
+    browser.click("#left-out .include");
+    wait_until("it is shown", || server.photos_in("default").len() == 3);
+
+    browser.click("#to-keys");
+    browser.click("#names");
+    browser.run("$('#until').value = '2999-07-20'", &[]);
+    browser.click("#new-key");
+    browser.wait_until("$$('.terms').length === 2");
+    assert_eq!(
+        browser.texts(".terms"),
+        [
+            "It shows file names and captions. Its last day is 2999-07-20.",
+            "It shows captions, and no file names. It works until it is revoked."
+        ]
+    );
+    browser.screenshot("admin-key-terms");
+}
+
+#[test]
+fn an_admin_ticks_a_persons_faces_reads_what_will_go_and_keeps_the_receipt() {
+    let portraits = Portraits::new(0, 12);
+    std::fs::write(
+        portraits.path("photos/group.png"),
+        portraits.side_by_side(&[1, 0]),
+    )
+    .unwrap();
+    let server = Server::of_folder(&portraits.path("photos"));
+    server.set_caption("portrait-001.png", "<b>Ada</b>");
+    let browser = signed_in(&server);
+    browser.click("li[title='portrait-001.png'] .erase");
+    browser.click(".look-alikes label:nth-child(2)[title='group.png']");
+    browser.wait_until("$('#preview-erasure').textContent === 'Go on with 2 faces'");
+    browser.screenshot("admin-look-alikes");
+    browser.resize(390, 740, 1.0);
+    browser.screenshot("admin-look-alikes-phone");
+    browser.resize(1180, 820, 1.0);
+    browser.click("#preview-erasure");
+    browser.wait_for("#erase");
+    assert!(browser.texts(".erasure")[0].contains("<b>Ada</b>"));
+    assert_eq!(server.photos_in("default").len(), 13);
+    browser.click("#erase");
+    browser.click("#save-receipt");
+    browser.screenshot("admin-receipt");
+    let day = browser.value("$('.erasure b').textContent.slice(-10)");
+    let receipt =
+        String::from_utf8(browser.downloaded(&format!("erased-{}.txt", day.as_str().unwrap())))
+            .unwrap();
+    assert!(
+        receipt.contains("group photo group.png") && receipt.contains("Backups"),
+        "{receipt}"
+    );
+    assert_eq!(server.photos_in("default").len(), 12);
+    browser.wait_until("!$(`li[title='portrait-001.png']`)");
 }

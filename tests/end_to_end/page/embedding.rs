@@ -5,8 +5,14 @@ use super::*;
 #[test]
 fn two_on_a_page_are_apart_and_one_that_is_removed_frees_its_socket_and_its_gpu() {
     let (server, site) = lesson_at("localhost", 12);
-    let second = "<sketchless-canvas matches=3 mode=search theme=dark></sketchless-canvas>";
-    site.publish(&strict_policy(&server), &(embed_code(&server, "") + second));
+    let second = format!(
+        "<sketchless-canvas {}></sketchless-canvas>",
+        keyed(&server, "matches=3 mode=search theme=dark")
+    );
+    site.publish(
+        &strict_policy(&server),
+        &(embed_code(&server, &keyed(&server, "")) + &second),
+    );
     let browser = open_lesson(&site, WebGpu::Enabled);
     draw_exactly(&browser, &[level_line(0.5)]);
     assert_eq!(settled_matches(&browser).len(), 10);
@@ -54,7 +60,10 @@ fn the_hosts_styles_stay_out_and_its_variables_come_in() {
     let (server, site) = lesson_at("localhost", 1);
     let styles = "<style>body { font-size: 40px; text-transform: uppercase } button, canvas { display: none }
         sketchless-canvas { --sketchless-background: rgb(1, 2, 3); --sketchless-ink: rgb(0, 0, 255); height: 500px }</style>";
-    site.publish("", &(embed_code(&server, "matches=many") + styles));
+    site.publish(
+        "",
+        &(embed_code(&server, &keyed(&server, "matches=many")) + styles),
+    );
     let browser = open_lesson(&site, WebGpu::NoAdapter);
     browser.draw(&level_line(0.5));
     let look = "const { backgroundColor, fontSize, textTransform, height } = getComputedStyle($('.frame'));
@@ -99,18 +108,18 @@ fn the_iframe_form_works_on_an_allowed_site_and_names_the_flag_elsewhere() {
     let stranger = Site::at("localhost");
     let frame = format!(
         "<iframe src='{}' width=100% height=640></iframe>",
-        server.url("/?matches=4")
+        server.page("matches=4")
     );
     let browser = Browser::chromium(WebGpu::NoAdapter);
     for site in [&stranger, &allowed] {
         site.publish("script-src 'none'", &frame);
     }
     browser.go(&stranger.origin);
-    browser.enter_frame();
+    browser.enter_frame(0);
     assert!(browser.texts("p")[0].contains("--allow-origin"));
 
     browser.go(&allowed.origin);
-    browser.enter_frame();
+    browser.enter_frame(0);
     wait_until_connected(&browser);
     draw_exactly(&browser, &portrait(4));
     let found = settled_matches(&browser);
@@ -130,8 +139,6 @@ fn it_works_behind_a_proxy_under_a_sub_path() {
     browser.draw(&level_line(0.5));
     assert_eq!(settled_matches(&browser).len(), 10);
     assert_eq!(browser.value("$('#photos img').naturalWidth > 0"), true);
-    // Nothing tells this proxy's requests from a local program's.
-    assert_eq!(server.post_search(crate::support::server::A_LINE).0, 401);
 }
 
 #[test]

@@ -7,7 +7,9 @@ use sketchless_shared::geometry::distance;
 use super::*;
 
 const FINGER: f32 = 10.0;
-const PALM: f32 = 45.0;
+/// Radii, as an iPad reports them.
+const FLAT_FINGER: f32 = 65.0;
+const PALM: f32 = 115.0;
 
 fn swipe(browser: &Browser, line: &[Point], radius: f32) {
     browser.touch("Start", &[(line[0], radius)]);
@@ -91,12 +93,38 @@ fn pen_and_touch_work_on_an_insecure_origin() {
     pen_and_touch("school.test", false);
 }
 
+#[test]
+fn a_flat_finger_draws_and_only_a_short_stroke_is_taken_back_for_its_breadth() {
+    let (_server, site) = lesson_at("localhost", 3);
+    let browser = open_lesson(&site, WebGpu::NoAdapter);
+    swipe(&browser, &level_line(0.2), FLAT_FINGER);
+    browser.touch("End", &[]);
+    browser.run(
+        "probe.drawExactly([[[0.5, 0.35]]], { pointerType: 'touch', width: 120, height: 120 })",
+        &[],
+    );
+    assert!(is_inked(&browser, [0.3, 0.2]) && is_inked(&browser, [0.5, 0.35]));
+
+    swipe(&browser, &level_line(0.5)[..3], FINGER);
+    browser.touch("Move", &[([0.65, 0.5], FLAT_FINGER)]);
+    browser.touch("Move", &[([0.8, 0.5], PALM)]);
+    browser.touch("End", &[]);
+    assert!(is_inked(&browser, [0.25, 0.5]) && is_inked(&browser, [0.75, 0.5]));
+
+    // A hand lands on its edge, and rolls flat.
+    swipe(&browser, &[[0.5, 0.8], [0.55, 0.8]], FINGER);
+    assert_eq!(strokes(&browser).len(), 4);
+    browser.touch("Move", &[([0.7, 0.8], PALM)]);
+    browser.touch("End", &[]);
+    assert_eq!(strokes(&browser).len(), 3);
+}
+
 /// With dispatched events, which WebKit's driver needs and which cannot be captured.
 fn dispatched_events(browser: &Browser) {
     let script = "
         const pen = { pointerType: 'pen', pointerId: 7, pressure: 0.8 }, count = () => element.getDrawing().drawing.length;
         const finger = { pointerType: 'touch', pointerId: 8, width: 20, height: 20 }, counts = [];
-        probe.drawExactly([[[0.1, 0.9], [0.9, 0.9]]], { ...finger, width: 90 });
+        probe.drawExactly([[[0.1, 0.9], [0.9, 0.9]]], { ...finger, width: 230 });
         counts.push(count());
         probe.drawExactly([[[0.1, 0.1]], [[0.2, 0.2], [0.8, 0.2]]], finger);
         counts.push(count());

@@ -12,7 +12,7 @@ fn practice_gives_the_ranks_that_the_api_gives_and_a_picture_to_hand_in() {
     let server = Server::of_sample(60);
     let target = Portraits::name(4);
     let browser = Browser::open(
-        &server.url(&format!("/?mode=practice&portrait={target}")),
+        &server.page(&format!("mode=practice&portrait={target}")),
         WebGpu::NoAdapter,
     );
     browser.wait_for(".model img");
@@ -91,6 +91,7 @@ fn a_class_link_sets_the_same_portrait_which_is_shown_only_for_a_moment() {
     browser.click("#share");
     browser.screenshot("class-link");
     let link = browser.value("$('#link').value");
+    assert!(!link.as_str().unwrap().contains(".png"), "{link}");
 
     browser.go(&link.as_str().unwrap().replace("memory=5", "memory=2"));
     browser.wait_for("#look");

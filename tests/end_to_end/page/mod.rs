@@ -6,7 +6,9 @@ mod embedding;
 mod input;
 mod layouts;
 mod lessons;
+mod recording;
 mod searching;
+mod shared_tablet;
 
 use serde_json::{Value, json};
 use sketchless_shared::drawing::{Drawing, Stroke};
@@ -21,7 +23,7 @@ const GALLERY: &str = "#photos[data-shows=gallery] li";
 const MATCHES: &str = "#photos[data-shows=matches] li";
 
 pub fn open(server: &Server, webgpu: WebGpu) -> Browser {
-    let browser = Browser::open(&server.url("/"), webgpu);
+    let browser = Browser::open(&server.page(""), webgpu);
     wait_until_connected(&browser);
     browser
 }
@@ -50,15 +52,18 @@ fn embed_code(server: &Server, attributes: &str) -> String {
     )
 }
 
-/// A lesson on another origin, under the strict policy. Beyond loopback it needs a key.
+fn keyed(server: &Server, attributes: &str) -> String {
+    format!("search-key={} {attributes}", server.key())
+}
+
+/// A lesson on another origin, under the strict policy.
 fn lesson_at(host: &str, photos: usize) -> (Server, Site) {
     let site = Site::at(host);
     let server = Server::start(serve_sample(photos).args(["--allow-origin", &site.origin]));
-    let key = match host {
-        "localhost" => String::new(),
-        _ => format!("search-key={}", server.new_key("default")),
-    };
-    site.publish(&strict_policy(&server), &embed_code(&server, &key));
+    site.publish(
+        &strict_policy(&server),
+        &embed_code(&server, &keyed(&server, "")),
+    );
     (server, site)
 }
 
@@ -77,7 +82,8 @@ pub fn settled_matches(browser: &Browser) -> Vec<String> {
 
 /// In the order in which they stand.
 pub fn shown_photos(browser: &Browser) -> Vec<String> {
-    serde_json::from_value(browser.value("$$('#photos li').map(({ title }) => title)")).unwrap()
+    serde_json::from_value(browser.value("$$('#photos li').map(({ dataset }) => dataset.photo)"))
+        .unwrap()
 }
 
 pub fn prepass_used(browser: &Browser) -> Value {

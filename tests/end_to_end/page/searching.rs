@@ -151,7 +151,7 @@ fn when_wifi_drops_drawing_goes_on_and_the_matches_catch_up() {
     let (server, wifi) = (Server::of_sample(3), Relay::new());
     wifi.lead_to(&server.address);
     let browser = Browser::open(
-        &format!("http://127.0.0.1:{}/", wifi.port),
+        &format!("http://127.0.0.1:{}/?key={}", wifi.port, server.key()),
         WebGpu::NoAdapter,
     );
     wait_until_connected(&browser);
@@ -250,4 +250,35 @@ fn names_and_captions_stay_text() {
         json!([true, true])
     );
     assert!(browser.texts("#sample").is_empty());
+}
+
+#[test]
+fn the_page_shows_captions_and_no_name_that_a_camera_gave() {
+    let portraits = Portraits::new(0, 4);
+    for (index, name) in ["000123.png", "Ada.png", "IMG_0042.PNG", "Zoe.png"]
+        .into_iter()
+        .enumerate()
+    {
+        portraits.rename(&Portraits::name(index), name);
+    }
+    let server = Server::of_folder(&portraits.path("photos"));
+    server.set_caption("Zoe.png", "Zoë");
+    let browser = open(&server, WebGpu::NoAdapter);
+    assert_eq!(browser.texts(GALLERY), ["", "Ada.png", "", "Zoë"]);
+
+    browser.go(&server.link);
+    wait_until_connected(&browser);
+    assert_eq!(browser.texts(GALLERY), ["", "", "", "Zoë"]);
+    browser.draw(&level_line(0.5));
+    let ids = settled_matches(&browser);
+    browser.click("#photos li .more");
+    browser.wait_for("#verdicts button");
+    browser.screenshot("no-names");
+    let said = browser
+        .value("root.textContent + $$('*').map((it) => `${it.title} ${it.ariaLabel}`)")
+        .to_string();
+    assert!(
+        !said.contains("Ada") && ids.iter().all(|id| !said.contains(id)),
+        "{said}"
+    );
 }

@@ -80,12 +80,24 @@ impl Browser {
         self.runtime.block_on(self.client.goto(url)).unwrap();
     }
 
+    pub fn back(&self) {
+        self.runtime.block_on(self.client.back()).unwrap();
+    }
+
     pub fn reload(&self) {
         self.runtime.block_on(self.client.refresh()).unwrap();
     }
 
-    pub fn enter_frame(&self) {
-        self.runtime.block_on(self.client.enter_frame(0)).unwrap();
+    pub fn leave_frame(&self) {
+        self.runtime
+            .block_on(self.client.enter_parent_frame())
+            .unwrap();
+    }
+
+    pub fn enter_frame(&self, index: u16) {
+        self.runtime
+            .block_on(self.client.enter_frame(index))
+            .unwrap();
         self.run(&format!("if (!window.probe) {PROBE}"), &[]);
     }
 

@@ -1,4 +1,5 @@
 pub mod browser;
+pub mod disk;
 mod driver;
 pub mod server;
 pub mod site;
@@ -124,6 +125,12 @@ impl Portraits {
         std::fs::read(self.path("photos").join(Self::name(index))).unwrap()
     }
 
+    /// Moves the photo of a portrait, or any other file of `photos`, to another name there.
+    pub fn rename(&self, from: &str, to: &str) {
+        let folder = self.path("photos");
+        std::fs::rename(folder.join(from), folder.join(to)).unwrap();
+    }
+
     /// A group photo, as a PNG.
     pub fn side_by_side(&self, indices: &[usize]) -> Vec<u8> {
         let mut group = image::RgbImage::new(384 * indices.len() as u32, 384);
@@ -155,4 +162,35 @@ impl Portraits {
     pub fn name(index: usize) -> String {
         format!("portrait-{:03}.png", index + 1)
     }
+}
+
+/// The same pixels in other bytes, as when a photo manager rewrites the tags.
+pub fn retagged(file: &[u8], tag: usize) -> Vec<u8> {
+    [file, format!("tags {tag}").as_bytes()].concat()
+}
+
+/// A JPEG that is `amount` steps smaller, brighter and more cropped.
+pub fn edited(file: &[u8], amount: u32) -> Vec<u8> {
+    let photo = image::load_from_memory(file).unwrap();
+    let (width, height) = (photo.width() - 4 * amount, photo.height() - 2 * amount);
+    let photo = photo
+        .crop_imm(4 * amount, 0, width, height)
+        .brighten(3 * amount as i32);
+    let mut jpeg = std::io::Cursor::new(Vec::new());
+    let photo = photo.thumbnail(width * 9 / 10, height).into_rgb8();
+    photo.write_to(&mut jpeg, image::ImageFormat::Jpeg).unwrap();
+    jpeg.into_inner()
+}
+
+/// A PNG of a table, with no face in it.
+pub fn screenshot_of_marks() -> Vec<u8> {
+    let is_ink = |x: u32, y: u32| {
+        x.is_multiple_of(90) || y.is_multiple_of(24) || (y % 24 > 14 && (x * y / 31) % 7 < 2)
+    };
+    let table = image::GrayImage::from_fn(540, 360, |x, y| {
+        [if is_ink(x, y) { 40 } else { 250 }].into()
+    });
+    let mut png = std::io::Cursor::new(Vec::new());
+    table.write_to(&mut png, image::ImageFormat::Png).unwrap();
+    png.into_inner()
 }

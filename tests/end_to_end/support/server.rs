@@ -3,6 +3,7 @@ use std::io::{BufRead, BufReader};
 use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::OnceLock;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -54,6 +55,7 @@ pub struct Server {
     pub stdout: BufReader<ChildStdout>,
     pub process: Running,
     scratch: TempDir,
+    key: OnceLock<String>,
 }
 
 impl Server {
@@ -103,6 +105,7 @@ impl Server {
             stdout,
             process,
             scratch,
+            key: OnceLock::new(),
         };
         let log = server.log();
         let listening = log
@@ -135,8 +138,51 @@ impl Server {
         agent().run(request).unwrap()
     }
 
+    /// A search key of the default gallery that is told names, so that tests can tell photos apart.
+    pub fn key(&self) -> &str {
+        self.key.get_or_init(|| self.new_key("default"))
+    }
+
+    /// The drawing page, with that key and with `query`.
+    pub fn page(&self, query: &str) -> String {
+        self.url(&format!("/?key={}&{query}", self.key()))
+    }
+
+    /// As the administrator, unless `path` has a key of its own.
+    fn request(&self, method: &str, path: &str) -> ureq::http::request::Builder {
+        let request = Request::builder().method(method).uri(self.url(path));
+        match path.contains("key=") {
+            true => request,
+            false => request.header("authorization", format!("Bearer {ADMIN_KEY}")),
+        }
+    }
+
     pub fn get(&self, path: &str) -> Response<Body> {
-        self.send(Request::get(self.url(path)).body(()).unwrap())
+        self.send(self.request("GET", path).body(()).unwrap())
+    }
+
+    pub fn portrait(&self, photo: &str) -> Value {
+        outcome(self.get(&format!("/api/v1/portrait?photo={}", escaped(photo)))).1
+    }
+
+    /// The JPEG of a match or a portrait.
+    pub fn thumbnail(&self, shown: &Value) -> Vec<u8> {
+        let mut response = self.get(&format!("/{}", shown["thumbnail"].as_str().unwrap()));
+        assert_eq!(response.status(), 200);
+        response.body_mut().read_to_vec().unwrap()
+    }
+
+    /// Has a line recorded as a drawing of this photo of the default gallery. `mark` tells it from others.
+    pub fn record(&self, photo: &str, mark: usize) {
+        self.admin("PUT /default/recording", r#"{"on": true}"#);
+        let gift = json!({"size": 1024, "drawing": [[[mark, 500], [9, 9]]], "target": {"photo": photo}, "consent": true});
+        let (status, answer) = self.post("/api/v1/recordings", gift.to_string().as_bytes());
+        assert_eq!(status, 201, "{answer}");
+    }
+
+    pub fn set_caption(&self, photo: &str, caption: &str) {
+        let route = format!("PATCH /default/photos?photo={}", escaped(photo));
+        self.admin(&route, json!({"caption": caption}).to_string());
     }
 
     pub fn post_search(&self, body: &str) -> (u16, Value) {
@@ -144,7 +190,7 @@ impl Server {
     }
 
     pub fn post(&self, path: &str, body: &[u8]) -> (u16, Value) {
-        outcome(self.send(Request::post(self.url(path)).body(body).unwrap()))
+        outcome(self.send(self.request("POST", path).body(body).unwrap()))
     }
 
     pub fn search(&self, request: &Value) -> Value {
@@ -171,11 +217,8 @@ impl Server {
     /// `route` is a method and a path below the galleries, such as `DELETE /class`.
     pub fn administer(&self, route: &str, body: impl AsRef<[u8]>) -> (u16, Value) {
         let (method, path) = route.split_once(' ').unwrap_or((route, ""));
-        let request = Request::builder()
-            .method(method)
-            .uri(self.url(&format!("/api/v1/admin/galleries{path}")))
-            .header("authorization", format!("Bearer {ADMIN_KEY}"))
-            .header("content-type", "application/json");
+        let request = self.request(method, &format!("/api/v1/admin/galleries{path}"));
+        let request = request.header("content-type", "application/json");
         outcome(self.send(request.body(body.as_ref()).unwrap()))
     }
 
@@ -187,7 +230,10 @@ impl Server {
     }
 
     pub fn new_key(&self, gallery: &str) -> String {
-        let made = self.admin(&format!("POST /{gallery}/keys"), json!({}).to_string());
+        let made = self.admin(
+            &format!("POST /{gallery}/keys"),
+            json!({"names": true}).to_string(),
+        );
         made["key"].as_str().unwrap().into()
     }
 
@@ -206,9 +252,13 @@ impl Server {
     }
 
     pub fn open_stream_with(&self, query: &str) -> WebSocket<TcpStream> {
-        tungstenite::client(format!("{}?{query}", self.stream_url()), self.connect())
-            .unwrap()
-            .0
+        let own_key = (!query.contains("key=")).then(|| format!("&key={}", self.key()));
+        let url = format!(
+            "{}?{query}{}",
+            self.stream_url(),
+            own_key.unwrap_or_default()
+        );
+        tungstenite::client(url, self.connect()).unwrap().0
     }
 }
 

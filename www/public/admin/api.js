@@ -12,9 +12,11 @@ const KEY = "sketchless-admin-key";
  * @property {boolean} live
  * @property {number} photos
  * @property {number} skipped
+ * @property {number} faceless
  * @property {number} done
  * @property {number} total
  * @property {string | null} problem
+ * @property {string | null} model_failure
  */
 
 /**

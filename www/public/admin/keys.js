@@ -5,7 +5,7 @@ import { html } from "../canvas/dom.js";
 import { call, pathOf, shown } from "./api.js";
 import { confirmed, form } from "./forms.js";
 
-/** @typedef {{ id: number, label: string, key: string, link: string, qr: string }} SearchKey */
+/** @typedef {{ id: number, label: string, key: string, names: boolean, until: string | null, ended: boolean, link: string, qr: string }} SearchKey */
 
 export class KeysTab {
   #list = html("ul", { id: "keys", class: "rows" });
@@ -15,17 +15,21 @@ export class KeysTab {
    */
   constructor(gallery) {
     const label = html("input", { id: "label", maxlength: 200, placeholder: "Year 7, or the course page" });
+    const until = html("input", { id: "until", type: "date" });
+    const names = html("input", { id: "names", type: "checkbox" });
     const create = form(
       async (made) => {
-        await call("POST", pathOf(gallery, "/keys"), {}, { label: label.value });
+        await call("POST", pathOf(gallery, "/keys"), {}, { label: label.value, names: names.checked, until: until.value || undefined });
         made.reset();
         await this.update(gallery);
       },
       html("label", {}, "Who is it for?", label),
+      html("label", {}, "Last day, if any", until),
+      html("label", { class: "tick" }, names, "Show file names"),
       button("link", "Make a link and embed code", { id: "new-key", class: "primary" }),
     );
-    create.className = "inline";
-    const warning = "Whoever has a key can search this gallery and see its faces. Publishing a key publishes the gallery.";
+    create.className = "wrapping";
+    const warning = "Whoever has a key can search this gallery and see its faces and captions. Publishing a key publishes the gallery.";
     this.element = html("div", {}, html("p", {}, warning), create, this.#list);
   }
 
@@ -42,7 +46,7 @@ export class KeysTab {
    * @param {SearchKey} key
    * @returns {HTMLElement}
    */
-  #card(gallery, { id, label, key, link, qr }) {
+  #card(gallery, { id, label, key, names, until, ended, link, qr }) {
     const script = html("script", { type: "module", src: new URL("embed.js", link).href });
     const canvas = document.createElement("sketchless-canvas");
     if (!gallery.default) canvas.setAttribute("gallery", gallery.name);
@@ -63,6 +67,7 @@ export class KeysTab {
         "div",
         { class: "codes" },
         html("footer", {}, html("b", {}, label || `Key ${id}`), html("button", { class: "revoke", onclick }, "Revoke")),
+        html("p", { class: "note terms" }, `It shows ${names ? "file names and captions" : "captions, and no file names"}. ${until ? `Its last day ${ended ? "was" : "is"} ${until}.` : "It works until it is revoked."}`),
         code("link", "Link", link),
         code("embed", "Embed code, for a site that --allow-origin names", `${script.outerHTML}\n${canvas.outerHTML}`),
         code("iframe", "The same, where scripts are stripped", frame.outerHTML),

@@ -1,21 +1,72 @@
-/** The files that were skipped, and the folder's photos that were deleted. */
+/** The files that could not be read, and the photos that are not shown. */
 /** @import { GalleryState } from "./api.js" */
 import { html } from "../canvas/dom.js";
-import { call, pathOf, shown } from "./api.js";
+import { call, pathOf, shown, thumbnail } from "./api.js";
+import { confirmed, counted } from "./forms.js";
+
+/** Each has a picture to fetch, and a folder of things may have thousands. */
+const PAGE = 100;
+
+/** @typedef {{ id: string, photo: string, caption: string | null, reason: "no_face" | "deleted" | "erased" | "missing", thumbnail: string | null, recordings: number }} Photo */
 
 export class LeftOutTab {
   element = html("ul", { id: "left-out", class: "rows" });
+  #most = PAGE;
 
   update = shown(async (/** @type {GalleryState} */ gallery) => {
-    /** @type {{ skipped: { file: string, reason: string }[], deleted: string[] }} */
-    const { skipped, deleted } = await call("GET", pathOf(gallery, "/left-out"));
-    /** @type {(name: string, reason: string, ...controls: Node[]) => HTMLElement} */
-    const row = (name, reason, ...controls) => html("li", {}, html("div", {}, html("b", {}, name), html("p", { class: "note" }, reason)), ...controls);
-    const restorable = deleted.map((photo) => {
-      const onclick = shown(() => call("POST", pathOf(gallery, "/restore"), { photo }).then(() => this.update(gallery)));
-      return row(photo, "Deleted from the gallery. The file is still in the folder.", html("button", { onclick }, "Restore"));
-    });
-    const rows = [...restorable, ...skipped.map(({ file, reason }) => row(file, reason))];
+    /** @type {{ skipped: { file: string, reason: string }[], photos: Photo[] }} */
+    const { skipped, photos } = await call("GET", pathOf(gallery, "/left-out"));
+    const more = html("button", { onclick: () => ((this.#most += PAGE), this.update(gallery)) }, "Show more");
+    const rows = [
+      ...photos.slice(0, this.#most).map((photo) => this.#rowOf(gallery, photo)),
+      ...(photos.length > this.#most ? [html("li", {}, more)] : []),
+      ...skipped.map(({ file, reason }) => row(file, reason)),
+    ];
     this.element.replaceChildren(...(rows.length ? rows : [html("li", { class: "note" }, "Nothing is left out.")]));
   });
+
+  /**
+   * @param {GalleryState} gallery
+   * @param {Photo} listed
+   * @returns {HTMLElement}
+   */
+  #rowOf(gallery, { id, photo, caption, reason, thumbnail: path, recordings }) {
+    const name = [photo.replace(/^\.uploads\//, ""), caption].filter(Boolean).join(": ");
+    /** @type {(method: string, rest: string) => Promise<void>} */
+    const change = (method, rest) => call(method, pathOf(gallery, rest), { photo: id }).then(() => this.update(gallery));
+    /** @type {(label: string) => HTMLElement} A second tap would restore its removed faces too. */
+    const restore = (label) => {
+      const onclick = shown(() => ((made.disabled = true), change("POST", "/restore").finally(() => (made.disabled = false))));
+      /** @type {HTMLButtonElement} */
+      const made = html("button", { class: label.toLowerCase(), onclick }, label);
+      return made;
+    };
+    /** @type {(label: string, consequence: string) => HTMLElement} */
+    const remove = (label, consequence) => {
+      const onclick = () => confirmed(`${label} ${name}?`, consequence, label, () => change("DELETE", "/photos"));
+      return html("button", { class: "delete", onclick }, label);
+    };
+    if (reason === "deleted") return row(name, "Deleted from the gallery. The file is still in the folder.", restore("Restore"));
+    if (reason === "erased") {
+      const onclick = () => confirmed(`Show ${name} again?`, "Do this only if it was erased by mistake, or if consent has been given again.", "Show again", () => change("POST", "/restore"));
+      return row(name, "The person in it was erased. The file is still in the folder, so delete it there.", html("button", { onclick }, "Show again"));
+    }
+    if (reason === "missing") {
+      const kept = [caption && "its caption", recordings && counted(recordings, "recorded drawing")].filter(Boolean).join(" and ");
+      return row(name, `Its file has left the folder. In case it comes back, the gallery still has ${kept}.`, remove("Forget", `The gallery loses ${kept} for good.`));
+    }
+    const made = row(name, "No face was found in it, so nobody is shown it.", restore("Include"), remove("Delete", "An upload is gone for good. A folder's file stays there, and is kept out."));
+    if (path) made.prepend(thumbnail(path));
+    return made;
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string} reason
+ * @param {...Node} controls
+ * @returns {HTMLElement}
+ */
+function row(name, reason, ...controls) {
+  return html("li", {}, html("div", {}, html("b", {}, name), html("p", { class: "note" }, reason)), html("footer", {}, ...controls));
 }

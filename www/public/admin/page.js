@@ -142,11 +142,12 @@ function showState() {
   };
   replaceKeepingFocus(list, galleries.map(item));
   if (!gallery) return;
-  const { name, photos, skipped, folder, done, total, live } = gallery;
+  const { name, photos, skipped, faceless, folder, done, total, live, model_failure: modelFailure } = gallery;
   say(title, name);
   const facts = [
     counted(photos, "photo"),
     skipped && `${counted(skipped, "file")} skipped`,
+    faceless && `${counted(faceless, "picture")} left out, with no face`,
     done < total && `indexing, ${done} of ${total}`,
     folder,
     gallery.default && "the default gallery",
@@ -154,15 +155,19 @@ function showState() {
   ];
   say(summary, facts.filter(Boolean).join(" · "));
   Object.assign(progress, { max: total || 1, value: done, hidden: done >= total });
-  say(problem, gallery.problem ? `This gallery stays as it is until this is mended: ${gallery.problem}.` : "");
-  problem.hidden = !gallery.problem;
+  const problems = [
+    gallery.problem && `This gallery stays as it is until this is mended: ${gallery.problem}.`,
+    modelFailure && `Its own model has failed, so it is searched with the server's. Upload the model again, or roll back. The cause: ${modelFailure}.`,
+  ];
+  say(problem, problems.filter(Boolean).join(" "));
+  problem.hidden = !problem.textContent;
   remove.hidden = gallery.default;
 }
 
 /** @returns {void} */
 function deleteGallery() {
   const doomed = gallery;
-  const consequence = "Its uploads, captions, keys, recorded drawings and trained models are gone for good. A folder's own files are left as they are.";
+  const consequence = "Its uploads, captions, keys, recorded drawings and trained models are gone for good, and so is the record of which photos were deleted. A folder's own files are left as they are.";
   if (doomed) confirmed(`Delete ${doomed.name}?`, consequence, "Delete", () => call("DELETE", pathOf(doomed)).then(refresh));
 }
 

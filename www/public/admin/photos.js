@@ -3,12 +3,13 @@
 import { iconButton } from "../canvas/controls.js";
 import { html, say } from "../canvas/dom.js";
 import { call, pathOf, shown, thumbnail } from "./api.js";
+import { Erasure } from "./erasure.js";
 import { confirmed, counted } from "./forms.js";
 import { dropZone } from "./uploads.js";
 
 const PAGE = 48;
 
-/** @typedef {{ photo: string, caption: string | null, faces: { face: number, thumbnail: string }[], removed_faces: number }} Photo */
+/** @typedef {{ id: string, photo: string, caption: string | null, faces: { face: number, thumbnail: string }[], removed_faces: number }} Photo */
 
 export class PhotosTab {
   #list = html("ul", { id: "photos" });
@@ -63,12 +64,13 @@ export class PhotosTab {
    * @param {Photo} listed
    * @returns {HTMLElement}
    */
-  #card({ photo, caption, faces, removed_faces: removed }) {
+  #card({ id, photo, caption, faces, removed_faces: removed }) {
     /** @type {(method: string, rest: string, query?: {}, body?: {}) => Promise<void>} */
-    const change = (method, rest, query, body) => call(method, pathOf(this.#gallery, rest), { photo, ...query }, body).then(() => this.update());
+    const change = (method, rest, query, body) => call(method, pathOf(this.#gallery, rest), { photo: id, ...query }, body).then(() => this.update());
     const crops = faces.map(({ face, thumbnail: path }) => {
       const wrong = iconButton("close", "Remove this crop", { class: "icon wrong", onclick: shown(() => change("DELETE", "/faces", { face })) });
-      return html("div", {}, thumbnail(path), wrong);
+      const erase = iconButton("eraser", "Erase this person…", { class: "icon erase", onclick: () => new Erasure(this.#gallery, { photo: id, face }, this.update) });
+      return html("div", {}, thumbnail(path), wrong, erase);
     });
     const field = html("input", { class: "caption", value: caption ?? "", maxlength: 500, placeholder: "Caption", "aria-label": `Caption of ${photo}` });
     field.addEventListener("input", () => delete field.dataset.saved);
@@ -82,7 +84,7 @@ export class PhotosTab {
       "li",
       { title: photo },
       html("div", { class: "crops" }, ...(crops.length ? crops : [html("p", { class: "note" }, removed ? "No crops" : "Indexing…")])),
-      html("p", { class: "file" }, photo.replace(/^\.uploads\//, "")),
+      html("p", { class: "file", title: `${photo}\nId: ${id}` }, photo.replace(/^\.uploads\//, "")),
       html("footer", {}, field, iconButton("clear", `Delete ${photo}`, { class: "icon delete", onclick })),
       removed ? restore : "",
     );

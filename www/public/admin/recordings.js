@@ -19,6 +19,8 @@ export class RecordingsTab {
   #list = html("ul", { id: "recordings", class: "cards" });
   #older = html("button", { hidden: true }, "Older");
   #offset = 0;
+  /** What this tab has been told of, which is all that it may delete. */
+  #known = { count: 0, newest: 0 };
 
   /**
    * @param {GalleryState} gallery
@@ -29,13 +31,17 @@ export class RecordingsTab {
       const archive = await send("GET", `api/v1/admin/galleries${pathOf(gallery, "/recordings.zip")}`);
       download(await archive.blob(), "recordings.zip");
     });
-    const deleteAll = () => confirmed("Delete all recorded drawings?", "They are gone for good.", "Delete", () => this.#delete(gallery, { all: "true" }));
-    const actions = [button("save", "Export", { id: "export", onclick: save }), button("clear", "Delete all", { onclick: deleteAll })];
+    const deleteAll = () => {
+      const { count, newest } = this.#known;
+      const consequence = "They are gone for good. Any that have arrived since this list was loaded are kept.";
+      confirmed(`Delete ${counted(count, "recorded drawing")}?`, consequence, "Delete", () => this.#delete(gallery, { through: newest }));
+    };
+    const actions = [button("save", "Export", { id: "export", onclick: save }), button("clear", "Delete all", { id: "delete-all", onclick: deleteAll })];
     this.element = html("div", {}, html("p", {}, WORDS), html("footer", {}, this.#switch, ...actions, this.#count), this.#list, html("footer", {}, this.#older));
   }
 
   update = shown(async (/** @type {GalleryState} */ gallery) => {
-    const { recording, recordings } = await call("GET", pathOf(gallery, "/training"));
+    const { recording, recordings, newest_recording: newest } = await call("GET", pathOf(gallery, "/training"));
     say(this.#switch, recording ? "Recording is on: switch it off" : "Switch recording on");
     this.#switch.setAttribute("aria-pressed", `${recording}`);
     this.#switch.onclick = shown(() => call("PUT", pathOf(gallery, "/recording"), {}, { on: !recording }).then(() => this.update(gallery)));
@@ -49,6 +55,7 @@ export class RecordingsTab {
       return html("li", {}, inked(drawing), html("footer", {}, caption, iconButton("clear", "Delete this drawing", { onclick })));
     });
     this.#list.replaceChildren(...cards);
+    this.#known = { count: recordings, newest: newest ?? 0 };
   });
 
   /**
@@ -58,7 +65,7 @@ export class RecordingsTab {
    */
   async #delete(gallery, which) {
     await call("DELETE", pathOf(gallery, "/recordings"), which);
-    if ("all" in which) this.#offset = 0;
+    if ("through" in which) this.#offset = 0;
     await this.update(gallery);
   }
 }

@@ -62,7 +62,7 @@ export class TrainingTab {
     if (this.element.isConnected) this.#timer = setTimeout(() => this.update(), POLL_MS);
     if (!training) return;
     const { job, chosen_model: chosen, switching, can_roll_back: canRollBack } = training;
-    const model = chosen ? "a model of its own" : "the server's own model";
+    const model = chosen && !this.#gallery.model_failure ? "a model of its own" : "the server's own model";
     say(this.#model, switching ? `Switching to ${model}. The old one answers meanwhile.` : `This gallery is searched with ${model}.`);
     say(this.#state, wordsFor(training));
     const progress = job?.progress;

@@ -1,6 +1,7 @@
 /** @import { Drawing, SketchlessCanvas } from "../embed.js" */
 import { ATTRIBUTES, settingsOf } from "./settings.js";
 import { Memory } from "./memory.js";
+import { startAgainEverywhere, starts } from "./start-again.js";
 import { Studio } from "./studio.js";
 import { Sketchpad } from "../client.js";
 
@@ -15,8 +16,17 @@ class CanvasElement extends HTMLElement {
   #root = this.attachShadow({ mode: "open" });
   /** @type {Studio | undefined} Only while it is in a document. */
   #studio;
-  /** @type {string | undefined} The drawing, while it is not. */
-  #kept;
+  /** @type {{ drawing?: string, starts: number }} */
+  #aside = { starts };
+
+  /** @returns {string | undefined} The drawing, while it is not in a document. */
+  get #kept() {
+    return this.#aside.starts === starts ? this.#aside.drawing : undefined;
+  }
+
+  set #kept(drawing) {
+    this.#aside = { drawing, starts };
+  }
 
   /** @returns {void} */
   connectedCallback() {
@@ -64,9 +74,7 @@ class CanvasElement extends HTMLElement {
 
   /** @returns {void} */
   startAgain() {
-    this.clear();
-    this.#studio?.startAgain();
-    Memory.forgetAll();
+    startAgainEverywhere();
   }
 
   /**

@@ -12,7 +12,7 @@ const PNG_SIDE = 2048;
  * @param {() => Server} server
  * @param {(drawing: string) => void} onDrawing is given JSON, and may throw
  * @param {(problem: string) => void} onProblem
- * @returns {HTMLInputElement} the chooser
+ * @returns {{ chooser: HTMLInputElement, cancel: () => void }} `cancel` drops a file that is being opened
  */
 export function takeSketchFiles(area, server, onDrawing, onProblem) {
   let latest = 0;
@@ -45,7 +45,7 @@ export function takeSketchFiles(area, server, onDrawing, onProblem) {
   const accept = "image/jpeg,image/png,image/webp,image/gif,image/bmp,image/tiff,.svg,.json";
   const chooser = html("input", { id: "file", type: "file", accept, hidden: true });
   chooser.addEventListener("change", () => open(chooser.files).then(() => (chooser.value = "")));
-  return chooser;
+  return { chooser, cancel: () => void (latest++, delete area.dataset.opening, (chooser.value = "")) };
 }
 
 /**

@@ -44,6 +44,11 @@ export class PhotoGrid {
     return true;
   }
 
+  /** @returns {void} */
+  forgetTiles() {
+    this.#tiles.clear();
+  }
+
   /**
    * @param {GalleryPhoto | Match} photo
    * @returns {Tile}

@@ -13,6 +13,7 @@ const ADDED_BY_SHOW_MORE = 20;
 const MOST_SHOWN = 300;
 /** In pixels. A smaller tile has no room for a caption and buttons beside its own target. */
 const ROOMY_TILE = 104;
+const CAMERA_NAME = /(^|\/)_?(img|dsc[nf]?|pxl|p)?[\d\s()._-]+(\.\w+)?$/i;
 
 export class Results {
   #list = html("ol", { id: "photos", role: "list" });
@@ -39,6 +40,7 @@ export class Results {
   #order = [];
   /** @type {HTMLElement | undefined} */
   #enlargedFrom;
+  #gallery = { names: false, photos: 0 };
   #page = 10;
   #extra = 0;
   #drawing = { empty: true, revision: 0, penDown: false };
@@ -80,10 +82,14 @@ export class Results {
   }
 
   /**
-   * @param {Pick<GalleryEvent, "preview" | "sample">} gallery
+   * @param {Pick<GalleryEvent, "preview" | "sample" | "names" | "photos">} gallery
    * @returns {void}
    */
-  onGallery({ preview, sample }) {
+  onGallery({ preview, sample, names, photos }) {
+    // The enlarged photo may be the one that has been deleted.
+    if (photos < this.#gallery.photos) this.#closeViewer();
+    if (names !== this.#gallery.names) this.#grid.forgetTiles();
+    this.#gallery = { names, photos };
     this.#preview = preview;
     this.#sample.hidden = !sample;
     if (this.#drawing.empty || !preview.length) this.showPreview();
@@ -116,7 +122,7 @@ export class Results {
     const before = this.#list.children.length;
     if (!(await this.#show("matches", shown, revision, hasMore))) return;
     this.#list.dataset.prepass = prepass;
-    if (shown[0] && !this.#drawing.penDown) say(this.#spoken, `Closest match: ${nameOf(shown[0])}`);
+    if (shown[0] && !this.#drawing.penDown) say(this.#spoken, `Closest match: ${this.#labelOf(shown[0]) || "a photo with no caption"}`);
     const firstNew = this.#extra ? this.#list.children[before] : undefined;
     if (firstNew instanceof HTMLElement) {
       this.#shelf.scrollTo({ top: firstNew.offsetTop, behavior: prefersStillness() ? "auto" : "smooth" });
@@ -174,14 +180,15 @@ export class Results {
    * @returns {HTMLElement}
    */
   #makeTile(photo) {
+    const label = this.#labelOf(photo);
     /** @type {HTMLButtonElement} */
     const enlarge = html(
       "button",
-      { class: "enlarge", "aria-label": `Enlarge ${nameOf(photo)}`, onclick: () => this.#enlarge(photo, enlarge) },
+      { class: "enlarge", "aria-label": `Enlarge ${label || "this photo"}`, onclick: () => this.#enlarge(photo, enlarge) },
       picture(photo.thumbnail),
     );
-    const verdicts = "face" in photo ? this.#verdicts.buttonsFor(photo, "icons") : [];
-    return html("li", { title: photo.photo }, enlarge, html("span", {}, nameOf(photo)), ...verdicts);
+    const verdicts = "face" in photo ? this.#verdicts.buttonsFor(photo, label, "icons") : [];
+    return html("li", { "data-photo": photo.photo, title: label || undefined }, enlarge, html("span", {}, label), ...verdicts);
   }
 
   /**
@@ -191,8 +198,8 @@ export class Results {
    */
   #enlarge(photo, from) {
     const close = iconButton("close", "Back to the matches", { id: "back", onclick: () => this.#closeViewer() });
-    const verdicts = "face" in photo ? this.#verdicts.buttonsFor(photo, "words") : [];
-    const caption = html("figcaption", {}, html("span", {}, nameOf(photo)), close);
+    const verdicts = "face" in photo ? this.#verdicts.buttonsFor(photo, this.#labelOf(photo), "words") : [];
+    const caption = html("figcaption", {}, html("span", {}, this.#labelOf(photo)), close);
     this.#viewer.replaceChildren(caption, picture(photo.thumbnail), html("footer", {}, ...verdicts));
     [this.#viewer.hidden, this.#shelf.inert, this.#enlargedFrom] = [false, true, from];
     close.focus({ preventScroll: true });
@@ -206,12 +213,12 @@ export class Results {
     const next = this.#enlargedFrom?.isConnected ? this.#enlargedFrom : this.#list.querySelector("button");
     if (hadFocus) next?.focus({ preventScroll: true });
   }
-}
 
-/**
- * @param {GalleryPhoto} photo
- * @returns {string}
- */
-function nameOf({ photo, caption }) {
-  return caption ?? photo.replace(/^\.uploads\//, "");
+  /**
+   * @param {GalleryPhoto} photo
+   * @returns {string} its caption, or else a file name that the key may see and that says something
+   */
+  #labelOf({ photo, caption }) {
+    return caption ?? (this.#gallery.names && !CAMERA_NAME.test(photo) ? photo.replace(/^\.uploads\//, "") : "");
+  }
 }

@@ -14,8 +14,9 @@ export class Verdicts {
   row = html("div", { id: "verdicts", role: "group", "aria-label": "Your verdicts" });
   /** @type {Judge} */
   #judge;
-  /** @type {Map<string, string>} The thumbnail of each face that has been judged. */
-  #thumbnails = new Map();
+  /** @type {Map<string, { thumbnail: string, label: string }>} Each face that has been judged. */
+  #judged = new Map();
+  #shown = "";
 
   /**
    * @param {Judge} judge
@@ -26,17 +27,18 @@ export class Verdicts {
 
   /**
    * @param {Match} match
+   * @param {string} label
    * @param {"icons" | "words"} look
    * @returns {HTMLButtonElement[]}
    */
-  buttonsFor({ photo, face, thumbnail }, look) {
+  buttonsFor({ photo, face, thumbnail }, label, look) {
     return VERDICTS.map(({ name, isWanted, words }) => {
       const onclick = () => {
-        this.#thumbnails.set(keyOf({ photo, face }), thumbnail);
+        this.#judged.set(keyOf({ photo, face }), { thumbnail, label });
         this.#judge({ photo, face }, isWanted);
       };
       const make = look === "icons" ? iconButton : button;
-      return make(name, words, { class: name, "aria-label": `${words}: ${photo}`, onclick });
+      return make(name, words, { class: name, "aria-label": labelled(words, label), onclick });
     });
   }
 
@@ -45,17 +47,16 @@ export class Verdicts {
    * @returns {void}
    */
   show(steering) {
-    const judged = VERDICTS.flatMap(({ name, words }) =>
-      (steering[name] ?? []).map((face) => ({ name, face, title: `Take back "${words}": ${face.photo}` })),
-    );
-    const shown = [...this.row.querySelectorAll("button")].map(({ title }) => title);
     // This is called at every stroke, and new pictures would flicker.
-    if (JSON.stringify(shown) === JSON.stringify(judged.map(({ title }) => title))) return;
-    const chips = judged.map(({ name, face, title }) => {
-      const onclick = () => this.#judge(face, undefined);
-      const thumbnail = picture(this.#thumbnails.get(keyOf(face)) ?? "");
-      return html("button", { class: name, title, "aria-label": title, onclick }, thumbnail);
-    });
+    if (JSON.stringify(steering) === this.#shown) return;
+    this.#shown = JSON.stringify(steering);
+    const chips = VERDICTS.flatMap(({ name, words }) =>
+      (steering[name] ?? []).map((face) => {
+        const { thumbnail = "", label = "" } = this.#judged.get(keyOf(face)) ?? {};
+        const title = labelled(`Take back "${words}"`, label);
+        return html("button", { class: name, title, "aria-label": title, onclick: () => this.#judge(face, undefined) }, picture(thumbnail));
+      }),
+    );
     replaceKeepingFocus(this.row, chips);
   }
 }
@@ -66,4 +67,13 @@ export class Verdicts {
  */
 function keyOf({ photo, face }) {
   return `${face} ${photo}`;
+}
+
+/**
+ * @param {string} words
+ * @param {string} label
+ * @returns {string}
+ */
+function labelled(words, label) {
+  return label ? `${words}: ${label}` : words;
 }

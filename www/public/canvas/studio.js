@@ -1,19 +1,19 @@
 /** Joins the pad to the tools, the panels of each mode, and the server. */
 /** @import { AnswerEvent, DrawingEvent, GalleryEvent, GalleryPhoto, SketchpadEvent } from "../client.js" */
 /** @import { MatchesDetail } from "../embed.js" */
-/** @import { Choices } from "./memory.js" */
+/** @import { Choices, Memory } from "./memory.js" */
 /** @import { Mode, Settings } from "./settings.js" */
 import { Sketchpad } from "../client.js";
 import { Desk } from "./desk.js";
 import { html } from "./dom.js";
 import { saveDrawing, takeSketchFiles } from "./files.js";
 import { GalleryMap } from "./map.js";
-import { Memory } from "./memory.js";
 import { Practice } from "./practice/practice.js";
 import { Results } from "./results.js";
 import { Server } from "./server.js";
 import { MODES } from "./settings.js";
 import { Shadow } from "./shadow.js";
+import { onStartAgain, resetPage, startAgainEverywhere } from "./start-again.js";
 import { Status } from "./status.js";
 import { Toolbar } from "./toolbar.js";
 
@@ -40,7 +40,7 @@ export class Studio {
   pad = new Sketchpad(this.#desk.canvas, (event) => this.#life.signal.aborted || this.#onEvent(event));
   #results = new Results(({ photo, face }, isWanted) => this.pad.judge(photo, face, isWanted), () => this.ask(), this.#life.signal);
   #toolbar = this.#makeToolbar();
-  #chooser = takeSketchFiles(this.#frame, () => this.server, (json) => this.pad.load(json), (problem) => this.#desk.complain(problem));
+  #files = takeSketchFiles(this.#frame, () => this.server, (json) => this.pad.load(json), (problem) => this.#desk.complain(problem));
   /** @type {Practice} */
   #practice;
   /** @type {Memory} */
@@ -49,7 +49,8 @@ export class Studio {
   #choices;
   /** @type {GalleryEvent | undefined} */
   #gallery;
-  #drawing = { strokes: 0, empty: true, penDown: false };
+  /** @type {Pick<DrawingEvent, "strokes" | "empty" | "penDown" | "canUndo" | "canRedo" | "begunFor">} */
+  #drawing = { strokes: 0, empty: true, penDown: false, canUndo: false, canRedo: false };
   #rememberTimer = 0;
 
   /**
@@ -67,7 +68,7 @@ export class Studio {
     this.#assemble(root);
     const [json, strokes] = drawing ? [drawing, JSON.parse(drawing).drawing.length] : [remembered?.drawing, remembered?.strokes];
     if (json) this.pad.load(json);
-    this.pad.forgetHistory(strokes ?? 0);
+    this.pad.forgetHistory(strokes ?? 0, json === remembered?.drawing ? remembered?.begunFor : undefined);
     this.pad.connect(this.server.stream);
     this.#toolbar.useEraser(false);
     this.#applySettings();
@@ -85,7 +86,7 @@ export class Studio {
     const panels = [this.#results.element, this.#practice.element, this.#map.element, this.#status.notice];
     const bar = html("header", { class: "bar" }, html("slot", { name: "title" }), this.#tabs);
     const side = html("div", { class: "side" }, ...panels);
-    this.#frame.append(html("div", { class: "room" }, bar, this.#desk.element, this.#toolbar.element, side, this.#status.element), this.#chooser);
+    this.#frame.append(html("div", { class: "room" }, bar, this.#desk.element, this.#toolbar.element, side, this.#status.element), this.#files.chooser);
     root.replaceChildren(this.#frame);
 
     this.#frame.addEventListener("keydown", (key) => this.#frame.querySelector("dialog") || this.#toolbar.onKey(key));
@@ -94,7 +95,10 @@ export class Studio {
     this.#desk.watchPixels(() => this.pad.refit(), signal);
     this.#systemIsDark.addEventListener("change", () => this.#showLook(), { signal });
     addEventListener("pagehide", () => this.#rememberNow(), { signal });
-    document.addEventListener("visibilitychange", () => this.#rememberNow(), { signal });
+    document.addEventListener("visibilitychange", () => document.hidden && this.#rememberNow(), { signal });
+    // Back brings a page up as it was left, although someone may have started again since.
+    addEventListener("pageshow", ({ persisted }) => persisted && this.#memory.isForgotten && resetPage(), { signal });
+    onStartAgain(() => this.#reset(), signal);
   }
 
   /** @returns {Toolbar} */
@@ -106,11 +110,11 @@ export class Studio {
       undo: () => this.pad.undo(),
       redo: () => this.pad.redo(),
       clear: () => this.pad.clear(),
-      open: () => this.#chooser.click(),
+      open: () => this.#files.chooser.click(),
       save: (format) => saveDrawing(this.pad, format),
       swapHand: () => this.#choose({ hand: dataset.hand === "left" ? "right" : "left" }),
       swapTheme: () => this.#choose({ theme: dataset.theme === "dark" ? "light" : "dark" }),
-      startAgain: () => this.startAgain(),
+      startAgain: startAgainEverywhere,
     };
     return new Toolbar(actions, this.#life.signal);
   }
@@ -183,14 +187,14 @@ export class Studio {
     const gallery = this.#gallery;
     if (!gallery) return;
     if (this.#mode === "shadow" && this.#drawing.empty) this.#shadow.show(gallery.preview);
-    if (this.#mode === "practice" && gallery.photos) this.#practice.resume(gallery);
+    if (this.#mode === "practice" && (gallery.photos || this.#practice.round)) this.#practice.resume(gallery);
     if (this.#mode === "map") this.#map.load(this.server);
   }
 
   /** @returns {void} */
   #leaveGallery() {
     this.#gallery = undefined;
-    this.#results.onGallery({ preview: [], sample: false });
+    this.#results.onGallery({ preview: [], sample: false, names: false, photos: 0 });
     this.#shadow.show([]);
     this.#map.rewind(0);
   }
@@ -225,8 +229,7 @@ export class Studio {
       case "error":
         // The ink that is left lies off the canvas.
         if (event.code === "empty_drawing") return this.#results.showPreview();
-        // The portrait has left the gallery.
-        if (event.code === "bad_target") return void this.#practice.begin(false);
+        if (event.code === "bad_target") return this.#practice.losePortrait();
         return this.#status.show("failed", event.error);
     }
   }
@@ -306,10 +309,10 @@ export class Studio {
   /** @returns {void} */
   #rememberNow() {
     clearTimeout(this.#rememberTimer);
-    const { strokes, empty } = this.#drawing;
+    const { strokes, empty, canUndo, canRedo, begunFor } = this.#drawing;
     const [round, choices] = [this.#practice.round, this.#choices];
-    const isBlank = empty && !round && !Object.keys(choices).length;
-    const isKept = this.#memory.keep(isBlank ? undefined : { drawing: this.pad.drawing(), strokes, round, choices });
+    const isBlank = empty && !canUndo && !canRedo && !round && !Object.keys(choices).length;
+    const isKept = this.#memory.keep(isBlank ? undefined : { drawing: this.pad.drawing(), strokes, begunFor, round, choices });
     if (!isKept && !("forgetful" in this.#frame.dataset)) {
       this.#frame.dataset.forgetful = "";
       this.#desk.complain("This browser will not keep the drawing over a reload. Save it from the menu.");
@@ -317,15 +320,15 @@ export class Studio {
   }
 
   /** @returns {void} */
-  startAgain() {
+  #reset() {
+    this.#files.cancel();
     this.pad.clear();
-    this.pad.forgetHistory(0);
+    this.pad.forgetHistory(0, undefined);
     this.#choices = {};
     this.#practice.forget();
     for (const dialog of this.#frame.querySelectorAll("dialog")) dialog.close();
     this.#toolbar.useEraser(false);
     this.#applySettings();
-    Memory.forgetAll();
   }
 
   /** @returns {void} */

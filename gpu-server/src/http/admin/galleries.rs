@@ -9,7 +9,7 @@ use tokio::task::block_in_place;
 use utoipa::ToSchema;
 
 use super::{ApiError, App, GalleryName, Managed, Sent};
-use crate::store::{GalleryRow, Refused, SkippedFile};
+use crate::store::{GalleryRow, LeftOut, Refused};
 
 #[derive(Serialize, ToSchema)]
 pub struct GalleryState {
@@ -22,11 +22,15 @@ pub struct GalleryState {
     pub live: bool,
     pub photos: usize,
     pub skipped: usize,
+    /// The pictures that are left out because no face was found in them.
+    faceless: usize,
     /// How many of its files indexing has been through.
     pub done: usize,
     pub total: usize,
     /// Why it cannot be kept up to date.
     pub problem: Option<String>,
+    /// Why it is searched with the server's model, and not with its own.
+    model_failure: Option<String>,
 }
 
 fn state_of(app: &App, row: GalleryRow) -> Result<GalleryState> {
@@ -35,12 +39,15 @@ fn state_of(app: &App, row: GalleryRow) -> Result<GalleryState> {
         true => library.shelf(row.id).borrow().clone(),
         false => Default::default(),
     };
+    let (photos, faceless) = library.store.count_photos(row.id)?;
     Ok(GalleryState {
+        model_failure: library.model_failure(&row),
+        faceless,
         folder,
         default: row.is_default,
         live: row.is_live,
-        photos: library.store.count_photos(row.id)?,
-        skipped: library.store.skipped_files(row.id)?.len(),
+        photos,
+        skipped: library.store.count_skipped(row.id)?,
         done: shelved.done,
         total: shelved.total,
         problem: shelved.problem,
@@ -108,17 +115,8 @@ pub async fn delete_gallery(gallery: Managed) -> Result<StatusCode, ApiError> {
     })
 }
 
-#[derive(Serialize, ToSchema)]
-pub struct LeftOut {
-    skipped: Vec<SkippedFile>,
-    deleted: Vec<String>,
-}
-
-/// The files that could not be read, and the folder's photos that were deleted
+/// The files that could not be read, and the photos that are not shown
 #[utoipa::path(get, path = "/galleries/{gallery}/left-out", params(GalleryName), responses((status = OK, body = LeftOut)))]
 pub async fn left_out(gallery: Managed) -> Result<Json<LeftOut>, ApiError> {
-    gallery.read(|store, row| {
-        let (skipped, deleted) = (store.skipped_files(row.id)?, store.deleted_photos(row.id)?);
-        Ok(Json(LeftOut { skipped, deleted }))
-    })
+    gallery.read(|store, row| store.left_out(row).map(Json))
 }

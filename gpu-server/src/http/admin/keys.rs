@@ -9,13 +9,17 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{ApiError, GalleryName, Managed, Sent};
-use crate::store::{GalleryRow, Key, KeyId};
+use crate::store::{GalleryRow, Key, KeyId, KeyTerms};
 
 #[derive(Serialize, ToSchema)]
 pub struct SearchKey {
     id: i64,
     label: String,
     key: String,
+    names: bool,
+    until: Option<String>,
+    /// Whether its last day has passed.
+    ended: bool,
     /// The drawing page, with this gallery and key.
     link: String,
     /// That link as a QR code, in SVG.
@@ -28,6 +32,11 @@ pub struct NewKey {
     /// Who has it, or where it is published.
     #[serde(default)]
     label: String,
+    /// Whether it is told the names of files. Otherwise it knows photos by their ids.
+    #[serde(default)]
+    names: bool,
+    /// Its last day, as YYYY-MM-DD in the server's time zone.
+    until: Option<String>,
 }
 
 /// `address` ends in a slash.
@@ -57,6 +66,9 @@ fn shown(gallery: &Managed, key: Key) -> Result<SearchKey> {
         id: key.id,
         label: key.label,
         key: key.secret,
+        names: key.terms.names,
+        until: key.terms.until,
+        ended: key.ended,
         qr: QrCode::new(&link)?.render::<svg::Color>().build(),
         link,
     })
@@ -80,8 +92,14 @@ pub async fn create_key(
     gallery: Managed,
     new: Sent<NewKey>,
 ) -> Result<(StatusCode, Json<SearchKey>), ApiError> {
-    let label = new?.0.label;
-    let key = gallery.read(|store, row| shown(&gallery, store.create_key(row.id, &label)?))?;
+    let NewKey {
+        label,
+        names,
+        until,
+    } = new?.0;
+    let terms = KeyTerms { names, until };
+    let key =
+        gallery.read(|store, row| shown(&gallery, store.create_key(row.id, &label, &terms)?))?;
     Ok((StatusCode::CREATED, Json(key)))
 }
 

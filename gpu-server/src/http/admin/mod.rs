@@ -1,5 +1,6 @@
 //! Administration. Every route here needs the admin key.
 
+mod erasure;
 mod galleries;
 mod keys;
 mod models;
@@ -45,6 +46,8 @@ pub fn routes() -> OpenApiRouter<App> {
         ))
         .routes(routes!(photos::remove_face))
         .routes(routes!(photos::restore_photo))
+        .routes(routes!(erasure::list_look_alikes))
+        .routes(routes!(erasure::erase))
         .routes(routes!(keys::list_keys, keys::create_key))
         .routes(routes!(keys::revoke_key))
         .routes(routes!(

@@ -25,6 +25,7 @@ pub struct Page {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Named {
+    /// A photo's name or its id.
     photo: String,
 }
 
@@ -68,7 +69,11 @@ pub async fn add_photo(
     named: Asked<Named>,
     body: Body,
 ) -> Result<(StatusCode, Json<Added>), ApiError> {
-    let file = gallery.app.limits.read(body, MAX_UPLOAD_BYTES).await?;
+    let file = gallery
+        .app
+        .limits
+        .read(None, body, MAX_UPLOAD_BYTES)
+        .await?;
     let name = named?.0.photo;
     let added = gallery.read(|store, row| store.add_photo(row, &name, &file.bytes))?;
     Ok((StatusCode::CREATED, Json(added)))
@@ -98,7 +103,7 @@ pub async fn remove_face(gallery: Managed, named: Asked<NamedFace>) -> Done {
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Brings back a folder's photo that was deleted, or the crops that were removed from a photo
+/// Brings back a folder's photo that was deleted, includes a picture with no face, or brings back the crops that were removed from a photo
 #[utoipa::path(post, path = "/galleries/{gallery}/restore", params(GalleryName, Named), responses((status = NO_CONTENT)))]
 pub async fn restore_photo(gallery: Managed, named: Asked<Named>) -> Done {
     let photo = named?.0.photo;

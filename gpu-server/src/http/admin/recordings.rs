@@ -6,7 +6,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{ApiError, Asked, Done, GalleryName, Managed, Sent, zipped};
 use crate::http::openapi::File;
-use crate::store::Recording;
+use crate::store::{Recording, WhichRecordings};
 
 const PAGE: usize = 24;
 
@@ -48,23 +48,30 @@ pub async fn list_recordings(
 #[into_params(parameter_in = Query)]
 pub struct Doomed {
     id: Option<i64>,
+    /// All that are listed, up to this id.
+    through: Option<i64>,
     #[serde(default)]
     all: bool,
 }
 
-/// Deletes one recorded drawing, or all
+/// Deletes one recorded drawing, those up to one, or all
 #[utoipa::path(delete, path = "/galleries/{gallery}/recordings", params(GalleryName, Doomed), responses((status = NO_CONTENT)))]
 pub async fn delete_recordings(gallery: Managed, doomed: Asked<Doomed>) -> Done {
-    let Doomed { id, all } = doomed?.0;
-    if id.is_some() == all {
-        return Err(ApiError::unprocessable(
-            "bad_query",
-            "give either `id` or `all=true`",
-        ));
-    }
+    let Doomed { id, through, all } = doomed?.0;
+    let which = match (id, through, all) {
+        (Some(id), None, false) => WhichRecordings::One(id),
+        (None, Some(id), false) => WhichRecordings::Through(id),
+        (None, None, true) => WhichRecordings::All,
+        _ => {
+            return Err(ApiError::unprocessable(
+                "bad_query",
+                "give one of `id`, `through` and `all=true`",
+            ));
+        }
+    };
     gallery.read(|store, row| {
         store
-            .delete_recordings(row.id, id)
+            .delete_recordings(row.id, which)
             .map(|()| StatusCode::NO_CONTENT)
     })
 }

@@ -21,6 +21,7 @@ pub struct Training {
     can_roll_back: bool,
     recording: bool,
     recordings: usize,
+    newest_recording: Option<i64>,
 }
 
 /// The gallery's training job and its model
@@ -33,15 +34,16 @@ pub async fn watch_job(gallery: Managed) -> Result<Json<Training>, ApiError> {
             .then(|| library.shelf(row.id).borrow().gallery.clone())
             .flatten();
         let model = shelved.map(|gallery| gallery.engine.model_id().to_owned());
+        let (recordings, newest_recording) = store.count_recordings(row.id)?;
         Ok(Json(Training {
             job: store.job(row.id)?.map(|job| library.with_progress(job)),
-            switching: row.is_live
-                && model.as_ref() != Some(row.chosen_model.as_ref().unwrap_or(&library.model_id)),
+            switching: row.is_live && model.as_deref() != Some(library.model_for(row)),
             model,
             chosen_model: row.chosen_model.clone(),
             can_roll_back: row.can_roll_back,
             recording: row.is_recording,
-            recordings: store.count_recordings(row.id)?,
+            recordings,
+            newest_recording,
         }))
     })
 }
@@ -96,13 +98,13 @@ pub async fn switch_model(gallery: Managed, insisting: Asked<Insisting>) -> Done
         let refusal =
             |why: &str| Refused::Conflict(format!("{why} Add ?anyway=true to switch all the same"));
         let library = &gallery.app.library;
-        let current = row.chosen_model.as_ref().unwrap_or(&library.model_id);
+        let current = library.model_for(row);
         ensure!(
             anyway || comparison.verdict == Verdict::Better,
             refusal(&comparison.advice)
         );
         ensure!(
-            anyway || [&base, &model].contains(&current),
+            anyway || [&*base, &*model].contains(&current),
             refusal("It was compared with another model than the gallery has now.")
         );
         store

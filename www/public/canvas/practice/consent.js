@@ -1,4 +1,4 @@
-/** @import { Sketchpad } from "../../client.js" */
+/** @import { FaceName, Sketchpad } from "../../client.js" */
 /** @import { Server } from "../server.js" */
 /** @import { Round } from "./practice.js" */
 import { button } from "../controls.js";
@@ -13,17 +13,19 @@ const THANKS = "Thank you. Your drawing has been kept.";
  * @param {Server} server
  * @param {Sketchpad} pad
  * @param {Round} round
+ * @param {FaceName} target
  * @returns {HTMLElement}
  */
-export function offerToRecord(server, pad, round) {
-  const words = html("p", { class: "note", role: "status" }, round.isGiven ? THANKS : QUESTION);
+export function offerToRecord(server, pad, round, target) {
+  const drawing = pad.drawing();
+  const isGiven = round.given === checksum(drawing);
+  const words = html("p", { class: "note", role: "status" }, isGiven ? THANKS : QUESTION);
   const onclick = async () => {
     agree.disabled = true;
-    const { photo, face } = round.portrait;
-    const body = JSON.stringify({ ...JSON.parse(pad.drawing()), target: { photo, face }, consent: true });
+    const body = JSON.stringify({ ...JSON.parse(drawing), target, consent: true });
     try {
       await server.ask("api/v1/recordings", {}, { method: "POST", body });
-      round.isGiven = agree.hidden = true;
+      [round.given, agree.hidden] = [checksum(drawing), true];
       say(words, THANKS);
     } catch (error) {
       agree.disabled = false;
@@ -31,6 +33,15 @@ export function offerToRecord(server, pad, round) {
     }
   };
   /** @type {HTMLButtonElement} */
-  const agree = button("done", "Yes, keep it", { id: "agree", hidden: round.isGiven, onclick });
+  const agree = button("done", "Yes, keep it", { id: "agree", hidden: isGiven, onclick });
   return html("div", { id: "consent" }, words, agree);
+}
+
+/**
+ * Plain HTTP has no `crypto.subtle`.
+ * @param {string} text
+ * @returns {number}
+ */
+function checksum(text) {
+  return [...text].reduce((sum, character) => (Math.imul(sum, 31) + character.charCodeAt(0)) | 0, 0);
 }

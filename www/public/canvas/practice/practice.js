@@ -6,6 +6,7 @@
 import { button } from "../controls.js";
 import { headGuide } from "../desk.js";
 import { html, messageOf, picture, say, svg } from "../dom.js";
+import { Refusal } from "../server.js";
 import { offerToRecord } from "./consent.js";
 import { showClassLink } from "./link.js";
 import { placed, showReview } from "./review.js";
@@ -14,8 +15,8 @@ import { TOP, curveOf, figuresOf } from "./score.js";
 const USUAL_LOOK_SECONDS = 5;
 
 /**
- * @typedef {GalleryPhoto & FaceName & { place: [number, number, number, number] }} Portrait
- * @typedef {{ portrait: Portrait, ranks: Ranks, fromMemory: boolean, looks: number, isGiven?: boolean }} Round
+ * @typedef {GalleryPhoto & FaceName & { id: string, place: [number, number, number, number] }} Portrait
+ * @typedef {{ portrait: Portrait, ranks: Ranks, fromMemory: boolean, looks: number, given?: number, isGone: boolean, isRecropped?: boolean }} Round `given` is the checksum of the drawing that was recorded.
  * @typedef {object} Studio
  * @property {Sketchpad} pad
  * @property {Server} server
@@ -30,9 +31,12 @@ export class Practice {
   /** @type {Studio} */
   #studio;
   #gallery = { photos: 0, recording: false };
+  /** @type {Pick<DrawingEvent, "empty" | "begunFor">} */
+  #drawing = { empty: true };
   #secondsLeft = 0;
   #countdown = 0;
   #turn = 0;
+  #checks = 0;
   #model = html("div", { class: "model" });
   #figures = html("dl", { id: "figures" });
   #line = svg("path", { class: "ranks" });
@@ -69,9 +73,9 @@ export class Practice {
     [this.#studio, this.round] = [studio, round];
   }
 
-  /** @returns {FaceName | undefined} */
+  /** @returns {FaceName | undefined} by the photo's id, since its name may pass to someone else */
   get target() {
-    return this.round && { photo: this.round.portrait.photo, face: this.round.portrait.face };
+    return this.round && !this.round.isGone ? { photo: this.round.portrait.id, face: this.round.portrait.face } : undefined;
   }
 
   /**
@@ -82,9 +86,49 @@ export class Practice {
   resume(gallery) {
     this.#gallery = gallery;
     const { portrait, face } = this.#studio.settings;
-    const isOutdated = portrait && (portrait !== this.target?.photo || face !== this.target.face);
-    if (this.round && !isOutdated) this.#showModel();
-    else this.begin(false);
+    const own = this.round?.portrait;
+    if (!own?.id || (portrait && (![own.photo, own.id].includes(portrait) || face !== own.face))) return void this.begin(false);
+    this.#showModel();
+    this.#checkPortrait();
+  }
+
+  /**
+   * The drawing stays, and is never taken for one of the next portrait.
+   * @returns {void}
+   */
+  losePortrait() {
+    this.#markGone(true);
+    this.#checkPortrait();
+  }
+
+  /**
+   * A file that is being renamed is away only for a moment.
+   * @returns {Promise<void>}
+   */
+  async #checkPortrait() {
+    const [turn, round, own] = [++this.#checks, this.round, this.round?.portrait];
+    if (!round || !own) return;
+    const now = await this.#studio.server.ask("api/v1/portrait", { photo: own.id, face: own.face }).catch((error) => error);
+    if (turn !== this.#checks || round !== this.round || (now instanceof Error && !(now instanceof Refusal && now.code === "bad_target"))) return;
+    this.#markGone(now instanceof Error);
+    if (now instanceof Error || now.thumbnail === own.thumbnail) return;
+    // An edit can give a group's faces other numbers, so the round goes on but is not recorded.
+    Object.assign(round, { portrait: now, isRecropped: true });
+    for (const dialog of this.element.querySelectorAll("dialog")) dialog.close();
+    this.#showModel();
+    this.#studio.remember();
+  }
+
+  /**
+   * @param {boolean} isGone
+   * @returns {void}
+   */
+  #markGone(isGone) {
+    if (!this.round || this.round.isGone === isGone) return;
+    this.round.isGone = isGone;
+    for (const dialog of this.element.querySelectorAll("dialog")) dialog.close();
+    this.#stopLooking();
+    this.#studio.ask();
   }
 
   /**
@@ -94,7 +138,7 @@ export class Practice {
   async begin(clears) {
     const { server, settings } = this.#studio;
     const [turn, last] = [++this.#turn, this.round];
-    const query = settings.portrait ? { photo: settings.portrait, face: settings.face } : { not: last?.portrait.photo ?? "" };
+    const query = settings.portrait ? { photo: settings.portrait, face: settings.face } : { not: last?.portrait.id ?? "" };
     const portrait = await server.ask("api/v1/portrait", /** @type {{}} */ (query)).catch(messageOf);
     if (turn !== this.#turn) return;
     if (typeof portrait === "string") {
@@ -102,7 +146,7 @@ export class Practice {
       this.#model.replaceChildren(html("p", { role: "alert" }, portrait));
     } else {
       const fromMemory = settings.memory !== undefined || (last?.fromMemory ?? false);
-      this.round = { portrait, ranks: [], fromMemory, looks: 0 };
+      this.round = { portrait, ranks: [], fromMemory, looks: 0, isGone: false };
       if (clears) this.#studio.pad.clear();
       this.#stopLooking();
     }
@@ -120,8 +164,8 @@ export class Practice {
    * @param {DrawingEvent} drawing
    * @returns {void}
    */
-  onDrawing({ strokes, empty }) {
-    this.#finish.disabled = empty;
+  onDrawing({ strokes, empty, begunFor }) {
+    this.#drawing = { empty, begunFor };
     this.round?.ranks.splice(empty ? 0 : strokes);
     this.#showScore();
   }
@@ -141,6 +185,7 @@ export class Practice {
   /** @returns {void} */
   #showScore() {
     const ranks = this.round?.ranks ?? [];
+    this.#finish.disabled = this.#drawing.empty || !this.target;
     const figure = (/** @type {string[]} */ [label = "", value = ""]) =>
       html("div", {}, html("dt", {}, label), html("dd", {}, value));
     this.#figures.replaceChildren(...figuresOf(ranks).map(figure));
@@ -157,7 +202,8 @@ export class Practice {
     this.#another.hidden = this.#link.hidden = Boolean(settings.portrait);
     this.#showScore();
     if (!this.round) return this.#model.replaceChildren();
-    const { portrait, fromMemory, looks } = this.round;
+    const { portrait, fromMemory, looks, isGone } = this.round;
+    if (isGone) return this.#model.replaceChildren(html("p", { role: "alert" }, "This portrait is no longer in the gallery."));
     if (fromMemory && !this.#secondsLeft) {
       const words = looks ? "Look again" : `Look for ${this.#seconds} second${this.#seconds === 1 ? "" : "s"}`;
       return this.#model.replaceChildren(button("look", words, { id: "look", class: "primary", onclick: () => this.#look() }));
@@ -213,8 +259,11 @@ export class Practice {
   /** @returns {void} */
   #review() {
     const { pad, server } = this.#studio;
-    if (!this.round) return;
-    const offer = this.#gallery.recording ? [offerToRecord(server, pad, this.round)] : [];
+    const [target, begunFor] = [this.target, this.#drawing.begunFor];
+    if (!this.round || !target) return;
+    // Ink that was there before this portrait is a drawing of somebody else.
+    const isOfPortrait = begunFor?.photo === target.photo && begunFor.face === target.face && !this.round.isRecropped;
+    const offer = this.#gallery.recording && isOfPortrait ? [offerToRecord(server, pad, this.round, target)] : [];
     showReview(this.element, pad, this.round, server.url(this.round.portrait.thumbnail), this.#gallery.photos, offer);
   }
 }

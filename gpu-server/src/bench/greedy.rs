@@ -1,0 +1,157 @@
+//! What one pupil waits for while a greedy client, with the same key and address, takes all it can.
+
+use std::fmt;
+use std::io::Cursor;
+use std::net::TcpStream;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde_json::json;
+use sketchless_shared::drawing::{Drawing, DrawingJson, MAX_POINTS};
+use sketchless_shared::protocol::SearchResponse;
+
+use super::report::Percentiles;
+use super::server::{Server, agent};
+
+/// For each of its three kinds of request.
+const CONNECTIONS: usize = 100;
+/// More than `--max-connections` allows by default.
+const IDLE_SOCKETS: usize = 4500;
+const PUPILS_PAUSE: Duration = Duration::from_millis(50);
+const REQUESTS: [&str; 4] = ["search", "thumbnail", "shadow", "healthz"];
+
+#[derive(Serialize)]
+pub struct Report {
+    /// How many of the greedy client's requests were answered meanwhile, or refused.
+    greedy_requests: usize,
+    waits: Vec<Wait>,
+}
+
+#[derive(Serialize)]
+struct Wait {
+    request: &'static str,
+    ms: Percentiles,
+    longest_ms: f32,
+}
+
+pub fn run(server: &Server, drawings: &[Drawing], rounds: usize) -> Result<Report> {
+    rlimit::increase_nofile_limit(2 * IDLE_SOCKETS as u64)?;
+    let (url, bodies) = (
+        server.url(&format!("api/v1/search?key={}", server.key)),
+        greedy_bodies()?,
+    );
+    let (is_over, answered) = (AtomicBool::new(false), AtomicUsize::new(0));
+    let times = std::thread::scope(|scope| {
+        for body in bodies.iter().cycle().take(bodies.len() * CONNECTIONS) {
+            scope.spawn(|| {
+                let agent = agent();
+                while !is_over.load(Relaxed) {
+                    let answer = agent.post(&url).send(&body[..]);
+                    answered.fetch_add(answer.is_ok().into(), Relaxed);
+                    drop(answer.and_then(|mut answer| answer.body_mut().read_to_vec()));
+                    std::thread::sleep(PUPILS_PAUSE);
+                }
+            });
+        }
+        let idle: Result<Vec<_>, _> = (0..IDLE_SOCKETS)
+            .map(|_| TcpStream::connect(&server.address))
+            .collect();
+        let times = idle
+            .context("cannot open the idle sockets")
+            .and_then(|_idle| {
+                let drawings = drawings.iter().cycle().take(rounds);
+                drawings
+                    .map(|drawing| round(server, drawing))
+                    .collect::<Result<Vec<_>>>()
+            });
+        is_over.store(true, Relaxed);
+        // Its backlog would take minutes.
+        server.kill();
+        times
+    })?;
+    let wait = |(at, request)| {
+        let times = times.iter().map(|round: &[f32; 4]| round[at]);
+        Wait {
+            request,
+            ms: Percentiles::of(times.clone()).unwrap_or_default(),
+            longest_ms: times.fold(0.0, f32::max),
+        }
+    };
+    Ok(Report {
+        greedy_requests: answered.into_inner(),
+        waits: REQUESTS.into_iter().enumerate().map(wait).collect(),
+    })
+}
+
+/// The milliseconds that each of [`REQUESTS`] takes on a new connection. Any refusal is an error.
+fn round(server: &Server, drawing: &Drawing) -> Result<[f32; 4]> {
+    std::thread::sleep(PUPILS_PAUSE);
+    let timed = |path: &str, body: Option<DrawingJson>| {
+        let (url, began) = (
+            server.url(&format!("{path}?key={}", server.key)),
+            Instant::now(),
+        );
+        let mut answer = match body {
+            Some(body) => agent().post(url).send_json(body)?,
+            None => agent().get(url).call()?,
+        };
+        ensure!(
+            answer.status().is_success(),
+            "{path} answered {}",
+            answer.status()
+        );
+        Ok((
+            answer.body_mut().read_to_vec()?,
+            began.elapsed().as_secs_f32() * 1e3,
+        ))
+    };
+    let (found, search) = timed("api/v1/search", Some(drawing.into()))?;
+    let found: SearchResponse = serde_json::from_slice(&found)?;
+    let thumbnail = &found.matches.last().context("nothing was found")?.thumbnail;
+    Ok([
+        search,
+        timed(thumbnail, None)?.1,
+        timed(&format!("{thumbnail}/lines"), None)?.1,
+        timed("healthz", None)?.1,
+    ])
+}
+
+/// An SVG whose style takes for ever to match, a large picture, and the longest drawing allowed.
+fn greedy_bodies() -> Result<[Vec<u8>; 3]> {
+    let (selector, groups) = (
+        "g ".repeat(24),
+        "<g>".repeat(60) + "<path d='M1 1 9 9'/>" + &"</g>".repeat(60),
+    );
+    let svg = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg'><style>a {selector}path {{ stroke: red }}</style>{groups}</svg>"
+    );
+    let stripes = image::GrayImage::from_fn(4000, 3000, |x, y| {
+        [if (x + y) % 400 < 8 { 0 } else { 255 }].into()
+    });
+    let mut png = Cursor::new(Vec::new());
+    stripes.write_to(&mut png, image::ImageFormat::Png)?;
+    let zigzag = [7, 11].map(|step| Vec::from_iter((0..MAX_POINTS).map(|at| at * step % 10)));
+    let drawing = json!({"size": 9, "drawing": [zigzag]}).to_string();
+    Ok([svg.into(), png.into_inner(), drawing.into()])
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "{} longest", Percentiles::HEADING)?;
+        for Wait {
+            request,
+            ms,
+            longest_ms,
+        } in &self.waits
+        {
+            writeln!(f, "{request:<16}{ms}{longest_ms:>8.2}")?;
+        }
+        write!(
+            f,
+            "Meanwhile the greedy client had {} answers.",
+            self.greedy_requests
+        )
+    }
+}

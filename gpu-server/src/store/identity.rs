@@ -1,0 +1,286 @@
+//! Decides which of a gallery's photos a file is. Its bytes and its pixels count, and its name
+//! only ever confirms them.
+
+use anyhow::Result;
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
+use rusqlite::{Connection, Params, Row, ToSql};
+
+use super::removed_faces::follow_removed_faces;
+use super::{GalleryId, Refused, all, maybe, run};
+use crate::gallery::PhotoId;
+use crate::photo::{Fingerprint, PerceptualHash};
+
+impl ToSql for PhotoId {
+    fn to_sql(&self, parameter: Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(parameter)
+    }
+}
+
+impl FromSql for PhotoId {
+    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+        value.as_i64().map(Self)
+    }
+}
+
+/// The photo that has this file name now, or else this id, or else had the name when it left the folder.
+pub(super) fn photo_named(db: &Connection, gallery: GalleryId, name: &str) -> Result<PhotoId> {
+    let sql = "SELECT photo FROM files JOIN versions USING (content, gallery) WHERE gallery = ?1 AND name = ?2
+               UNION ALL SELECT id FROM photos WHERE gallery = ?1 AND id = ?3
+               UNION ALL SELECT id FROM photos WHERE gallery = ?1 AND name = ?2 AND name != '' AND missing_since";
+    let photo = maybe(db, sql, (gallery, name, name.parse::<PhotoId>().ok()))?;
+    Ok(photo.ok_or_else(|| Refused::Missing(format!("the gallery has no photo {name:?}")))?)
+}
+
+pub(super) fn photo_with(
+    db: &Connection,
+    gallery: GalleryId,
+    content: &str,
+) -> Result<Option<PhotoId>> {
+    let sql = "SELECT photo FROM versions WHERE content = ? AND gallery = ?";
+    maybe(db, sql, (content, gallery))
+}
+
+/// Says whether it is the first to tell where the picture's heads are.
+pub(super) fn save_fingerprint(db: &Connection, content: &str, new: &Fingerprint) -> Result<bool> {
+    let had_heads = fingerprint(db, content)?.is_some_and(|old| !old.heads.is_empty());
+    let heads: Vec<u8> = new.heads.iter().flat_map(|head| head.hash.0).collect();
+    let sql = "INSERT INTO fingerprints (content, pixels, whole, heads) VALUES (?1, ?2, ?3, ?4)
+               ON CONFLICT DO UPDATE SET pixels = ?2, whole = ?3, heads = iif(length(?4), ?4, heads)";
+    run(db, sql, (content, &new.pixels, new.whole.0, &heads))?;
+    Ok(!had_heads && !heads.is_empty())
+}
+
+fn fingerprint(db: &Connection, content: &str) -> Result<Option<Fingerprint>> {
+    let sql = "SELECT pixels, whole, heads FROM fingerprints WHERE content = ?";
+    Ok(all(db, sql, [content], fingerprint_in)?.pop().flatten())
+}
+
+/// From a row's first three columns. A version that format 1 knew has none until it is read again.
+pub(super) fn fingerprint_in(row: &Row) -> rusqlite::Result<Option<Fingerprint>> {
+    let Some(pixels) = row.get(0)? else {
+        return Ok(None);
+    };
+    let (heads, _) = row.get_ref(2)?.as_blob()?.as_chunks();
+    Ok(Some(Fingerprint {
+        pixels,
+        whole: PerceptualHash(row.get(1)?),
+        heads: heads.iter().map(|&it| PerceptualHash(it).into()).collect(),
+    }))
+}
+
+/// One version of a photo that a new file may be.
+struct Candidate {
+    fingerprint: Option<Fingerprint>,
+    photo: PhotoId,
+    content: String,
+    name: String,
+    is_deleted: bool,
+}
+
+impl Candidate {
+    /// `condition` is on the table of photos.
+    fn all_where(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<Self>> {
+        let sql = format!(
+            "SELECT pixels, whole, heads, photo, content, name, is_deleted
+             FROM photos JOIN versions ON photo = id LEFT JOIN fingerprints USING (content) WHERE {condition}"
+        );
+        all(db, &sql, params, |row| {
+            Ok(Self {
+                fingerprint: fingerprint_in(row)?,
+                photo: row.get(3)?,
+                content: row.get(4)?,
+                name: row.get(5)?,
+                is_deleted: row.get(6)?,
+            })
+        })
+    }
+}
+
+/// The one that this file is a version of, if any, and whether its pixels have changed.
+fn best_match<'a>(
+    candidates: impl IntoIterator<Item = &'a Candidate>,
+    name: &str,
+    new: &Fingerprint,
+) -> Option<(&'a Candidate, bool)> {
+    let ranked = candidates.into_iter().filter_map(|old| {
+        let (fingerprint, is_renamed) = (old.fingerprint.as_ref()?, old.name != name);
+        let distance = new.distance_if_same(fingerprint, !is_renamed)?;
+        let is_edited = fingerprint.pixels != new.pixels;
+        Some((old, (is_edited, is_renamed, distance, !old.is_deleted)))
+    });
+    let (best, (is_edited, ..)) = ranked.min_by_key(|&(_, rank)| rank)?;
+    Some((best, is_edited))
+}
+
+/// `fingerprint` is slow, and is called only if some photo has been erased.
+pub(super) fn is_erased_picture(
+    db: &Connection,
+    name: &str,
+    fingerprint: impl FnOnce() -> Result<Fingerprint>,
+) -> Result<bool> {
+    let erased = Candidate::all_where(db, "(is_absent OR is_deleted) AND is_erased", [])?;
+    Ok(!erased.is_empty() && best_match(&erased, name, &fingerprint()?).is_some())
+}
+
+/// Finds the photos of one transaction's files.
+pub(super) struct Identifier<'a> {
+    db: &'a Connection,
+    gallery: GalleryId,
+    /// The gallery's photos that are deleted or whose file has gone. Read at the first new file.
+    candidates: Option<Vec<Candidate>>,
+    /// Those of other galleries that a new photo takes decisions from. Likewise.
+    relatives: Option<Vec<Candidate>>,
+}
+
+impl<'a> Identifier<'a> {
+    pub fn new(db: &'a Connection, gallery: GalleryId) -> Self {
+        Self {
+            db,
+            gallery,
+            candidates: None,
+            relatives: None,
+        }
+    }
+
+    /// For a file that `files` has, and whose faces are stored if they are known. `fresh` is its
+    /// fingerprint if it has just been decoded, which finds more than the stored one does.
+    pub fn identify(
+        &mut self,
+        name: &str,
+        content: &str,
+        fresh: Option<&Fingerprint>,
+    ) -> Result<PhotoId> {
+        let (db, gallery) = (self.db, self.gallery);
+        let photo = match photo_with(db, gallery, content)? {
+            Some(photo) => self
+                .separate_other_versions(photo, content)
+                .map(|()| photo)?,
+            None => {
+                let stored = fingerprint(db, content)?;
+                let new = fresh.or(stored.as_ref());
+                let photo = self.photo_of_new_version(name, content, new)?;
+                let sql = "INSERT INTO versions (content, gallery, photo) VALUES (?, ?, ?)";
+                run(db, sql, (content, gallery, photo))?;
+                follow_removed_faces(db, photo, content, new).map(|()| photo)?
+            }
+        };
+        let sql = "UPDATE photos SET name = ?, is_absent = 0, missing_since = NULL WHERE id = ?";
+        run(db, sql, (name, photo))?;
+        if let Some(candidates) = &mut self.candidates {
+            candidates.retain(|candidate| candidate.is_deleted || candidate.photo != photo);
+        }
+        Ok(photo)
+    }
+
+    fn photo_of_new_version(
+        &mut self,
+        name: &str,
+        content: &str,
+        new: Option<&Fingerprint>,
+    ) -> Result<PhotoId> {
+        let (db, gallery) = (self.db, self.gallery);
+        let Some(new) = new else {
+            return new_photo(db, gallery, name, [content; 2]);
+        };
+        let not_shown = "photos.gallery = ? AND (is_absent OR is_deleted)";
+        let candidates = match &mut self.candidates {
+            Some(candidates) => candidates,
+            unread => unread.insert(Candidate::all_where(db, not_shown, [gallery])?),
+        };
+        if let Some((old, is_edited)) = best_match(&*candidates, name, new) {
+            // With no face to go by, what was changed in a picture may be what must not be shown.
+            let sql = "UPDATE photos SET is_included = 0 WHERE id = ? AND ?";
+            return run(db, sql, (old.photo, is_edited)).map(|_| old.photo);
+        }
+
+        // The file may have changed between the last start of format 1 and the first of format 2.
+        let same_crop = "SELECT photo FROM faces JOIN faces AS old USING (thumbnail)
+                         JOIN versions ON versions.content = old.content JOIN photos ON id = photo
+                         WHERE faces.content = ? AND thumbnail != '' AND photos.gallery = ? AND is_absent
+                           AND NOT EXISTS (SELECT 1 FROM fingerprints WHERE content = old.content)";
+        if let Some(photo) = maybe(db, same_crop, (content, gallery))? {
+            return Ok(photo);
+        }
+        let may_be =
+            |old: &&Candidate| old.is_deleted && old.fingerprint.is_none() && old.name == name;
+        let unseen = candidates
+            .iter()
+            .find(may_be)
+            .map(|old| old.content.clone());
+
+        let relative = self.relative(name, new)?;
+        let photo = new_photo(db, gallery, name, [content, relative.unwrap_or(content)])?;
+        let sql = "UPDATE photos SET is_deleted = 1, taken_for = ?2 WHERE id = ?1 AND NOT is_deleted
+                   AND ?2 IS NOT NULL AND NOT EXISTS (SELECT 1 FROM fingerprints WHERE content = ?2)";
+        run(db, sql, (photo, unseen)).map(|_| photo)
+    }
+
+    /// The content of another gallery's photo of which this is an edit. A caption alone counts only
+    /// under the same name, so that a large gallery is not compared with all of another.
+    fn relative(&mut self, name: &str, new: &Fingerprint) -> Result<Option<&str>> {
+        let decided = "photos.gallery != ?1 AND (is_erased OR (is_deleted OR caption IS NOT NULL)
+                       AND (SELECT is_served AND folder IS NOT NULL FROM galleries WHERE id = ?1))";
+        let relatives = match &mut self.relatives {
+            Some(relatives) => relatives,
+            unread => unread.insert(Candidate::all_where(self.db, decided, [self.gallery])?),
+        };
+        let compared = (relatives.iter()).filter(|old| old.is_deleted || old.name == name);
+        Ok(best_match(compared, name, new).map(|(old, _)| &*old.content))
+    }
+
+    /// A file that was taken for an edit of this photo is a photo of its own, if both are there.
+    fn separate_other_versions(&self, photo: PhotoId, content: &str) -> Result<()> {
+        let sql = "SELECT min(files.name), content FROM photos JOIN versions ON photo = id JOIN files USING (content, gallery)
+                   WHERE id = ? AND NOT is_deleted AND content != ? AND stamp IS NOT '' GROUP BY content";
+        let others: Vec<(String, String)> =
+            all(self.db, sql, (photo, content), |row| row.try_into())?;
+        for (name, other) in others {
+            let sql = "DELETE FROM versions WHERE photo = ? AND content = ?";
+            run(self.db, sql, (photo, &other))?;
+            let own = new_photo(self.db, self.gallery, &name, [&other; 2])?;
+            let sql = "INSERT INTO versions (content, gallery, photo) VALUES (?, ?, ?)";
+            run(self.db, sql, (&other, self.gallery, own))?;
+            let sql = "UPDATE removed_faces SET photo = ? WHERE photo = ? AND content = ?";
+            run(self.db, sql, (own, photo, &other))?;
+        }
+        Ok(())
+    }
+}
+
+/// It takes over what was decided about the same pixels or about `relative`: a caption within the gallery, an erasure
+/// in any gallery, and everything if it is in a folder of `serve`, which may have been moved or copied.
+fn new_photo(
+    db: &Connection,
+    gallery: GalleryId,
+    name: &str,
+    [content, relative]: [&str; 2],
+) -> Result<PhotoId> {
+    let sql = "
+        WITH same (content) AS (
+          SELECT ?3 UNION SELECT ?4 UNION SELECT content FROM fingerprints
+          WHERE pixels = (SELECT pixels FROM fingerprints WHERE content = ?3)),
+        relatives AS (
+          SELECT photos.*, photos.gallery = ?1 AS is_own,
+                 (SELECT is_served AND folder IS NOT NULL FROM galleries WHERE id = ?1)
+                 AND (SELECT folder IS NOT NULL FROM galleries WHERE id = photos.gallery) AS may_be_moved
+          FROM same CROSS JOIN versions USING (content) CROSS JOIN photos ON id = photo)
+        INSERT INTO photos (id, gallery, name, caption, is_included, is_deleted, is_erased)
+        SELECT random() & 0x7fffffffffffffff, ?1, ?2,
+               max(caption) FILTER (WHERE is_own OR may_be_moved),
+               count(*) FILTER (WHERE is_included AND (is_own OR may_be_moved)) > 0 AND ?3 = ?4,
+               count(*) FILTER (WHERE is_erased OR is_deleted AND may_be_moved AND NOT is_own) > 0,
+               count(*) FILTER (WHERE is_erased) > 0
+        FROM relatives";
+    run(db, sql, (gallery, name, content, relative))?;
+    Ok(PhotoId(db.last_insert_rowid()))
+}
+
+/// Shows the files that were hidden for having the name of this deleted photo, now that it has turned up.
+pub(super) fn release_namesakes(db: &Connection, content: &str, own: &Fingerprint) -> Result<()> {
+    for hidden in Candidate::all_where(db, "taken_for = ?", [content])? {
+        let is_same = best_match([&hidden], &hidden.name, own).is_some();
+        let sql = "UPDATE photos SET is_deleted = is_deleted AND ?, taken_for = NULL WHERE id = ?";
+        run(db, sql, (is_same, hidden.photo))?;
+    }
+    Ok(())
+}
