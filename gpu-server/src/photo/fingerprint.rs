@@ -13,7 +13,7 @@ use sketchless_shared::embedding::similarity;
 use super::{Cutout, Decoded, Framed, Framing};
 
 /// How many of the 256 bits may differ, with and without another sign that the file is the same.
-/// The heads of two people who were photographed in one way differ in 56 or more.
+/// They must stay below what two people differ by when they are photographed in one way.
 const MOST_HEAD_BITS: [u32; 2] = [50, 40];
 const MOST_WHOLE_BITS: [u32; 2] = [28, 8];
 /// Of the picture that is hashed.

@@ -25,7 +25,7 @@ pub struct StoredFace {
     pub embedding: Vec<f32>,
 }
 
-#[derive(Default, Serialize, ToSchema)]
+#[derive(Serialize, ToSchema)]
 pub struct Receipt {
     /// False for a preview, which changes nothing.
     pub erased: bool,

@@ -94,6 +94,19 @@ impl Candidate {
             })
         })
     }
+
+    /// Reads them into `cache`, unless it has them.
+    fn cached<'a>(
+        cache: &'a mut Option<Vec<Self>>,
+        db: &Connection,
+        condition: &str,
+        gallery: GalleryId,
+    ) -> Result<&'a [Self]> {
+        Ok(match cache {
+            Some(candidates) => candidates,
+            unread => unread.insert(Self::all_where(db, condition, [gallery])?),
+        })
+    }
 }
 
 /// The one that this file is a version of, if any, and whether its pixels have changed.
@@ -156,7 +169,10 @@ impl<'a> Identifier<'a> {
                 .separate_other_versions(photo, content)
                 .map(|()| photo)?,
             None => {
-                let stored = fingerprint(db, content)?;
+                let stored = match fresh {
+                    Some(_) => None,
+                    None => fingerprint(db, content)?,
+                };
                 let new = fresh.or(stored.as_ref());
                 let photo = self.photo_of_new_version(name, content, new)?;
                 let sql = "INSERT INTO versions (content, gallery, photo) VALUES (?, ?, ?)";
@@ -183,11 +199,8 @@ impl<'a> Identifier<'a> {
             return new_photo(db, gallery, name, [content; 2]);
         };
         let not_shown = "photos.gallery = ? AND (is_absent OR is_deleted)";
-        let candidates = match &mut self.candidates {
-            Some(candidates) => candidates,
-            unread => unread.insert(Candidate::all_where(db, not_shown, [gallery])?),
-        };
-        if let Some((old, is_edited)) = best_match(&*candidates, name, new) {
+        let candidates = Candidate::cached(&mut self.candidates, db, not_shown, gallery)?;
+        if let Some((old, is_edited)) = best_match(candidates, name, new) {
             // With no face to go by, what was changed in a picture may be what must not be shown.
             let sql = "UPDATE photos SET is_included = 0 WHERE id = ? AND ?";
             return run(db, sql, (old.photo, is_edited)).map(|_| old.photo);
@@ -220,10 +233,7 @@ impl<'a> Identifier<'a> {
     fn relative(&mut self, name: &str, new: &Fingerprint) -> Result<Option<&str>> {
         let decided = "photos.gallery != ?1 AND (is_erased OR (is_deleted OR caption IS NOT NULL)
                        AND (SELECT is_served AND folder IS NOT NULL FROM galleries WHERE id = ?1))";
-        let relatives = match &mut self.relatives {
-            Some(relatives) => relatives,
-            unread => unread.insert(Candidate::all_where(self.db, decided, [self.gallery])?),
-        };
+        let relatives = Candidate::cached(&mut self.relatives, self.db, decided, self.gallery)?;
         let compared = (relatives.iter()).filter(|old| old.is_deleted || old.name == name);
         Ok(best_match(compared, name, new).map(|(old, _)| &*old.content))
     }

@@ -28,7 +28,7 @@ pub struct Key {
     pub ended: bool,
 }
 
-#[derive(Clone, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, PartialEq, serde::Serialize)]
 pub struct KeyTerms {
     /// Whether it is told the names of files. Otherwise it knows photos by their ids.
     pub names: bool,

@@ -174,7 +174,11 @@ impl Store {
             .into_iter()
             .flatten()
             .flatten();
-        let (folders, mut jobs) = (Vec::from_iter(folders), self.jobs()?);
+        let folders = Vec::from_iter(folders);
+        if folders.is_empty() {
+            return Ok(());
+        }
+        let mut jobs = self.jobs()?;
         jobs.retain(|job| job.state != JobState::Finished);
         for folder in folders {
             let id = folder.file_name().to_string_lossy().parse();
