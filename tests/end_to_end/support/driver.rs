@@ -26,13 +26,18 @@ fn lines_of(process: &mut Running) -> impl Iterator<Item = String> {
 
 /// Every name that ends in `.test` is this machine, and is not a secure origin.
 pub fn chromium(webgpu: WebGpu, scratch: &Path) -> Driver {
-    let driver = Command::new("chromedriver")
-        .arg("--port=0")
-        .stdout(Stdio::piped())
-        .spawn();
-    let mut driver = Running(driver.expect("chromedriver is on PATH"));
-    let port = lines_of(&mut driver)
-        .find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")));
+    let start = |_| {
+        let driver = Command::new("chromedriver")
+            .arg("--port=0")
+            .stdout(Stdio::piped())
+            .spawn();
+        let mut driver = Running(driver.expect("chromedriver is on PATH"));
+        let port = lines_of(&mut driver)
+            .find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")));
+        Some((driver, port?))
+    };
+    // Now and then it exits before it listens.
+    let (driver, port) = (0..3).find_map(start).expect("chromedriver starts");
     let profile = format!("--user-data-dir={}", scratch.join("profile").display());
     let mut flags = vec![
         "--headless",
@@ -56,7 +61,7 @@ pub fn chromium(webgpu: WebGpu, scratch: &Path) -> Driver {
     flags.extend(is_root.then_some("--no-sandbox"));
     let prefs = json!({"download.default_directory": scratch});
     Driver {
-        url: format!("http://127.0.0.1:{}", port.unwrap()),
+        url: format!("http://127.0.0.1:{port}"),
         capabilities: json!({"goog:chromeOptions": {"args": flags, "prefs": prefs}, "acceptInsecureCerts": true}),
         _processes: vec![driver],
     }
