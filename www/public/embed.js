@@ -1,8 +1,8 @@
 /** Defines <sketchless-canvas>. `embed.d.ts` describes it. */
-import { defineCanvas, defineApology } from "./canvas/element.js";
+import { defineCanvas, defineErrorMessage } from "./canvas/element.js";
 import init from "./client.js";
 
-const STYLES = ["base", "layout", "desk", "results", "lessons"];
+const STYLES = ["base", "layout", "paper", "results", "modes"];
 
 /**
  * A sheet that a script builds needs no `style-src` in the host's Content-Security-Policy.
@@ -18,7 +18,7 @@ try {
   const [styles] = await Promise.all([Promise.all(STYLES.map(loadStyles)), init()]);
   defineCanvas(styles);
 } catch (error) {
-  defineApology(
+  defineErrorMessage(
     `The canvas could not start. It needs a browser from 2023 or later, a connection to ${new URL(import.meta.url).origin}, ` +
       "and a Content-Security-Policy that allows that connection and 'wasm-unsafe-eval'.",
   );

@@ -2,14 +2,14 @@
 import { ATTRIBUTES } from "./canvas/settings.js";
 
 const canvas = document.querySelector("sketchless-canvas");
-const query = new URLSearchParams(location.search);
+const parameters = new URLSearchParams(location.search);
 for (const attribute of ATTRIBUTES) {
-  const value = query.get(attribute === "search-key" ? "key" : attribute);
+  const value = parameters.get(attribute === "search-key" ? "key" : attribute);
   if (value !== null) canvas?.setAttribute(attribute, value);
 }
 
 if (window.top !== window.self) {
-  // A lesson has a title of its own, and keeps its focus.
+  // The page around the frame has its own title, and should keep the focus.
   canvas?.replaceChildren();
   canvas?.removeAttribute("autofocus");
 }

@@ -1,19 +1,14 @@
 /** Erases one person: pick their faces from the look-alikes, read what will go, and keep the receipt. */
-/** @import { GalleryState } from "./api.js" */
+/** @import { GalleryState, LookAlike, Receipt } from "../api.js" */
 import { showDialog } from "../canvas/controls.js";
-import { html, messageOf, say } from "../canvas/dom.js";
-import { download } from "../canvas/files.js";
-import { call, pathOf, send, thumbnail } from "./api.js";
-import { counted } from "./forms.js";
+import { html, messageOf, setText } from "../canvas/dom.js";
+import { download } from "../canvas/save-file.js";
+import { call, pathOf, send, thumbnail } from "./requests.js";
+import { pluralize } from "./forms.js";
 
 const PAGE = 24;
 const ADVICE =
   "Tick every face of this person. These are the most alike in each gallery, but the search goes by looks and can miss some, so also look through the photos yourself.";
-
-/**
- * @typedef {{ id: string, gallery: string, photo: string, caption: string | null, thumbnail: string, same: boolean }} LookAlike
- * @typedef {{ erased: boolean, day: string, went: string[], remains: string[] }} Receipt
- */
 
 export class Erasure {
   #body = html("div", { class: "erasure" });
@@ -22,9 +17,7 @@ export class Erasure {
   /** @type {Set<string> | undefined} */
   #ticked;
   #limit = PAGE;
-  /** @type {() => Promise<LookAlike[]>} */
   #find;
-  /** @type {() => unknown} */
   #onErased;
 
   /**
@@ -45,8 +38,8 @@ export class Erasure {
    */
   async #attempt(step) {
     this.#actions.inert = true;
-    say(this.#problem, "");
-    await Promise.resolve(step()).catch((error) => say(this.#problem, `That did not work: ${messageOf(error)}.`));
+    setText(this.#problem, "");
+    await Promise.resolve(step()).catch((error) => setText(this.#problem, `That did not work: ${messageOf(error)}.`));
     this.#actions.inert = false;
   }
 
@@ -66,10 +59,10 @@ export class Erasure {
     const found = await this.#find();
     const ticked = (this.#ticked ??= new Set(found.filter(({ same }) => same).map(({ id }) => id)));
     const next = this.#button("preview-erasure", "", () => this.#erase(true), true);
-    // Galleries that have the same file have the same face, which goes from all of them or from none.
+    // A file in several galleries has one face id, so its boxes are ticked together.
     const showTicks = () => {
       for (const box of this.#body.querySelectorAll("input")) box.checked = ticked.has(box.value);
-      Object.assign(next, { textContent: `Go on with ${counted(ticked.size, "face")}`, disabled: !ticked.size });
+      Object.assign(next, { textContent: `Go on with ${pluralize(ticked.size, "face")}`, disabled: !ticked.size });
     };
     const card = (/** @type {LookAlike} */ { id, photo, caption, thumbnail: path }) => {
       const onchange = () => (ticked.delete(id) || ticked.add(id), showTicks());

@@ -1,14 +1,12 @@
 /** Small pictures of drawings and of curves. */
-/** @import { Drawing } from "../embed.js" */
+/** @import { Curve, DrawingJson } from "../api.js" */
 import { html, svg } from "../canvas/dom.js";
 
-/** @typedef {{ name: string, steps: number[], values: number[] }} Curve */
-
 /**
- * @param {Drawing} lines
+ * @param {DrawingJson} lines
  * @returns {SVGSVGElement}
  */
-export function inked({ size, drawing }) {
+export function drawingFigure({ size, drawing }) {
   const path = drawing.map(([xs = [], ys = []]) => `M${xs.map((x, at) => `${x} ${ys[at]}`).join("L")}h.01`).join("");
   return svg("svg", { class: "inked", viewBox: `0 0 ${size} ${size}`, role: "img", "aria-label": "A drawing" }, svg("path", { d: path }));
 }

@@ -1,6 +1,6 @@
 import { showDialog } from "../canvas/controls.js";
 import { html } from "../canvas/dom.js";
-import { failure, shown } from "./api.js";
+import { failure, reportErrors } from "./requests.js";
 
 /**
  * @param {(form: HTMLFormElement) => Promise<unknown>} act
@@ -8,7 +8,7 @@ import { failure, shown } from "./api.js";
  * @returns {HTMLFormElement}
  */
 export function form(act, ...fields) {
-  const onsubmit = shown(async (/** @type {SubmitEvent} */ event) => {
+  const onsubmit = reportErrors(async (/** @type {SubmitEvent} */ event) => {
     event.preventDefault();
     failure.hidden = true;
     await act(made);
@@ -26,8 +26,8 @@ export function form(act, ...fields) {
  * @param {() => Promise<unknown>} act
  * @returns {void}
  */
-export function confirmed(question, consequence, verb, act) {
-  const onclick = shown(() => (dialog.close(), act()));
+export function confirmThen(question, consequence, verb, act) {
+  const onclick = reportErrors(() => (dialog.close(), act()));
   const footer = html("footer", {}, html("button", { id: "confirm", class: "primary", onclick }, verb));
   const dialog = showDialog(document.body, "question", question, html("p", {}, consequence), footer);
 }
@@ -37,6 +37,6 @@ export function confirmed(question, consequence, verb, act) {
  * @param {string} noun
  * @returns {string}
  */
-export function counted(count, noun) {
+export function pluralize(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,18 +1,14 @@
 /** A gallery's search keys, each with its link, QR code and embed code. */
-/** @import { GalleryState } from "./api.js" */
+/** @import { GalleryState, SearchKey } from "../api.js" */
 import { button } from "../canvas/controls.js";
 import { html } from "../canvas/dom.js";
-import { call, pathOf, shown } from "./api.js";
-import { confirmed, form } from "./forms.js";
-
-/** @typedef {{ id: number, label: string, key: string, names: boolean, until: string | null, ended: boolean, link: string, qr: string }} SearchKey */
+import { call, pathOf, reportErrors } from "./requests.js";
+import { confirmThen, form } from "./forms.js";
 
 export class KeysTab {
   #list = html("ul", { id: "keys", class: "rows" });
 
-  /**
-   * @param {GalleryState} gallery
-   */
+  /** @param {GalleryState} gallery */
   constructor(gallery) {
     const label = html("input", { id: "label", maxlength: 200, placeholder: "Year 7, or the course page" });
     const until = html("input", { id: "until", type: "date" });
@@ -33,8 +29,7 @@ export class KeysTab {
     this.element = html("div", {}, html("p", {}, warning), create, this.#list);
   }
 
-  update = shown(async (/** @type {GalleryState} */ gallery) => {
-    /** @type {SearchKey[]} */
+  update = reportErrors(async (/** @type {GalleryState} */ gallery) => {
     const keys = await call("GET", pathOf(gallery, "/keys"));
     if (this.#list.dataset.keys === `${keys.map(({ id }) => id)}`) return;
     this.#list.dataset.keys = `${keys.map(({ id }) => id)}`;
@@ -58,7 +53,7 @@ export class KeysTab {
       return html("label", {}, title, html("textarea", { class: name, readonly: true, rows: name === "link" ? 1 : 3, onfocus }, text));
     };
     const revoke = () => call("DELETE", pathOf(gallery, `/keys/${id}`)).then(() => this.update(gallery));
-    const onclick = () => confirmed("Revoke this key?", "Every link and page that has it stops working at once.", "Revoke", revoke);
+    const onclick = () => confirmThen("Revoke this key?", "Every link and page that has it stops working at once.", "Revoke", revoke);
     const src = URL.createObjectURL(new Blob([qr], { type: "image/svg+xml" }));
     return html(
       "li",

@@ -1,10 +1,10 @@
 /** The admin page: signing in, the list of galleries, and the one that is open. */
-/** @import { GalleryState } from "./api.js" */
+/** @import { GalleryState } from "../api.js" */
 import { button } from "../canvas/controls.js";
-import { html, messageOf, replaceKeepingFocus, say } from "../canvas/dom.js";
-import { Refusal } from "../canvas/server.js";
-import { call, failure, hasKey, pathOf, useKey } from "./api.js";
-import { confirmed, counted, form } from "./forms.js";
+import { html, messageOf, replaceKeepingFocus, setText } from "../canvas/dom.js";
+import { ApiError } from "../canvas/backend.js";
+import { call, failure, hasKey, pathOf, useKey } from "./requests.js";
+import { confirmThen, pluralize, form } from "./forms.js";
 import { KeysTab } from "./keys.js";
 import { LeftOutTab } from "./left-out.js";
 import { PhotosTab } from "./photos.js";
@@ -101,12 +101,12 @@ async function start() {
 async function refresh() {
   try {
     const found = await call("GET", "");
-    say(connection, "");
+    setText(connection, "");
     if (JSON.stringify(found) === JSON.stringify(galleries)) return;
     galleries = found;
   } catch (error) {
-    if (error instanceof Refusal && error.code === "needs_admin_key") return askForKey();
-    return say(connection, `Not up to date: ${messageOf(error)}.`);
+    if (error instanceof ApiError && error.code === "needs_admin_key") return askForKey();
+    return setText(connection, `Not up to date: ${messageOf(error)}.`);
   }
   const same = galleries.find(({ name }) => name === gallery?.name);
   if (!same) return open(decodeURIComponent(location.hash.slice(1)), "photos");
@@ -123,11 +123,11 @@ async function refresh() {
  */
 function open(name, tabId) {
   gallery = galleries.find((gallery) => gallery.name === name) ?? galleries[0];
-  const Kind = TABS[tabId]?.[1];
-  if (!gallery || !Kind) return;
+  const TabClass = TABS[tabId]?.[1];
+  if (!gallery || !TabClass) return;
   history.replaceState(null, "", `#${encodeURIComponent(gallery.name)}`);
   for (const each of tabs.children) each.setAttribute("aria-pressed", `${each.id === `to-${tabId}`}`);
-  tab = new Kind(gallery);
+  tab = new TabClass(gallery);
   panel.replaceChildren(tab.element);
   tab.update(gallery);
   showState();
@@ -136,43 +136,43 @@ function open(name, tabId) {
 /** @returns {void} */
 function showState() {
   const item = (/** @type {GalleryState} */ { name, photos, live, problem }) => {
-    const note = problem ? "has a problem" : live ? counted(photos, "photo") : "not served";
+    const note = problem ? "has a problem" : live ? pluralize(photos, "photo") : "not served";
     const attributes = { title: name, "aria-pressed": `${name === gallery?.name}`, onclick: () => open(name, "photos") };
     return html("li", {}, html("button", attributes, html("span", {}, name), html("small", {}, note)));
   };
   replaceKeepingFocus(list, galleries.map(item));
   if (!gallery) return;
   const { name, photos, skipped, faceless, folder, done, total, live, model_failure: modelFailure } = gallery;
-  say(title, name);
+  setText(title, name);
   const facts = [
-    counted(photos, "photo"),
-    skipped && `${counted(skipped, "file")} skipped`,
-    faceless && `${counted(faceless, "picture")} left out, with no face`,
+    pluralize(photos, "photo"),
+    skipped && `${pluralize(skipped, "file")} skipped`,
+    faceless && `${pluralize(faceless, "picture")} left out, with no face`,
     done < total && `indexing, ${done} of ${total}`,
     folder,
     gallery.default && "the default gallery",
     !live && "kept from an earlier start, and not served now",
   ];
-  say(summary, facts.filter(Boolean).join(" · "));
+  setText(summary, facts.filter(Boolean).join(" · "));
   Object.assign(progress, { max: total || 1, value: done, hidden: done >= total });
   const problems = [
     gallery.problem && `This gallery stays as it is until this is mended: ${gallery.problem}.`,
     modelFailure && `Its own model has failed, so it is searched with the server's. Upload the model again, or roll back. The cause: ${modelFailure}.`,
   ];
-  say(problem, problems.filter(Boolean).join(" "));
+  setText(problem, problems.filter(Boolean).join(" "));
   problem.hidden = !problem.textContent;
   remove.hidden = gallery.default;
 }
 
 /** @returns {void} */
 function deleteGallery() {
-  const doomed = gallery;
+  const selected = gallery;
   const consequence = "Its uploads, captions, keys, recorded drawings and trained models are gone for good, and so is the record of which photos were deleted. A folder's own files are left as they are.";
-  if (doomed) confirmed(`Delete ${doomed.name}?`, consequence, "Delete", () => call("DELETE", pathOf(doomed)).then(refresh));
+  if (selected) confirmThen(`Delete ${selected.name}?`, consequence, "Delete", () => call("DELETE", pathOf(selected)).then(refresh));
 }
 
 if (matchMedia("(prefers-color-scheme: dark)").matches) document.body.dataset.theme = "dark";
-// A photo that misses its target would otherwise open in place of the page.
+// The browser would otherwise leave this page to show a photo that is dropped outside the drop zone.
 for (const name of ["dragover", "drop"]) addEventListener(name, (drag) => drag.preventDefault());
 if (hasKey()) start();
 else askForKey();

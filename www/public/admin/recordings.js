@@ -1,12 +1,10 @@
 /** The practice drawings that people have agreed to give. */
-/** @import { Drawing } from "../embed.js" */
-/** @import { GalleryState } from "./api.js" */
+/** @import { GalleryState } from "../api.js" */
 import { button, iconButton } from "../canvas/controls.js";
-import { html, say } from "../canvas/dom.js";
-import { download } from "../canvas/files.js";
-import { call, pathOf, send, shown } from "./api.js";
-import { inked } from "./figures.js";
-import { confirmed, counted } from "./forms.js";
+import { html, setText } from "../canvas/dom.js";
+import { call, downloadFile, pathOf, reportErrors } from "./requests.js";
+import { drawingFigure } from "./figures.js";
+import { confirmThen, pluralize } from "./forms.js";
 
 const PAGE = 24;
 const WORDS =
@@ -19,40 +17,34 @@ export class RecordingsTab {
   #list = html("ul", { id: "recordings", class: "cards" });
   #older = html("button", { hidden: true }, "Older");
   #offset = 0;
-  /** What this tab has been told of, which is all that it may delete. */
+  /** "Delete all" stops at the newest recording that this tab has counted, so that none is deleted unseen. */
   #known = { count: 0, newest: 0 };
 
-  /**
-   * @param {GalleryState} gallery
-   */
+  /** @param {GalleryState} gallery */
   constructor(gallery) {
     this.#older.onclick = () => ((this.#offset += PAGE), this.update(gallery));
-    const save = shown(async () => {
-      const archive = await send("GET", `api/v1/admin/galleries${pathOf(gallery, "/recordings.zip")}`);
-      download(await archive.blob(), "recordings.zip");
-    });
+    const save = reportErrors(() => downloadFile(pathOf(gallery, "/recordings.zip"), "recordings.zip"));
     const deleteAll = () => {
       const { count, newest } = this.#known;
       const consequence = "They are gone for good. Any that have arrived since this list was loaded are kept.";
-      confirmed(`Delete ${counted(count, "recorded drawing")}?`, consequence, "Delete", () => this.#delete(gallery, { through: newest }));
+      confirmThen(`Delete ${pluralize(count, "recorded drawing")}?`, consequence, "Delete", () => this.#delete(gallery, { through: newest }));
     };
     const actions = [button("save", "Export", { id: "export", onclick: save }), button("clear", "Delete all", { id: "delete-all", onclick: deleteAll })];
     this.element = html("div", {}, html("p", {}, WORDS), html("footer", {}, this.#switch, ...actions, this.#count), this.#list, html("footer", {}, this.#older));
   }
 
-  update = shown(async (/** @type {GalleryState} */ gallery) => {
+  update = reportErrors(async (/** @type {GalleryState} */ gallery) => {
     const { recording, recordings, newest_recording: newest } = await call("GET", pathOf(gallery, "/training"));
-    say(this.#switch, recording ? "Recording is on: switch it off" : "Switch recording on");
+    setText(this.#switch, recording ? "Recording is on: switch it off" : "Switch recording on");
     this.#switch.setAttribute("aria-pressed", `${recording}`);
-    this.#switch.onclick = shown(() => call("PUT", pathOf(gallery, "/recording"), {}, { on: !recording }).then(() => this.update(gallery)));
-    say(this.#count, counted(recordings, "drawing"));
+    this.#switch.onclick = reportErrors(() => call("PUT", pathOf(gallery, "/recording"), {}, { on: !recording }).then(() => this.update(gallery)));
+    setText(this.#count, pluralize(recordings, "drawing"));
     this.#older.hidden = this.#offset + PAGE >= recordings;
-    /** @type {{ id: number, photo: string, day: string, drawing: Drawing }[]} */
     const page = await call("GET", pathOf(gallery, "/recordings"), { offset: this.#offset });
     const cards = page.map(({ id, photo, day, drawing }) => {
-      const onclick = () => confirmed("Delete this drawing?", "It is gone for good.", "Delete", () => this.#delete(gallery, { id }));
+      const onclick = () => confirmThen("Delete this drawing?", "It is gone for good.", "Delete", () => this.#delete(gallery, { id }));
       const caption = html("p", { class: "file" }, photo, html("br"), html("small", {}, day));
-      return html("li", {}, inked(drawing), html("footer", {}, caption, iconButton("clear", "Delete this drawing", { onclick })));
+      return html("li", {}, drawingFigure(drawing), html("footer", {}, caption, iconButton("clear", "Delete this drawing", { onclick })));
     });
     this.#list.replaceChildren(...cards);
     this.#known = { count: recordings, newest: newest ?? 0 };

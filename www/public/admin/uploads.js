@@ -1,12 +1,12 @@
 /** Takes photos and folders that are dropped or chosen, and sends them one at a time. */
-/** @import { GalleryState } from "./api.js" */
+/** @import { GalleryState } from "../api.js" */
 import { button } from "../canvas/controls.js";
-import { html, messageOf, say } from "../canvas/dom.js";
-import { call, pathOf, shown } from "./api.js";
-import { counted } from "./forms.js";
+import { html, messageOf, setText } from "../canvas/dom.js";
+import { call, pathOf, reportErrors } from "./requests.js";
+import { pluralize } from "./forms.js";
 
 const MOST_BYTES = 128 << 20;
-const CLUTTER = /^(\..*|thumbs\.db|desktop\.ini|__macosx|@eadir)$/i;
+const SYSTEM_FILES = /^(\..*|thumbs\.db|desktop\.ini|__macosx|@eadir)$/i;
 
 /** @typedef {[name: string, file: File]} Upload */
 
@@ -24,7 +24,7 @@ export function dropZone(gallery) {
   const named = (files) => [...(files ?? [])].map((file) => [file.name, file]);
   const chooser = html("input", { type: "file", multiple: true, hidden: true });
   chooser.addEventListener("change", () => (add(named(chooser.files)), (chooser.value = "")));
-  const ondrop = shown(async (/** @type {DragEvent} */ { dataTransfer }) => {
+  const ondrop = reportErrors(async (/** @type {DragEvent} */ { dataTransfer }) => {
     zone.classList.remove("over");
     const entries = [...(dataTransfer?.items ?? [])].flatMap((item) => item.webkitGetAsEntry() ?? []);
     add(entries.length ? (await Promise.all(entries.map(filesIn))).flat() : named(dataTransfer?.files));
@@ -45,7 +45,7 @@ export function dropZone(gallery) {
  * @returns {Promise<Upload[]>}
  */
 async function filesIn(entry) {
-  if (CLUTTER.test(entry.name)) return [];
+  if (SYSTEM_FILES.test(entry.name)) return [];
   if (entry.isFile) {
     const file = await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject));
     return [[entry.fullPath.slice(1), file]];
@@ -73,7 +73,7 @@ async function sendAll(gallery, uploads, status, refusals) {
   addEventListener("beforeunload", warn);
   let [added, copies] = [0, 0];
   for (const [at, [photo, file]] of uploads.entries()) {
-    say(status, `Sending ${at + 1} of ${uploads.length}…`);
+    setText(status, `Sending ${at + 1} of ${uploads.length}…`);
     try {
       if (file.size > MOST_BYTES) throw new Error("it is over 128 MiB");
       const { duplicate } = await call("POST", pathOf(gallery, "/photos"), { photo }, file);
@@ -83,6 +83,6 @@ async function sendAll(gallery, uploads, status, refusals) {
       refusals.append(html("li", {}, `${photo}: ${messageOf(error)}`));
     }
   }
-  say(status, `Added ${counted(added, "photo")}${copies ? `; ${copies} had been added before` : ""}.`);
+  setText(status, `Added ${pluralize(added, "photo")}${copies ? `; ${copies} had been added before` : ""}.`);
   removeEventListener("beforeunload", warn);
 }

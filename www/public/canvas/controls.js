@@ -55,7 +55,7 @@ export function button(name, label, attributes) {
 }
 
 /**
- * Shows a dialog, which leaves nothing behind when it closes.
+ * Shows a modal dialog, which removes itself when it closes.
  * @param {Element} parent
  * @param {string} id
  * @param {string} title

@@ -3,7 +3,7 @@
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} Attributes */
 
 /**
- * A function is a listener, `true` an empty attribute, and `false` none.
+ * Among the attributes, a function adds a listener, `true` an empty attribute, and `false` nothing.
  * @template {Element} E
  * @param {E} element
  * @param {Attributes} attributes
@@ -42,7 +42,7 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
- * The server gives its pictures only to a page that names its origin.
+ * The server gives thumbnails only to allowed origins, and `crossorigin` makes the browser send ours.
  * @param {string} src
  * @returns {HTMLImageElement}
  */
@@ -51,17 +51,17 @@ export function picture(src) {
 }
 
 /**
- * Rewriting the same words would have a screen reader repeat them.
+ * Leaves unchanged text alone, or a screen reader would read it out again.
  * @param {Element} element
  * @param {string} words
  * @returns {void}
  */
-export function say(element, words) {
+export function setText(element, words) {
   if (element.textContent !== words) element.textContent = words;
 }
 
 /**
- * The keyboard stays on its button or, if that has gone, on the one that took its place.
+ * The focus stays on its button or, if that was removed, moves to the one that took its place.
  * @param {HTMLElement} parent
  * @param {HTMLElement[]} children
  * @returns {void}
@@ -79,7 +79,7 @@ export function replaceKeepingFocus(parent, children) {
 }
 
 /** @returns {boolean} */
-export function prefersStillness() {
+export function prefersReducedMotion() {
   return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }
 

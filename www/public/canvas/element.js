@@ -1,9 +1,10 @@
-/** @import { Drawing, SketchlessCanvas } from "../embed.js" */
-import { ATTRIBUTES, settingsOf } from "./settings.js";
-import { Memory } from "./memory.js";
-import { startAgainEverywhere, starts } from "./start-again.js";
-import { Studio } from "./studio.js";
+/** @import { Drawing, SketchlessCanvas } from "../embed.d.ts" */
 import { Sketchpad } from "../client.js";
+import { MODES } from "./modes/index.js";
+import { ATTRIBUTES, settingsOf } from "./settings.js";
+import { Shell } from "./shell.js";
+import { startAgainEverywhere, resetCount } from "./start-again.js";
+import { TabStorage } from "./storage.js";
 
 const TAG = "sketchless-canvas";
 
@@ -14,44 +15,44 @@ let styles = [];
 class CanvasElement extends HTMLElement {
   static observedAttributes = ATTRIBUTES;
   #root = this.attachShadow({ mode: "open" });
-  /** @type {Studio | undefined} Only while it is in a document. */
-  #studio;
-  /** @type {{ drawing?: string, starts: number }} */
-  #aside = { starts };
+  /** @type {Shell | undefined} Exists only while the element is in a document. */
+  #shell;
+  /** @type {{ drawing?: string, resetCount: number }} */
+  #detached = { resetCount };
 
-  /** @returns {string | undefined} The drawing, while it is not in a document. */
-  get #kept() {
-    return this.#aside.starts === starts ? this.#aside.drawing : undefined;
+  /** @returns {string | undefined} The drawing while the element is out of the document. Start again discards it. */
+  get #detachedDrawing() {
+    return this.#detached.resetCount === resetCount ? this.#detached.drawing : undefined;
   }
 
-  set #kept(drawing) {
-    this.#aside = { drawing, starts };
+  set #detachedDrawing(drawing) {
+    this.#detached = { drawing, resetCount };
   }
 
   /** @returns {void} */
   connectedCallback() {
-    if (this.#studio) return;
+    if (this.#shell) return;
     this.#root.adoptedStyleSheets = styles;
-    const studio = new Studio(this.#root, settingsOf(this), new Memory(this), this.#kept);
-    [this.#studio, this.#kept] = [studio, undefined];
-    if (this.autofocus) studio.focus();
+    const shell = new Shell(this.#root, settingsOf(this, Object.keys(MODES)), new TabStorage(this), this.#detachedDrawing);
+    [this.#shell, this.#detachedDrawing] = [shell, undefined];
+    if (this.autofocus) shell.focus();
   }
 
   /** @returns {void} */
   disconnectedCallback() {
-    // One that is only being moved is back by then, and keeps its history and its connection.
+    // An element that is only being moved is reattached before this runs, and keeps its history and connection.
     queueMicrotask(() => {
-      if (this.isConnected || !this.#studio) return;
-      this.#kept = this.#studio.pad.drawing();
-      this.#studio.dispose();
-      this.#studio = undefined;
+      if (this.isConnected || !this.#shell) return;
+      this.#detachedDrawing = this.#shell.pad.drawing();
+      this.#shell.dispose();
+      this.#shell = undefined;
     });
   }
 
   /** @returns {void} */
   attributeChangedCallback() {
     // A script that sets a gallery and then its key should connect once, with both.
-    queueMicrotask(() => this.#studio?.configure(settingsOf(this)));
+    queueMicrotask(() => this.#shell?.configure(settingsOf(this, Object.keys(MODES))));
   }
 
   /** @returns {Drawing} */
@@ -83,12 +84,12 @@ class CanvasElement extends HTMLElement {
    * @returns {T}
    */
   #withPad(use) {
-    if (this.#studio) return use(this.#studio.pad);
+    if (this.#shell) return use(this.#shell.pad);
     const pad = new Sketchpad(document.createElement("canvas"), () => {});
     try {
-      if (this.#kept) pad.load(this.#kept);
+      if (this.#detachedDrawing) pad.load(this.#detachedDrawing);
       const [before, result, after] = /** @type {const} */ ([pad.drawing(), use(pad), pad.drawing()]);
-      if (after !== before) this.#kept = after;
+      if (after !== before) this.#detachedDrawing = after;
       return result;
     } finally {
       pad.free();
@@ -109,12 +110,12 @@ export function defineCanvas(sheets) {
  * @param {string} words shown in place of each canvas
  * @returns {void}
  */
-export function defineApology(words) {
-  class Apology extends HTMLElement {
+export function defineErrorMessage(words) {
+  class ErrorMessage extends HTMLElement {
     constructor() {
       super();
       this.attachShadow({ mode: "open" }).append(words);
     }
   }
-  if (!customElements.get(TAG)) customElements.define(TAG, Apology);
+  if (!customElements.get(TAG)) customElements.define(TAG, ErrorMessage);
 }

@@ -1,9 +1,9 @@
-/** @import { GalleryPhoto, Match } from "../client.js" */
-import { prefersStillness, replaceKeepingFocus } from "./dom.js";
+/** @import { GalleryPhoto, Match } from "../api.js" */
+import { prefersReducedMotion, replaceKeepingFocus } from "./dom.js";
 
 /** Tiles kept for photos that may come back into the ranking. */
-const REMEMBERED_TILES = 500;
-const GLIDE_MS = 220;
+const CACHED_TILES = 500;
+const MOVE_MS = 220;
 const GAP = 8;
 const SMALLEST_TILE = 64;
 
@@ -11,13 +11,11 @@ const SMALLEST_TILE = 64;
 
 /** A list of photos that never shows an empty tile, and moves a photo that changes its place. */
 export class PhotoGrid {
-  /** @type {HTMLElement} */
   #list;
   /** @type {Map<string, Tile>} Least recently shown first. */
   #tiles = new Map();
-  #requested = 0;
-  #shown = 0;
-  /** @type {(photo: GalleryPhoto | Match) => HTMLElement} */
+  #latestRequest = 0;
+  #shownRequest = 0;
   #makeTile;
 
   /**
@@ -30,16 +28,16 @@ export class PhotoGrid {
   }
 
   /**
-   * Shows the photos once their pictures are decoded, unless later ones got there first.
+   * Shows the photos once their pictures are decoded, unless a later call's photos are already shown.
    * @param {GalleryPhoto[]} photos
    * @returns {Promise<boolean>} whether they were shown
    */
   async show(photos) {
-    const turn = ++this.#requested;
+    const request = ++this.#latestRequest;
     const tiles = photos.map((photo) => this.#tileFor(photo));
     await Promise.all(tiles.map((tile) => tile.loaded));
-    if (turn < this.#shown) return false;
-    this.#shown = turn;
+    if (request < this.#shownRequest) return false;
+    this.#shownRequest = request;
     this.#arrange(tiles.map((tile) => tile.element));
     return true;
   }
@@ -64,7 +62,7 @@ export class PhotoGrid {
     this.#tiles.delete(key);
     this.#tiles.set(key, tile);
     const [oldest] = this.#tiles.keys();
-    if (oldest && this.#tiles.size > REMEMBERED_TILES) this.#tiles.delete(oldest);
+    if (oldest && this.#tiles.size > CACHED_TILES) this.#tiles.delete(oldest);
     return tile;
   }
 
@@ -79,13 +77,13 @@ export class PhotoGrid {
     if (unchanged) return;
     const before = new Map(present.map((tile) => [tile, tile.getBoundingClientRect()]));
     replaceKeepingFocus(this.#list, elements);
-    if (prefersStillness()) return;
+    if (prefersReducedMotion()) return;
     for (const element of elements) for (const animation of element.getAnimations()) animation.cancel();
     const after = elements.map((element) => element.getBoundingClientRect());
     elements.forEach((element, at) => {
       const [from, to] = [before.get(element), after[at]];
       const motion = from && to ? { translate: [`${from.x - to.x}px ${from.y - to.y}px`, "0 0"] } : { opacity: [0.4, 1] };
-      element.animate(motion, { duration: GLIDE_MS, easing: "ease-out" });
+      element.animate(motion, { duration: MOVE_MS, easing: "ease-out" });
     });
   }
 }
@@ -93,19 +91,19 @@ export class PhotoGrid {
 /**
  * The rows and columns that give the largest tiles, none far from square.
  * @param {number} cells
- * @param {{ width: number, height: number }} room
+ * @param {{ width: number, height: number }} space
  * @returns {{ columns: number, rowHeight: number, side: number }}
  */
-export function fitted(cells, { width, height }) {
+export function gridLayout(cells, { width, height }) {
   /** @type {(extent: number, parts: number) => number} */
   const part = (extent, parts) => (extent + GAP) / parts - GAP;
   const most = Math.max(1, Math.min(cells, Math.floor((width + GAP) / (SMALLEST_TILE + GAP))));
-  const choices = Array.from({ length: most }, (_, index) => {
+  const layouts = Array.from({ length: most }, (_, index) => {
     const columns = index + 1;
     const [wide, high] = [part(width, columns), part(height, Math.ceil(cells / columns))];
     const rowHeight = Math.floor(Math.max(Math.min(high, wide * 1.3), wide * 0.8));
     return { columns, rowHeight, side: Math.min(wide, high) - (rowHeight > high ? SMALLEST_TILE : 0) };
   });
-  const best = choices.reduce((best, choice) => (choice.side >= best.side ? choice : best));
+  const best = layouts.reduce((best, layout) => (layout.side >= best.side ? layout : best));
   return { ...best, side: Math.min(best.rowHeight, part(width, best.columns)) };
 }

@@ -1,25 +1,26 @@
 /** The closest matches, or some of the gallery while the canvas is empty. */
-/** @import { AnswerEvent, DrawingEvent, GalleryEvent, GalleryPhoto, Match } from "../client.js" */
-/** @import { Judge } from "./steering.js" */
+/** @import { GalleryPhoto, Match } from "../api.js" */
+/** @import { AnswerEvent, DrawingEvent, GalleryEvent } from "../client.js" */
+/** @import { Judge } from "./verdicts.js" */
 import { iconButton } from "./controls.js";
-import { html, picture, prefersStillness, say } from "./dom.js";
-import { PhotoGrid, fitted } from "./grid.js";
-import { steadied } from "./order.js";
-import { Verdicts } from "./steering.js";
+import { html, picture, prefersReducedMotion, setText } from "./dom.js";
+import { PhotoGrid, gridLayout } from "./grid.js";
+import { stableOrder } from "./order.js";
+import { Verdicts } from "./verdicts.js";
 
-/** More are asked for than are shown, so that the last place is as steady as the others. */
+/** Extra matches are requested, so that `stableOrder` can keep a photo in the last place when it drops just below it. */
 const RUNNERS_UP = 4;
 const ADDED_BY_SHOW_MORE = 20;
 const MOST_SHOWN = 300;
-/** In pixels. A smaller tile has no room for a caption and buttons beside its own target. */
-const ROOMY_TILE = 104;
+/** In pixels. On a smaller tile, the caption and the verdict buttons would leave too little of the photo to tap. */
+const LARGE_TILE = 104;
 const CAMERA_NAME = /(^|\/)_?(img|dsc[nf]?|pxl|p)?[\d\s()._-]+(\.\w+)?$/i;
 
 export class Results {
   #list = html("ol", { id: "photos", role: "list" });
   #heading = html("h2", { id: "heading" }, "Gallery");
   #more = html("button", { id: "more", hidden: true, onclick: () => this.#showMore() }, "Show more");
-  #shelf = html("div", { class: "shelf" }, this.#list, this.#more);
+  #scroller = html("div", { class: "shelf" }, this.#list, this.#more);
   #sample = html(
     "p",
     { id: "sample", class: "note", hidden: true },
@@ -27,13 +28,11 @@ export class Results {
     html("code", {}, "sketchless serve FOLDER"),
   );
   #viewer = html("figure", { id: "viewer", hidden: true, onkeydown: (key) => key.key === "Escape" && this.#closeViewer() });
-  #spoken = html("p", { class: "spoken", "aria-live": "polite" });
+  #announcement = html("p", { class: "spoken", "aria-live": "polite" });
   #grid = new PhotoGrid(this.#list, (photo) => this.#makeTile(photo));
   element = html("section", { id: "results", "aria-labelledby": "heading" });
-  /** @type {Verdicts} */
   #verdicts;
-  /** @type {() => void} */
-  #askAgain;
+  #updateQuery;
   /** @type {GalleryPhoto[]} */
   #preview = [];
   /** @type {string[]} */
@@ -41,33 +40,33 @@ export class Results {
   /** @type {HTMLElement | undefined} */
   #enlargedFrom;
   #gallery = { names: false, photos: 0 };
-  #page = 10;
+  #pageSize = 10;
   #extra = 0;
   #drawing = { empty: true, revision: 0, penDown: false };
   #shownRevision = 0;
 
   /**
    * @param {Judge} judge
-   * @param {() => void} askAgain is called when `wanted` has changed
+   * @param {() => void} updateQuery is called when `countToRequest` has changed
    * @param {AbortSignal} signal
    */
-  constructor(judge, askAgain, signal) {
-    this.#askAgain = askAgain;
+  constructor(judge, updateQuery, signal) {
+    this.#updateQuery = updateQuery;
     this.#verdicts = new Verdicts((face, isWanted) => (this.#closeViewer(), judge(face, isWanted)));
     const title = html("div", { class: "title" }, this.#heading, this.#verdicts.row);
-    this.element.append(title, this.#shelf, this.#sample, this.#viewer, this.#spoken);
+    this.element.append(title, this.#scroller, this.#sample, this.#viewer, this.#announcement);
     const resizing = new ResizeObserver(() => this.#fit());
-    resizing.observe(this.#shelf);
+    resizing.observe(this.#scroller);
     signal.addEventListener("abort", () => resizing.disconnect());
   }
 
   /** @returns {number} */
   get count() {
-    return this.#page + this.#extra;
+    return this.#pageSize + this.#extra;
   }
 
   /** @returns {number} */
-  get wanted() {
+  get countToRequest() {
     return this.count + RUNNERS_UP;
   }
 
@@ -76,7 +75,7 @@ export class Results {
    * @returns {void}
    */
   reset(page) {
-    [this.#page, this.#extra] = [page, 0];
+    [this.#pageSize, this.#extra] = [page, 0];
     this.#closeViewer();
     if (this.#drawing.empty) this.showPreview();
   }
@@ -102,12 +101,12 @@ export class Results {
   onDrawing(drawing) {
     this.#drawing = drawing;
     this.#verdicts.show(drawing.steering);
-    this.#showWhetherBehind();
+    this.#updateBusy();
     if (!drawing.empty) return;
     this.showPreview();
     if (this.#extra) {
       this.#extra = 0;
-      this.#askAgain();
+      this.#updateQuery();
     }
   }
 
@@ -116,30 +115,30 @@ export class Results {
    * @returns {Promise<void>}
    */
   async onAnswer({ matches, revision, prepass }) {
-    const shown = steadied(matches, this.#order).slice(0, this.count);
-    const hasMore = matches.length > shown.length && shown.length < MOST_SHOWN;
-    this.#order = shown.map(({ photo }) => photo);
+    const visible = stableOrder(matches, this.#order).slice(0, this.count);
+    const hasMore = matches.length > visible.length && visible.length < MOST_SHOWN;
+    this.#order = visible.map(({ photo }) => photo);
     const before = this.#list.children.length;
-    if (!(await this.#show("matches", shown, revision, hasMore))) return;
+    if (!(await this.#show("matches", visible, revision, hasMore))) return;
     this.#list.dataset.prepass = prepass;
-    if (shown[0] && !this.#drawing.penDown) say(this.#spoken, `Closest match: ${this.#labelOf(shown[0]) || "a photo with no caption"}`);
+    if (visible[0] && !this.#drawing.penDown) setText(this.#announcement, `Closest match: ${this.#labelOf(visible[0]) || "a photo with no caption"}`);
     const firstNew = this.#extra ? this.#list.children[before] : undefined;
     if (firstNew instanceof HTMLElement) {
-      this.#shelf.scrollTo({ top: firstNew.offsetTop, behavior: prefersStillness() ? "auto" : "smooth" });
+      this.#scroller.scrollTo({ top: firstNew.offsetTop, behavior: prefersReducedMotion() ? "auto" : "smooth" });
     }
   }
 
   /** @returns {void} */
   showPreview() {
     this.#order = [];
-    say(this.#spoken, "");
-    this.#show("gallery", this.#preview.slice(0, this.#page + 2), this.#drawing.revision, false);
+    setText(this.#announcement, "");
+    this.#show("gallery", this.#preview.slice(0, this.#pageSize + 2), this.#drawing.revision, false);
   }
 
   /**
    * @param {"gallery" | "matches"} kind
    * @param {GalleryPhoto[]} photos
-   * @param {number} revision that of the drawing which they belong to
+   * @param {number} revision of the drawing that was searched for
    * @param {boolean} hasMore
    * @returns {Promise<boolean>}
    */
@@ -148,31 +147,31 @@ export class Results {
     this.#list.dataset.shows = kind;
     this.#more.hidden = !hasMore;
     this.#shownRevision = revision;
-    this.#showWhetherBehind();
-    say(this.#heading, kind === "gallery" ? "Gallery" : "Closest matches");
+    this.#updateBusy();
+    setText(this.#heading, kind === "gallery" ? "Gallery" : "Closest matches");
     this.#fit();
     return true;
   }
 
   /** @returns {void} */
-  #showWhetherBehind() {
+  #updateBusy() {
     this.#list.setAttribute("aria-busy", `${this.#shownRevision < this.#drawing.revision}`);
   }
 
   /** @returns {void} */
   #fit() {
-    const room = { width: this.#shelf.offsetWidth, height: this.#shelf.offsetHeight };
-    const { columns, rowHeight, side } = fitted(this.#page + 1, room);
-    this.#shelf.style.setProperty("--columns", `${columns}`);
-    this.#shelf.style.setProperty("--row", `${rowHeight}px`);
-    this.#shelf.style.setProperty("--rest", `${columns - (this.#list.children.length % columns)}`);
-    this.#shelf.classList.toggle("roomy", side >= ROOMY_TILE);
+    const space = { width: this.#scroller.offsetWidth, height: this.#scroller.offsetHeight };
+    const { columns, rowHeight, side } = gridLayout(this.#pageSize + 1, space);
+    this.#scroller.style.setProperty("--columns", `${columns}`);
+    this.#scroller.style.setProperty("--row", `${rowHeight}px`);
+    this.#scroller.style.setProperty("--rest", `${columns - (this.#list.children.length % columns)}`);
+    this.#scroller.classList.toggle("roomy", side >= LARGE_TILE);
   }
 
   /** @returns {void} */
   #showMore() {
-    this.#extra = Math.min(this.#extra + ADDED_BY_SHOW_MORE, MOST_SHOWN - this.#page);
-    this.#askAgain();
+    this.#extra = Math.min(this.#extra + ADDED_BY_SHOW_MORE, MOST_SHOWN - this.#pageSize);
+    this.#updateQuery();
   }
 
   /**
@@ -201,14 +200,14 @@ export class Results {
     const verdicts = "face" in photo ? this.#verdicts.buttonsFor(photo, this.#labelOf(photo), "words") : [];
     const caption = html("figcaption", {}, html("span", {}, this.#labelOf(photo)), close);
     this.#viewer.replaceChildren(caption, picture(photo.thumbnail), html("footer", {}, ...verdicts));
-    [this.#viewer.hidden, this.#shelf.inert, this.#enlargedFrom] = [false, true, from];
+    [this.#viewer.hidden, this.#scroller.inert, this.#enlargedFrom] = [false, true, from];
     close.focus({ preventScroll: true });
   }
 
   /** @returns {void} */
   #closeViewer() {
     const hadFocus = this.#viewer.matches(":focus-within");
-    [this.#viewer.hidden, this.#shelf.inert] = [true, false];
+    [this.#viewer.hidden, this.#scroller.inert] = [true, false];
     this.#viewer.replaceChildren();
     const next = this.#enlargedFrom?.isConnected ? this.#enlargedFrom : this.#list.querySelector("button");
     if (hadFocus) next?.focus({ preventScroll: true });
@@ -216,7 +215,7 @@ export class Results {
 
   /**
    * @param {GalleryPhoto} photo
-   * @returns {string} its caption, or else a file name that the key may see and that says something
+   * @returns {string} its caption, or else its file name, if the key may see names and a camera did not generate it
    */
   #labelOf({ photo, caption }) {
     return caption ?? (this.#gallery.names && !CAMERA_NAME.test(photo) ? photo.replace(/^\.uploads\//, "") : "");

@@ -1,35 +1,25 @@
 /** Carries Start again to every canvas in the tab, so that nothing is left for the next pupil. */
-import { Memory, framesIn } from "./memory.js";
+import { TabStorage, framesIn } from "./storage.js";
 
 const MESSAGE = "sketchless: start again";
 const SERVER = new URL(import.meta.url).origin;
 
-/** @type {Set<() => void>} */
-const resets = new Set();
+/** Fires "reset" when every canvas in this page must start again. */
+export const pageEvents = new EventTarget();
 
-/** How many times this page has started again. A canvas that is out of the page checks this. */
-export let starts = 0;
-
-/**
- * @param {() => void} reset
- * @param {AbortSignal} signal
- * @returns {void}
- */
-export function onStartAgain(reset, signal) {
-  resets.add(reset);
-  signal.addEventListener("abort", () => resets.delete(reset));
-}
+/** How many times this page has started again. A detached canvas gets no reset, so it compares this number. */
+export let resetCount = 0;
 
 /** @returns {void} */
 export function resetPage() {
-  starts++;
-  for (const reset of resets) reset();
+  resetCount++;
+  pageEvents.dispatchEvent(new Event("reset"));
 }
 
 /** @returns {void} */
 function startAgainHere() {
   resetPage();
-  Memory.forgetAll();
+  TabStorage.clearAll();
 }
 
 /** @returns {void} */

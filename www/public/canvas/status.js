@@ -1,8 +1,8 @@
-/** The line that says how the connection stands, and the notice when the server turns the page away. */
+/** The connection's status line, and the notice shown when the server refuses the page. */
 /** @import { Prepass } from "../client.js" */
-/** @import { Server } from "./server.js" */
-import { html, say } from "./dom.js";
-import { Refusal } from "./server.js";
+/** @import { Backend } from "./backend.js" */
+import { ApiError } from "./backend.js";
+import { html, setText } from "./dom.js";
 
 const PREPASS_NAMES = { webgpu: "WebGPU pre-pass", cpu: "CPU pre-pass", server: "Server pre-pass" };
 
@@ -13,8 +13,8 @@ export class Status {
   element = html("div", { class: "status" }, this.#connection, this.#count, this.#prepass);
   notice = html("p", { id: "notice", role: "alert", hidden: true });
   #indexing = "";
-  /** Counts what the stream has said, so that a late diagnosis is dropped. */
-  #turn = 0;
+  /** Counts changes of status, so that a slow `showOffline` cannot overwrite a newer one. */
+  #version = 0;
 
   /**
    * @param {"waiting" | "live" | "failed"} state
@@ -23,10 +23,10 @@ export class Status {
    * @returns {void}
    */
   show(state, words, notice = "") {
-    this.#turn++;
+    this.#version++;
     this.#connection.dataset.state = state;
-    say(this.#connection, words);
-    say(this.notice, notice);
+    setText(this.#connection, words);
+    setText(this.notice, notice);
     this.notice.hidden = !notice;
   }
 
@@ -51,7 +51,7 @@ export class Status {
    */
   showCount(photos) {
     this.#count.dataset.photos = `${photos}`;
-    say(this.#count, photos === 1 ? "1 photo" : `${photos.toLocaleString("en")} photos`);
+    setText(this.#count, photos === 1 ? "1 photo" : `${photos.toLocaleString("en")} photos`);
     this.showLive();
   }
 
@@ -60,22 +60,22 @@ export class Status {
    * @returns {void}
    */
   showPrepass(prepass) {
-    say(this.#prepass, PREPASS_NAMES[prepass]);
+    setText(this.#prepass, PREPASS_NAMES[prepass]);
   }
 
   /**
    * A browser never says why a WebSocket failed, so the server is asked over HTTP.
-   * @param {Server} server
-   * @returns {Promise<boolean>} whether the server turned the page away
+   * @param {Backend} backend
+   * @returns {Promise<boolean>} whether the server refused the page
    */
-  async showOffline(server) {
+  async showOffline(backend) {
     const offline = () => this.show("failed", "Offline. Keep drawing while it reconnects.");
     this.#indexing = "";
     if (this.notice.hidden) offline();
-    const turn = this.#turn;
-    const outcome = await server.ask("api/v1/gallery").catch((error) => error);
-    if (turn !== this.#turn) return false;
-    const isRefused = outcome instanceof Refusal && !["indexing", "too_busy"].includes(outcome.code);
+    const version = this.#version;
+    const outcome = await backend.gallery().catch((error) => error);
+    if (version !== this.#version) return false;
+    const isRefused = outcome instanceof ApiError && !["indexing", "too_busy"].includes(outcome.code);
     if (isRefused) this.show("failed", "Not connected", `The server says: ${outcome.message}`);
     else offline();
     return isRefused;

@@ -1,17 +1,14 @@
 /** The tools beside the paper, their menu and their keys. */
-/** @import { DrawingEvent } from "../client.js" */
+/** @import { DrawingEvent, Sketchpad } from "../client.js" */
 /** @import { Icon } from "./controls.js" */
 import { button, iconButton, showDialog } from "./controls.js";
 import { html } from "./dom.js";
+import { saveDrawing } from "./save-file.js";
 
 /**
  * @typedef {object} Actions
- * @property {(erases: boolean) => void} useEraser
- * @property {() => void} undo
- * @property {() => void} redo
- * @property {() => void} clear
+ * @property {(erases: boolean) => void} showEraser
  * @property {() => void} open
- * @property {(format: "png" | "svg" | "json") => void} save
  * @property {() => void} swapHand
  * @property {() => void} swapTheme
  * @property {() => void} startAgain
@@ -23,21 +20,23 @@ export class Toolbar {
   #byKey = new Map();
   /** @type {Map<string, HTMLButtonElement>} */
   #byId = new Map();
-  /** @type {Actions} */
+  #pad;
   #actions;
   #menu = html("div", { id: "menu", hidden: true, onclick: () => this.#showMenu(false) });
 
   /**
+   * @param {Sketchpad} pad
    * @param {Actions} actions
    * @param {AbortSignal} signal
    */
-  constructor(actions, signal) {
+  constructor(pad, actions, signal) {
+    this.#pad = pad;
     this.#actions = actions;
     this.#menu.append(
       this.#add(button, "open", "open", "Open a sketch…", "Control+O", actions.open),
-      this.#add(button, "save-png", "save", "Save as PNG", "Control+S", () => actions.save("png")),
-      this.#add(button, "save-svg", "save", "Save as SVG", "", () => actions.save("svg")),
-      this.#add(button, "save-json", "save", "Save as a drawing", "", () => actions.save("json")),
+      this.#add(button, "save-png", "save", "Save as PNG", "Control+S", () => saveDrawing(pad, "png")),
+      this.#add(button, "save-svg", "save", "Save as SVG", "", () => saveDrawing(pad, "svg")),
+      this.#add(button, "save-json", "save", "Save as a drawing", "", () => saveDrawing(pad, "json")),
       html("hr"),
       this.#add(button, "left-handed", "hand", "Left-handed", "", actions.swapHand),
       this.#add(button, "dark", "dark", "Dark", "", actions.swapTheme),
@@ -45,9 +44,9 @@ export class Toolbar {
     this.element.append(
       this.#add(iconButton, "pen", "pen", "Pen", "P", () => this.useEraser(false)),
       this.#add(iconButton, "eraser", "eraser", "Eraser", "E", () => this.useEraser(true)),
-      this.#add(iconButton, "undo", "undo", "Undo", "Control+Z", actions.undo),
-      this.#add(iconButton, "redo", "redo", "Redo", "Control+Shift+Z Control+Y", actions.redo),
-      this.#add(iconButton, "clear", "clear", "Clear", "Delete", actions.clear),
+      this.#add(iconButton, "undo", "undo", "Undo", "Control+Z", () => pad.undo()),
+      this.#add(iconButton, "redo", "redo", "Redo", "Control+Shift+Z Control+Y", () => pad.redo()),
+      this.#add(iconButton, "clear", "clear", "Clear", "Delete", () => pad.clear()),
       this.#add(iconButton, "again", "again", "Start again", "", () => this.#confirmStartAgain()),
       this.#add(iconButton, "show-menu", "menu", "Open, save and settings", "", () => this.#showMenu(this.#menu.hidden)),
       this.#menu,
@@ -91,7 +90,7 @@ export class Toolbar {
   }
 
   /**
-   * A button that was truly disabled would drop the focus, and the keys with it.
+   * Uses `aria-disabled`, since a `disabled` button loses the focus and the shortcuts then stop working.
    * @param {Pick<DrawingEvent, "canUndo" | "canRedo" | "empty">} drawing
    * @returns {void}
    */
@@ -106,7 +105,8 @@ export class Toolbar {
    */
   useEraser(erases) {
     this.mark("aria-pressed", { pen: !erases, eraser: erases });
-    this.#actions.useEraser(erases);
+    this.#pad.useEraser(erases);
+    this.#actions.showEraser(erases);
   }
 
   /**
@@ -115,7 +115,7 @@ export class Toolbar {
    */
   onKey(event) {
     if (event.key === "Escape") return this.#showMenu(false);
-    // On a keyboard without Latin letters, a key is known by its place.
+    // On a keyboard without Latin letters, a shortcut goes by the position of its key.
     const key = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "");
     const parts = [(event.ctrlKey || event.metaKey) && "control", event.altKey && "alt", event.shiftKey && "shift", key];
     const pressed = this.#byKey.get(parts.filter(Boolean).join("+").toLowerCase().replace("backspace", "delete"));

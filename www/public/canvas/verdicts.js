@@ -1,4 +1,5 @@
-/** @import { FaceName, Match, Steering } from "../client.js" */
+/** @import { FaceName, Match } from "../api.js" */
+/** @import { Steering } from "../client.js" */
 import { button, iconButton } from "./controls.js";
 import { html, picture, replaceKeepingFocus } from "./dom.js";
 
@@ -9,18 +10,21 @@ const VERDICTS = /** @type {const} */ ([
   { name: "less", isWanted: false, words: "Not this" },
 ]);
 
-/** The buttons on each match, and the row of verdicts that they have given. */
+/** @type {(face: FaceName) => string} */
+const keyOf = ({ photo, face }) => `${face} ${photo}`;
+
+/** @type {(words: string, label: string) => string} */
+const labelled = (words, label) => (label ? `${words}: ${label}` : words);
+
+/** The "more" and "less" buttons on each match, and the row of verdicts given so far. */
 export class Verdicts {
   row = html("div", { id: "verdicts", role: "group", "aria-label": "Your verdicts" });
-  /** @type {Judge} */
   #judge;
   /** @type {Map<string, { thumbnail: string, label: string }>} Each face that has been judged. */
   #judged = new Map();
-  #shown = "";
+  #shownJson = "";
 
-  /**
-   * @param {Judge} judge
-   */
+  /** @param {Judge} judge */
   constructor(judge) {
     this.#judge = judge;
   }
@@ -48,8 +52,8 @@ export class Verdicts {
    */
   show(steering) {
     // This is called at every stroke, and new pictures would flicker.
-    if (JSON.stringify(steering) === this.#shown) return;
-    this.#shown = JSON.stringify(steering);
+    if (JSON.stringify(steering) === this.#shownJson) return;
+    this.#shownJson = JSON.stringify(steering);
     const chips = VERDICTS.flatMap(({ name, words }) =>
       (steering[name] ?? []).map((face) => {
         const { thumbnail = "", label = "" } = this.#judged.get(keyOf(face)) ?? {};
@@ -59,21 +63,4 @@ export class Verdicts {
     );
     replaceKeepingFocus(this.row, chips);
   }
-}
-
-/**
- * @param {FaceName} face
- * @returns {string}
- */
-function keyOf({ photo, face }) {
-  return `${face} ${photo}`;
-}
-
-/**
- * @param {string} words
- * @param {string} label
- * @returns {string}
- */
-function labelled(words, label) {
-  return label ? `${words}: ${label}` : words;
 }

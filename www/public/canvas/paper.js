@@ -5,7 +5,7 @@ const PROBLEM_SECONDS = 12;
 const WATCH_EVERY_MS = 500;
 
 /**
- * The head that face framing puts on the canvas.
+ * The outline of a head, placed where the server frames each photo's head.
  * @returns {SVGSVGElement}
  */
 export function headGuide() {
@@ -14,7 +14,7 @@ export function headGuide() {
   return svg("svg", { class: "guide", viewBox: "0 0 100 100", "aria-hidden": "true" }, svg("path", { d: head + eyes }));
 }
 
-export class Desk {
+export class Paper {
   /** @type {HTMLCanvasElement} */
   canvas = html("canvas", {
     id: "canvas",
@@ -29,37 +29,35 @@ export class Desk {
   element = html("div", { class: "paper" }, this.canvas, headGuide(), this.#hint, this.#problem);
 
   /**
-   * @param {string} title
-   * @param {string} words
+   * @param {{ title: string, hint: string }} labels
    * @returns {void}
    */
-  hint(title, words) {
-    this.#hint.replaceChildren(html("strong", {}, title), words);
+  showHint({ title, hint }) {
+    this.#hint.replaceChildren(html("strong", {}, title), hint);
   }
 
   /**
-   * @param {string} problem none if it is empty
+   * @param {string} problem an empty one hides the message
    * @returns {void}
    */
-  complain(problem) {
+  showProblem(problem) {
     Object.assign(this.#problem, { textContent: problem, hidden: !problem });
     clearTimeout(this.#problemTimer);
-    if (problem) this.#problemTimer = setTimeout(() => this.complain(""), PROBLEM_SECONDS * 1000);
+    if (problem) this.#problemTimer = setTimeout(() => this.showProblem(""), PROBLEM_SECONDS * 1000);
   }
 
   /**
-   * Calls back whenever the canvas may cover other pixels of the screen than it did.
+   * Calls back whenever the canvas may have changed its size in screen pixels, or its colour.
    * @param {() => void} refit
    * @param {AbortSignal} signal
    * @returns {void}
    */
-  watchPixels(refit, signal) {
+  onResize(refit, signal) {
     const resizing = new ResizeObserver(refit);
     resizing.observe(this.canvas);
-    signal.addEventListener("abort", () => resizing.disconnect());
     visualViewport?.addEventListener("resize", refit, { signal });
-    // No event tells of a host's transform or new ink colour, or reliably of a new pixel ratio.
+    // This polls, since no reliable event reports a change of CSS transform, ink colour or pixel ratio.
     const watch = setInterval(refit, WATCH_EVERY_MS);
-    signal.addEventListener("abort", () => clearInterval(watch));
+    signal.addEventListener("abort", () => (resizing.disconnect(), clearInterval(watch)));
   }
 }

@@ -1,5 +1,5 @@
-import { button, showDialog } from "../controls.js";
-import { html, say } from "../dom.js";
+import { button, showDialog } from "../../controls.js";
+import { html, setText } from "../../dom.js";
 
 /**
  * @param {Element} parent
@@ -17,10 +17,10 @@ export function showClassLink(parent, link) {
     field.select();
     try {
       await navigator.clipboard.writeText(link);
-      say(note, "Copied.");
+      setText(note, "Copied.");
     } catch {
-      // Plain HTTP has no clipboard.
-      say(note, "The link is selected. Copy it as you would any text.");
+      // A page on plain HTTP may not use the clipboard.
+      setText(note, "The link is selected. Copy it as you would any text.");
     }
   };
   const footer = html("footer", {}, note, button("link", "Copy", { class: "primary", onclick: copy }));

@@ -1,8 +1,12 @@
-/** What a round's ranks come to. */
+/** One round of practice, and the figures and the curve that sum up its ranks. */
+/** @import { Portrait } from "../../../api.js" */
 
 export const TOP = 10;
 
-/** @typedef {(number | null)[]} Ranks After each stroke. Strokes that outran the network have none. */
+/**
+ * @typedef {(number | null)[]} Ranks One for each stroke, or null if the next stroke came before its answer.
+ * @typedef {{ portrait: Portrait, ranks: Ranks, fromMemory: boolean, looks: number, given?: number, isGone: boolean, isRecropped?: boolean }} Round `given` is the checksum of the drawing that was recorded.
+ */
 
 /**
  * @param {Ranks} ranks

@@ -1,15 +1,15 @@
 /** The end of a round: a replay, and the photo laid over the drawing. */
-/** @import { Sketchpad } from "../../client.js" */
-/** @import { Portrait, Round } from "./practice.js" */
-import { button, showDialog } from "../controls.js";
-import { html, picture, prefersStillness } from "../dom.js";
-import { savePicture } from "../files.js";
-import { handIn } from "./hand-in.js";
+/** @import { Portrait } from "../../../api.js" */
+/** @import { Sketchpad } from "../../../client.js" */
+/** @import { Overlay } from "./hand-in.js" */
+/** @import { Round } from "./round.js" */
+import { button, showDialog } from "../../controls.js";
+import { html, picture, prefersReducedMotion } from "../../dom.js";
+import { savePicture } from "../../save-file.js";
+import { handInPicture } from "./hand-in.js";
 
 const SIDE = 1400;
 const REPLAY_MS = { aStroke: 250, least: 1500, most: 7000 };
-
-/** @typedef {{ opacity: number, scale: number, shift: [number, number] }} Overlay The shift is in canvas widths. */
 
 /**
  * Puts a thumbnail where its face lies on the canvas.
@@ -17,7 +17,7 @@ const REPLAY_MS = { aStroke: 250, least: 1500, most: 7000 };
  * @param {Portrait} portrait
  * @returns {HTMLImageElement}
  */
-export function placed(image, { place: [left, top, right, bottom] }) {
+export function positionPortrait(image, { place: [left, top, right, bottom] }) {
   const shares = { left, top, width: right - left, height: bottom - top };
   for (const [name, share] of Object.entries(shares)) image.style.setProperty(name, `${share * 100}%`);
   return image;
@@ -35,7 +35,7 @@ export function placed(image, { place: [left, top, right, bottom] }) {
 export function showReview(parent, pad, round, thumbnail, photos, extras) {
   /** @type {Overlay} */
   const overlay = { opacity: 0.45, scale: 1, shift: [0, 0] };
-  const photo = placed(picture(thumbnail), round.portrait);
+  const photo = positionPortrait(picture(thumbnail), round.portrait);
   const layer = html("div", { class: "overlay" }, photo);
   const canvas = html("canvas", { width: SIDE, height: SIDE, role: "img", "aria-label": "Your drawing, under the photo" });
   const sheet = html("div", { class: "sheet" }, canvas, layer);
@@ -57,7 +57,7 @@ export function showReview(parent, pad, round, thumbnail, photos, extras) {
   const replay = replayer(pad, canvas, layer, Math.min(Math.max(strokesMs, REPLAY_MS.least), REPLAY_MS.most));
   const save = async () => {
     await photo.decode();
-    savePicture(handIn(pad, round, photo, overlay, photos), "practice.png");
+    savePicture(handInPicture(pad, round, photo, overlay, photos), "practice.png");
   };
   const controls = html(
     "div",
@@ -71,14 +71,14 @@ export function showReview(parent, pad, round, thumbnail, photos, extras) {
   );
   showOverlay();
   showDialog(parent, "review", "Your drawing and the photo", html("div", { class: "review" }, sheet, controls));
-  if (prefersStillness()) pad.paint(canvas, 0, 1);
+  if (prefersReducedMotion()) pad.paint(canvas, 0, 1);
   else replay();
 }
 
 /**
  * @param {Sketchpad} pad
  * @param {HTMLCanvasElement} canvas
- * @param {HTMLElement} layer hidden meanwhile
+ * @param {HTMLElement} layer is hidden during the replay
  * @param {number} durationMs
  * @returns {() => void}
  */
@@ -88,11 +88,11 @@ function replayer(pad, canvas, layer, durationMs) {
     cancelAnimationFrame(frame);
     canvas.getContext("2d")?.clearRect(0, 0, SIDE, SIDE);
     const began = performance.now();
-    /** @type {(shown: number) => void} */
-    const advance = (shown) => {
+    /** @type {(paintedShare: number) => void} */
+    const advance = (paintedShare) => {
       if (!canvas.isConnected) return;
       const share = Math.min((performance.now() - began) / durationMs, 1);
-      pad.paint(canvas, shown, share);
+      pad.paint(canvas, paintedShare, share);
       layer.hidden = share < 1;
       if (share < 1) frame = requestAnimationFrame(() => advance(share));
     };
@@ -102,7 +102,7 @@ function replayer(pad, canvas, layer, durationMs) {
 
 /**
  * @param {HTMLElement} square
- * @param {(across: number, down: number) => void} move is given shares of its side
+ * @param {(across: number, down: number) => void} move is given distances as fractions of the square's side
  * @returns {void}
  */
 function onDrag(square, move) {

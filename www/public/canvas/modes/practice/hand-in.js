@@ -1,12 +1,13 @@
 /** One picture of a round: the portrait, the drawing, both together, and the ranks. */
-/** @import { Sketchpad } from "../../client.js" */
-/** @import { Round } from "./practice.js" */
-/** @import { Overlay } from "./review.js" */
-import { painted, whiteCanvas } from "../files.js";
-import { TOP, curveOf, figuresOf } from "./score.js";
+/** @import { Sketchpad } from "../../../client.js" */
+/** @import { Round } from "./round.js" */
+import { paintDrawing, whiteCanvas } from "../../save-file.js";
+import { TOP, curveOf, figuresOf } from "./round.js";
 
 const [PANEL, MARGIN, PANELS_TOP, SCORE_TOP, SCORE_HEIGHT] = [600, 48, 168, 832, 170];
 const [TEXT, MUTED, RULE, ACCENT] = ["#23201c", "#6b655b", "#dcd6ca", "#b8492b"];
+
+/** @typedef {{ opacity: number, scale: number, shift: [number, number] }} Overlay How the photo lies over the drawing. The shift is in canvas widths. */
 
 /**
  * @param {Sketchpad} pad
@@ -16,7 +17,7 @@ const [TEXT, MUTED, RULE, ACCENT] = ["#23201c", "#6b655b", "#dcd6ca", "#b8492b"]
  * @param {number} photos
  * @returns {HTMLCanvasElement}
  */
-export function handIn(pad, round, photo, overlay, photos) {
+export function handInPicture(pad, round, photo, overlay, photos) {
   const [canvas, context] = whiteCanvas(3 * PANEL + 4 * MARGIN, SCORE_TOP + SCORE_HEIGHT + MARGIN);
   /** @type {(words: string, x: number, y: number, size: number, colour: string) => void} */
   const write = (words, x, y, size, colour) => {
@@ -28,7 +29,7 @@ export function handIn(pad, round, photo, overlay, photos) {
   const day = new Date().toLocaleDateString("en-GB", { dateStyle: "long" });
   write(`${how}, in ${ranks.length} stroke${ranks.length === 1 ? "" : "s"}, on ${day}`, MARGIN, 80, 38, TEXT);
 
-  const ink = painted(pad, 2 * PANEL);
+  const ink = paintDrawing(pad, 2 * PANEL);
   const drawInk = () => context.drawImage(ink, 0, 0, 1, 1);
   /** @type {(overlay: Overlay) => void} */
   const drawPhoto = ({ opacity, scale, shift: [across, down] }) => {

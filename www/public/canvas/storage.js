@@ -1,51 +1,48 @@
 /** What a reload keeps. It lasts as long as the tab, so a closed tab leaves nothing on a shared tablet. */
-/** @import { FaceName } from "../client.js" */
-/** @import { Round } from "./practice/practice.js" */
-/** @import { Mode } from "./settings.js" */
+/** @import { FaceName } from "../api.js" */
 
 const PREFIX = "sketchless ";
 /** Its value is new after each Start again. */
 const VISIT = `${PREFIX}visit`;
 
 /**
- * @typedef {object} Choices
- * @property {Mode} [mode]
+ * @typedef {object} Preferences
+ * @property {string} [mode]
  * @property {"left" | "right"} [hand]
  * @property {"light" | "dark"} [theme]
- * @typedef {{ drawing: string, strokes: number, begunFor?: FaceName, round?: Round, choices: Choices }} Remembered
+ * @typedef {{ drawing: string, strokes: number, begunFor?: FaceName, preferences: Preferences }} SavedState Modes add fields of their own.
  */
 
-export class Memory {
-  /** @type {string} */
+export class TabStorage {
   #key;
-  /** @type {string | undefined} That in which it last kept something. It is empty if the browser took nothing. */
+  /** @type {string | undefined} The value of `VISIT` at the last save, or empty if the browser refused that save. */
   #visit;
 
-  /**
-   * @param {Element} element known by its id, or else by its place among the page's canvases
-   */
+  /** @param {Element} element known by its id, or else by its place among the page's canvases */
   constructor(element) {
     this.#key = `${PREFIX}${location.pathname}${location.search} ${placeOfFrame(window)} ${placeOf(element)}`;
   }
 
-  /** @returns {boolean} whether someone may have started again, on another page, since it last kept something */
-  get isForgotten() {
+  /** @returns {boolean} whether someone may have pressed Start again on another page since the last save */
+  get wasCleared() {
     return this.#visit !== undefined && this.#visit !== withStorage((storage) => storage.getItem(VISIT));
   }
 
-  /** @returns {Remembered | undefined} */
-  recall() {
-    return withStorage((storage) => JSON.parse(storage.getItem(this.#key) ?? "null") ?? undefined);
+  /** @returns {SavedState | undefined} */
+  load() {
+    const saved = withStorage((storage) => JSON.parse(storage.getItem(this.#key) ?? "null"));
+    // A tab that stayed open through an upgrade has its preferences under their earlier name.
+    return saved ? { preferences: saved.choices, ...saved } : undefined;
   }
 
   /**
-   * @param {Remembered | undefined} state
-   * @returns {boolean} whether the browser took it
+   * @param {SavedState | undefined} state
+   * @returns {boolean} whether the browser stored it
    */
-  keep(state) {
+  save(state) {
     this.#visit = state && "";
-    const kept = withStorage((storage) => {
-      // First, so that a full store never brings an older drawing back.
+    const isSaved = withStorage((storage) => {
+      // The old state goes first, so that a reload cannot bring it back if the storage is full.
       storage.removeItem(this.#key);
       if (!state) return true;
       this.#visit = storage.getItem(VISIT) ?? `${Math.random()}`;
@@ -53,14 +50,14 @@ export class Memory {
       storage.setItem(this.#key, JSON.stringify(state));
       return true;
     });
-    return kept ?? !state;
+    return isSaved ?? !state;
   }
 
   /**
-   * Of every lesson that this tab has visited on this site.
+   * Clears what every canvas on this site has saved in this tab.
    * @returns {void}
    */
-  static forgetAll() {
+  static clearAll() {
     withStorage((storage) => {
       for (const key of Object.keys(storage)) if (key.startsWith(PREFIX)) storage.removeItem(key);
     });
@@ -69,7 +66,7 @@ export class Memory {
 
 /**
  * @param {Element} element
- * @returns {string} which goes through the shadow roots around it, since each has its own ids
+ * @returns {string} a path through the shadow roots around it, since an id is unique only within its root
  */
 function placeOf(element) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
@@ -88,7 +85,7 @@ function placeOfFrame(frame) {
 }
 
 /**
- * A window of another origin tells this much, though it cannot be iterated.
+ * A window of another origin cannot be iterated, but it allows `length` and indexing.
  * @param {Window} parent
  * @returns {Window[]}
  */
@@ -97,7 +94,7 @@ export function framesIn(parent) {
 }
 
 /**
- * A browser may deny storage to a frame, or be out of it.
+ * A browser may deny storage to a frame, or have no space left.
  * @template T
  * @param {(storage: Storage) => T} use
  * @returns {T | undefined}

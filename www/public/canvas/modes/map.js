@@ -1,26 +1,25 @@
-/** The drawing's embeddings as a trail over a flat map of the gallery's. */
-/** @import { AnswerEvent } from "../client.js" */
-/** @import { Server } from "./server.js" */
-import { html, picture, svg } from "./dom.js";
+/** A flat map of the gallery's faces, on which the drawing leaves a trail as it grows. */
+/** @import { GalleryMap } from "../../api.js" */
+/** @import { AnswerEvent } from "../../client.js" */
+/** @import { Hooks, ModeContext } from "./mode.js" */
+import { html, picture, svg } from "../dom.js";
 
 const MARKED_MATCHES = 3;
 const LONGEST_TRAIL = 400;
-/** In hundredths of the map, which keeps a picture at the edge whole. */
+/** In percent of the map. It keeps a picture at the edge from being cut off. */
 const MARGIN = 8;
 
-/**
- * @typedef {[number, number]} Point
- * @typedef {{ axes: [number[], number[]], origin: Point, dots: Point[], landmarks: { thumbnail: string, at: Point }[] }} Chart
- */
+/** @typedef {[number, number]} Point */
 
-export class GalleryMap {
+export class MapMode {
+  labels = { tab: "Map", title: "Draw a face", hint: "Watch your drawing travel across the gallery." };
   #dots = svg("path", { class: "dots" });
   #line = svg("polyline", { class: "trail" });
   #links = svg("path", { class: "links" });
   #landmarks = html("div", { class: "landmarks" });
   #matches = html("div", { class: "nearest" });
   #marker = html("div", { id: "marker", hidden: true });
-  element = html(
+  panel = html(
     "section",
     { id: "map" },
     html("div", { class: "title" }, html("h2", {}, "Map of the gallery")),
@@ -38,43 +37,62 @@ export class GalleryMap {
       "Each dot is a face, and the trail is your drawing. The map shows two of the model's many directions, so the closest matches can look far away.",
     ),
   );
-  /** @type {Chart | undefined} */
-  #chart;
+  /** @type {GalleryMap | undefined} */
+  #map;
   /** @type {(point: Point) => Point} */
-  #onMap = (point) => point;
-  /** @type {AnswerEvent[]} Kept whole, since a changed gallery has other axes. */
+  #toPercent = (point) => point;
+  /** @type {AnswerEvent[]} Answers are kept in place of points, since the axes change when the gallery does. */
   #trail = [];
-  #turn = 0;
+  #latestRequest = 0;
+  /** @type {string | undefined} The one that made the trail, since the embeddings of two models cannot be compared. */
+  #model;
+  #context;
 
-  /**
-   * @param {Server} server
-   * @returns {Promise<void>}
-   */
-  async load(server) {
-    const turn = ++this.#turn;
-    /** @type {Chart | undefined} */
-    const chart = await server.ask("api/v1/map").catch(() => undefined);
-    if (!chart || turn !== this.#turn) return;
+  /** @param {ModeContext} context */
+  constructor(context) {
+    this.#context = context;
+  }
+
+  /** @type {Hooks["enter"]} */
+  async enter() {
+    const { backend } = this.#context;
+    const request = ++this.#latestRequest;
+    const map = await backend.map().catch(() => undefined);
+    if (!map || request !== this.#latestRequest) return;
     /** @type {(axis: 0 | 1) => (value: number) => number} */
     const scale = (axis) => {
-      const values = chart.dots.map((dot) => dot[axis]);
+      const values = map.dots.map((dot) => dot[axis]);
       const [least, most] = [Math.min(...values), Math.max(...values)];
       const span = Math.max(most - least, 1e-6);
       return (value) => Math.min(Math.max(50 + ((value - (least + most) / 2) / span) * (100 - 2 * MARGIN), 2), 98);
     };
     const [across, down] = [scale(0), scale(1)];
-    [this.#chart, this.#onMap] = [chart, ([x, y]) => [across(x), down(y)]];
-    this.#dots.setAttribute("d", chart.dots.map((dot) => `M${this.#onMap(dot)}h.01`).join(""));
-    const pictures = chart.landmarks.map(({ thumbnail, at }) => this.#placed(picture(server.url(thumbnail)), at));
+    [this.#map, this.#toPercent] = [map, ([x, y]) => [across(x), down(y)]];
+    this.#dots.setAttribute("d", map.dots.map((dot) => `M${this.#toPercent(dot)}h.01`).join(""));
+    const pictures = map.landmarks.map(({ thumbnail, at }) => this.#position(picture(backend.thumbnailUrl(thumbnail)), at));
     this.#landmarks.replaceChildren(...pictures);
     this.#draw();
   }
 
-  /**
-   * @param {AnswerEvent} answer
-   * @returns {void}
-   */
-  onAnswer(answer) {
+  /** @type {Hooks["query"]} */
+  query() {
+    return { map: true };
+  }
+
+  /** @type {Hooks["onGallery"]} */
+  onGallery(gallery) {
+    if (gallery?.model !== this.#model) this.#rewind(0);
+    this.#model = gallery?.model;
+  }
+
+  /** @type {Hooks["onDrawing"]} */
+  onDrawing({ empty, strokes }) {
+    this.#rewind(empty ? 0 : strokes);
+  }
+
+  /** @type {Hooks["onAnswer"]} */
+  onAnswer(answer, isActive) {
+    if (!isActive) return;
     this.#trail = [...this.#trail.slice(-LONGEST_TRAIL), answer];
     this.#draw();
   }
@@ -83,7 +101,7 @@ export class GalleryMap {
    * @param {number} strokes the trail is cut back to where the drawing had this many
    * @returns {void}
    */
-  rewind(strokes) {
+  #rewind(strokes) {
     if (this.#trail.every((answer) => answer.strokes <= strokes)) return;
     this.#trail = this.#trail.filter((answer) => answer.strokes <= strokes);
     this.#draw();
@@ -91,23 +109,23 @@ export class GalleryMap {
 
   /** @returns {void} */
   #draw() {
-    const chart = this.#chart;
-    if (!chart) return;
+    const map = this.#map;
+    if (!map) return;
     /** @type {(embedding: number[], axis: 0 | 1) => number} */
     const along = (embedding, axis) =>
-      chart.axes[axis].reduce((sum, weight, at) => sum + weight * (embedding[at] ?? 0), -chart.origin[axis]);
+      map.axes[axis].reduce((sum, weight, at) => sum + weight * (embedding[at] ?? 0), -map.origin[axis]);
     /** @type {Point[]} */
     const points = this.#trail.map(({ embedding }) => [along(embedding, 0), along(embedding, 1)]);
-    this.#line.setAttribute("points", points.map(this.#onMap).join(" "));
+    this.#line.setAttribute("points", points.map(this.#toPercent).join(" "));
     const here = points.at(-1);
     this.#marker.hidden = !here;
-    if (here) this.#placed(this.#marker, here);
+    if (here) this.#position(this.#marker, here);
 
     const best = (this.#trail.at(-1)?.matches ?? []).slice(0, MARKED_MATCHES);
-    const links = best.map(({ at }) => (here && at ? `M${this.#onMap(here)}L${this.#onMap(at)}` : ""));
+    const links = best.map(({ at }) => (here && at ? `M${this.#toPercent(here)}L${this.#toPercent(at)}` : ""));
     this.#links.setAttribute("d", links.join(""));
     const marks = best.flatMap(({ thumbnail, at }, place) =>
-      at ? this.#placed(html("div", {}, picture(thumbnail), html("b", {}, `${place + 1}`)), at) : [],
+      at ? this.#position(html("div", {}, picture(thumbnail), html("b", {}, `${place + 1}`)), at) : [],
     );
     this.#matches.replaceChildren(...marks.reverse());
   }
@@ -117,8 +135,8 @@ export class GalleryMap {
    * @param {Point} point
    * @returns {HTMLElement}
    */
-  #placed(element, point) {
-    const [left, top] = this.#onMap(point);
+  #position(element, point) {
+    const [left, top] = this.#toPercent(point);
     Object.assign(element.style, { left: `${left}%`, top: `${top}%` });
     return element;
   }

@@ -1,0 +1,310 @@
+/** Joins the pad to the toolbar, the matches, the modes and the backend. */
+/** @import { GalleryPhoto } from "../api.js" */
+/** @import { AnswerEvent, DrawingEvent, GalleryEvent, SketchpadEvent } from "../client.js" */
+/** @import { Mode } from "./modes/mode.js" */
+/** @import { Settings } from "./settings.js" */
+/** @import { Preferences, TabStorage } from "./storage.js" */
+import { Sketchpad } from "../client.js";
+import { html } from "./dom.js";
+import { MODES, defaultMode } from "./modes/index.js";
+import { acceptSketchFiles } from "./open-file.js";
+import { Paper } from "./paper.js";
+import { Results } from "./results.js";
+import { serverBackend } from "./server-backend.js";
+import { pageEvents, resetPage, startAgainEverywhere } from "./start-again.js";
+import { Status } from "./status.js";
+import { Toolbar } from "./toolbar.js";
+
+/** Saving a long drawing takes a moment, so it waits for a pause in the drawing. */
+const SAVE_AFTER_MS = 600;
+
+export class Shell {
+  #lifetime = new AbortController();
+  #paper = new Paper();
+  #status = new Status();
+  #frame = html("div", { class: "frame", "data-empty": true });
+  #tabs = html("nav", { "aria-label": "Mode" });
+  #systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+  pad = new Sketchpad(this.#paper.canvas, (event) => this.#lifetime.signal.aborted || this.#onEvent(event));
+  #results = new Results(({ photo, face = 0 }, isWanted) => this.pad.judge(photo, face, isWanted), () => this.updateQuery(), this.#lifetime.signal);
+  #toolbar = this.#makeToolbar();
+  #files = acceptSketchFiles(this.#frame, () => this.backend, (json) => this.pad.load(json), (problem) => this.#paper.showProblem(problem));
+  /** @type {Map<string, Mode>} */
+  #modes = new Map();
+  #storage;
+  #preferences;
+  /** @type {GalleryEvent | undefined} */
+  #gallery;
+  /** @type {Pick<DrawingEvent, "strokes" | "empty" | "penDown" | "canUndo" | "canRedo" | "begunFor">} */
+  #drawing = { strokes: 0, empty: true, penDown: false, canUndo: false, canRedo: false };
+  #saveTimer = 0;
+
+  /**
+   * @param {ShadowRoot} root
+   * @param {Settings} settings
+   * @param {TabStorage} storage
+   * @param {string | undefined} drawing is used in place of the saved one
+   */
+  constructor(root, settings, storage, drawing) {
+    const saved = storage.load();
+    this.settings = settings;
+    this.backend = serverBackend(settings);
+    this.#storage = storage;
+    this.#preferences = saved?.preferences ?? {};
+    for (const [name, ModeClass] of Object.entries(MODES)) this.#modes.set(name, new ModeClass(this, saved ?? {}));
+    this.#assemble(root);
+    const [json, strokes] = drawing ? [drawing, JSON.parse(drawing).drawing.length] : [saved?.drawing, saved?.strokes];
+    if (json) this.pad.load(json);
+    this.pad.forgetHistory(strokes ?? 0, json === saved?.drawing ? saved?.begunFor : undefined);
+    this.backend.connect(this.pad);
+    this.#toolbar.useEraser(false);
+    this.#applySettings();
+  }
+
+  /**
+   * @param {ShadowRoot} root
+   * @returns {void}
+   */
+  #assemble(root) {
+    const { signal } = this.#lifetime;
+    const side = html("div", { class: "side" }, this.#results.element, this.#status.notice);
+    for (const [mode, { labels, panel, underlay }] of this.#modes) {
+      this.#tabs.append(html("button", { id: `to-${mode}`, onclick: () => this.#setPreferences({ mode }) }, labels.tab));
+      if (panel) this.#status.notice.before(panel);
+      if (underlay) this.#paper.element.append(underlay);
+    }
+    const bar = html("header", { class: "bar" }, html("slot", { name: "title" }), this.#tabs);
+    this.#frame.append(html("div", { class: "room" }, bar, this.#paper.element, this.#toolbar.element, side, this.#status.element), this.#files.chooser);
+    root.replaceChildren(this.#frame);
+
+    this.#frame.addEventListener("keydown", (key) => this.#frame.querySelector("dialog") || this.#toolbar.onKey(key));
+    // The frame takes the focus after a click on no control, or on a button in Safari, so that shortcuts still work.
+    this.#frame.tabIndex = -1;
+    this.#paper.onResize(() => this.pad.refit(), signal);
+    this.#systemIsDark.addEventListener("change", () => this.#showPreferences(), { signal });
+    addEventListener("pagehide", () => this.#saveNow(), { signal });
+    document.addEventListener("visibilitychange", () => document.hidden && this.#saveNow(), { signal });
+    // The Back button restores a page as it was left, although someone may have pressed Start again since.
+    addEventListener("pageshow", ({ persisted }) => persisted && this.#storage.wasCleared && resetPage(), { signal });
+    pageEvents.addEventListener("reset", () => this.#reset(), { signal });
+  }
+
+  /** @returns {Toolbar} */
+  #makeToolbar() {
+    const { dataset } = this.#frame;
+    const actions = {
+      showEraser: (/** @type {boolean} */ erases) => this.#frame.toggleAttribute("data-erasing", erases),
+      open: () => this.#files.chooser.click(),
+      swapHand: () => this.#setPreferences({ hand: dataset.hand === "left" ? "right" : "left" }),
+      swapTheme: () => this.#setPreferences({ theme: dataset.theme === "dark" ? "light" : "dark" }),
+      startAgain: startAgainEverywhere,
+    };
+    return new Toolbar(this.pad, actions, this.#lifetime.signal);
+  }
+
+  /** @returns {string} */
+  get #modeName() {
+    return this.settings.mode ?? this.#preferences.mode ?? defaultMode(this.settings);
+  }
+
+  /** @returns {Mode} */
+  get #activeMode() {
+    return /** @type {Mode} */ (this.#modes.get(this.#modeName));
+  }
+
+  /** @returns {void} */
+  focus() {
+    this.#frame.focus({ preventScroll: true });
+  }
+
+  /**
+   * @param {Settings} settings
+   * @returns {void}
+   */
+  configure(settings) {
+    if (JSON.stringify(settings) === JSON.stringify(this.settings)) return;
+    const mustReconnect = settings.gallery !== this.settings.gallery || settings.key !== this.settings.key;
+    this.settings = settings;
+    if (mustReconnect) {
+      this.backend = serverBackend(settings);
+      this.#leaveGallery();
+      for (const mode of this.#modes.values()) mode.reset?.();
+      this.backend.connect(this.pad);
+    }
+    this.#applySettings();
+  }
+
+  /** @returns {void} */
+  #applySettings() {
+    this.#paper.showProblem(this.settings.problems.join(" "));
+    this.#results.reset(this.settings.matches);
+    this.#showPreferences();
+    this.#enterMode();
+  }
+
+  /**
+   * @param {Preferences} changes
+   * @returns {void}
+   */
+  #setPreferences(changes) {
+    Object.assign(this.#preferences, changes);
+    this.#showPreferences();
+    if (changes.mode) this.#enterMode();
+    this.saveSoon();
+  }
+
+  /** @returns {void} */
+  #showPreferences() {
+    const hand = this.#preferences.hand ?? this.settings.hand ?? "right";
+    const theme = this.#preferences.theme ?? this.settings.theme ?? (this.#systemIsDark.matches ? "dark" : "light");
+    Object.assign(this.#frame.dataset, { hand, theme, mode: this.#modeName });
+    this.#toolbar.mark("aria-pressed", { "left-handed": hand === "left", dark: theme === "dark" });
+    this.#tabs.hidden = Boolean(this.settings.mode);
+    for (const tab of this.#tabs.children) tab.setAttribute("aria-pressed", `${tab.id === `to-${this.#modeName}`}`);
+    for (const mode of this.#modes.values()) {
+      for (const part of [mode.panel, mode.underlay]) part?.toggleAttribute("hidden", mode !== this.#activeMode);
+    }
+    this.#results.element.hidden = Boolean(this.#activeMode.panel);
+    this.#paper.showHint(this.#activeMode.labels);
+    this.pad.refit();
+  }
+
+  /** @returns {void} */
+  #enterMode() {
+    if (this.#gallery) this.#activeMode.enter?.(this.#gallery);
+    this.updateQuery();
+  }
+
+  /** @returns {void} */
+  #leaveGallery() {
+    this.#gallery = undefined;
+    this.#results.onGallery({ preview: [], sample: false, names: false, photos: 0 });
+    for (const mode of this.#modes.values()) mode.onGallery?.(undefined);
+  }
+
+  /** @returns {void} */
+  updateQuery() {
+    if (!this.#lifetime.signal.aborted) this.pad.setQuery({ k: this.#results.countToRequest, ...this.#activeMode.query?.() });
+  }
+
+  /**
+   * @param {SketchpadEvent} event
+   * @returns {void}
+   */
+  #onEvent(event) {
+    /** @type {<Photo extends GalleryPhoto>(photo: Photo) => Photo} */
+    const withUrl = (photo) => ({ ...photo, thumbnail: this.backend.thumbnailUrl(photo.thumbnail) });
+    switch (event.type) {
+      case "offline":
+        return void this.#status.showOffline(this.backend).then((isRefused) => isRefused && this.#leaveGallery());
+      case "outdated":
+        return this.#status.show("failed", "The server was updated. Reload this page.");
+      case "indexing":
+        return this.#status.showIndexing(event);
+      case "prepass":
+        return this.#status.showPrepass(event.prepass);
+      case "gallery":
+        return this.#onGallery({ ...event, preview: event.preview.map(withUrl) });
+      case "drawing":
+        return this.#onDrawing(event);
+      case "answer":
+        return this.#onAnswer({ ...event, matches: event.matches.map(withUrl) });
+      case "error":
+        // The drawing has strokes, but they all lie off the canvas.
+        if (event.code === "empty_drawing") return this.#results.showPreview();
+        if ([...this.#modes.values()].some((mode) => mode.onError?.(event.code))) return;
+        return this.#status.show("failed", event.error);
+    }
+  }
+
+  /**
+   * @param {GalleryEvent} gallery
+   * @returns {void}
+   */
+  #onGallery(gallery) {
+    this.#gallery = gallery;
+    this.#frame.toggleAttribute("data-heads", gallery.heads);
+    this.#status.showCount(gallery.photos);
+    this.#results.onGallery(gallery);
+    for (const mode of this.#modes.values()) mode.onGallery?.(gallery);
+    this.#activeMode.enter?.(gallery);
+  }
+
+  /**
+   * @param {DrawingEvent} drawing
+   * @returns {void}
+   */
+  #onDrawing(drawing) {
+    const before = this.#drawing;
+    this.#drawing = drawing;
+    this.#frame.toggleAttribute("data-empty", drawing.empty);
+    if (drawing.full) this.#paper.showProblem("The canvas holds no more ink. Erase some, or save it and clear it.");
+    else if (drawing.strokes !== before.strokes) this.#paper.showProblem(this.settings.problems.join(" "));
+    this.#toolbar.show(drawing);
+    this.#results.onDrawing(drawing);
+    for (const mode of this.#modes.values()) mode.onDrawing?.(drawing, mode === this.#activeMode);
+    this.saveSoon();
+    if (drawing.empty && !before.empty) this.#dispatchMatches({ matches: [], embedding: [] });
+  }
+
+  /**
+   * @param {AnswerEvent} answer
+   * @returns {void}
+   */
+  #onAnswer(answer) {
+    const { matches, embedding, rank } = answer;
+    this.#status.showLive();
+    this.#results.onAnswer(answer);
+    for (const mode of this.#modes.values()) mode.onAnswer?.(answer, mode === this.#activeMode);
+    this.#dispatchMatches(structuredClone({ matches: matches.slice(0, this.#results.count), embedding, rank }));
+  }
+
+  /**
+   * @param {Pick<AnswerEvent, "matches" | "embedding" | "rank">} detail
+   * @returns {void}
+   */
+  #dispatchMatches(detail) {
+    this.#frame.dispatchEvent(new CustomEvent("matches", { detail, bubbles: true, composed: true }));
+  }
+
+  /** @returns {void} */
+  saveSoon() {
+    clearTimeout(this.#saveTimer);
+    if (this.#drawing.penDown || this.#lifetime.signal.aborted) return;
+    this.#saveTimer = setTimeout(() => this.#saveNow(), SAVE_AFTER_MS);
+  }
+
+  /** @returns {void} */
+  #saveNow() {
+    clearTimeout(this.#saveTimer);
+    const { strokes, empty, canUndo, canRedo, begunFor } = this.#drawing;
+    const modeFields = [...this.#modes.values()].flatMap((mode) => mode.save?.() ?? []);
+    const isBlank = empty && !canUndo && !canRedo && !modeFields.length && !Object.keys(this.#preferences).length;
+    const state = Object.assign({ drawing: this.pad.drawing(), strokes, begunFor, preferences: this.#preferences }, ...modeFields);
+    if (!this.#storage.save(isBlank ? undefined : state) && !("forgetful" in this.#frame.dataset)) {
+      this.#frame.dataset.forgetful = "";
+      this.#paper.showProblem("This browser will not keep the drawing over a reload. Save it from the menu.");
+    }
+  }
+
+  /** @returns {void} */
+  #reset() {
+    this.#files.cancel();
+    this.pad.clear();
+    this.pad.forgetHistory(0, undefined);
+    this.#preferences = {};
+    for (const mode of this.#modes.values()) mode.reset?.();
+    for (const dialog of this.#frame.querySelectorAll("dialog")) dialog.close();
+    this.#toolbar.useEraser(false);
+    this.#applySettings();
+  }
+
+  /** @returns {void} */
+  dispose() {
+    this.#saveNow();
+    this.#lifetime.abort();
+    for (const mode of this.#modes.values()) mode.reset?.();
+    this.#frame.remove();
+    this.pad.free();
+  }
+}
