@@ -1,4 +1,4 @@
-/** @import { Drawing, SketchlessCanvas } from "../embed.d.ts" */
+/** @import { Drawing, SketchlessCanvas } from "../embed.js" */
 import { Sketchpad } from "../client.js";
 import { MODES } from "./modes/index.js";
 import { ATTRIBUTES, settingsOf } from "./settings.js";
