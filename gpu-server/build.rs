@@ -12,7 +12,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() {
     for input in [
         "../wasm-client",
-        "../shared",
+        "../shared/core",
         "../Cargo.toml",
         "../Cargo.lock",
     ] {

@@ -47,8 +47,8 @@ ensure_rust() {
 # Cargo judges by file times, so it would take another clone's newer build for this one's.
 forget_other_checkout() {
   local marker=$CARGO_TARGET_DIR/checkout
-  local own=(--quiet --package sketchless --package sketchless-shared
-    --package sketchless-client --package sketchless-tests)
+  local own=(--quiet) name
+  while read -r name; do own+=(--package "$name"); done < <(grep -o '^name = "sketchless[^"]*' Cargo.lock | cut -d'"' -f2)
   if [[ -f $marker && $(<"$marker") != "$root" ]]; then
     cargo clean "${own[@]}"
     cargo clean "${own[@]}" --release

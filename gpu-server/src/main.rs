@@ -1,3 +1,9 @@
+//! The `sketchless` program. `cli`, `http` and `bench` parse, call the crates below them, and print.
+
+mod bench;
+mod cli;
+mod http;
+
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
@@ -8,5 +14,5 @@ fn main() -> ExitCode {
     unsafe {
         std::env::set_var("BURN_DEVICE", "flex");
     }
-    sketchless::cli::run()
+    cli::run()
 }

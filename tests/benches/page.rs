@@ -5,7 +5,7 @@
 mod support;
 
 use serde_json::{Value, json};
-use sketchless_shared::drawing::Drawing;
+use sketchless_core::drawing::Drawing;
 use support::browser::{Browser, WebGpu};
 use support::server::Server;
 use support::{Portraits, numbers};

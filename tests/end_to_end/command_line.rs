@@ -1,7 +1,7 @@
 use std::fs;
 
 use serde_json::json;
-use sketchless_shared::drawing::{Drawing, DrawingJson};
+use sketchless_core::drawing::{Drawing, DrawingJson};
 
 use crate::support::server::Server;
 use crate::support::{Portraits, fail, json_of, photo_names, sketchless, succeed};

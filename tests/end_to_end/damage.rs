@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::server::{A_LINE, Server};
+use crate::support::server::{A_LINE, ADMIN_KEY, Server, agent};
 use crate::support::{Portraits, fail, json_of, succeed, wait_until};
 use crate::tuning::{download, unzipped, zip_of};
 
@@ -208,4 +208,21 @@ fn a_damaged_upload_or_database_is_told_and_a_damaged_crop_is_made_again() {
         assert!(fail(&mut portraits.run(SERVE)).contains("restore a backup"));
         assert_eq!(database.metadata().unwrap().len(), length as u64);
     }
+}
+
+#[test]
+fn a_database_error_is_not_taken_for_a_wrong_key_or_an_unknown_gallery() {
+    let portraits = Portraits::new(0, 1);
+    let server = Server::start(&mut portraits.run(SERVE));
+    let statuses = || {
+        [server.key(), ADMIN_KEY].map(|key| {
+            let request = agent().get(server.url("/api/v1/gallery?gallery=photos"));
+            let request = request.header("authorization", format!("Bearer {key}"));
+            request.call().unwrap().status().as_u16()
+        })
+    };
+    assert_eq!(statuses(), [200, 200]);
+    let database = rusqlite::Connection::open(portraits.path("data/sketchless.db")).unwrap();
+    (database.execute_batch("ALTER TABLE galleries RENAME can_roll_back TO damaged")).unwrap();
+    assert_eq!(statuses(), [500, 500]);
 }

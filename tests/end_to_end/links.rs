@@ -6,8 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
-use sketchless_shared::prepass::Frame;
-use sketchless_shared::protocol::ServerMessage;
+use sketchless_core::prepass::Frame;
+use sketchless_core::protocol::ServerMessage;
 
 use crate::stream::{message, receive};
 use crate::support::server::{A_LINE, Running, Server, outcome};

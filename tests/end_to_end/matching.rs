@@ -4,7 +4,7 @@
 use std::f32::consts::TAU;
 
 use serde_json::json;
-use sketchless_shared::drawing::{Drawing, DrawingJson, Stroke};
+use sketchless_core::drawing::{Drawing, DrawingJson, Stroke};
 
 use crate::support::server::Server;
 use crate::support::{Portraits, photo_names, sketchless};

@@ -4,8 +4,8 @@ use std::io::{Read, Write};
 use std::process::Command;
 
 use serde_json::Value;
-use sketchless_shared::prepass::Frame;
-use sketchless_shared::protocol::ServerMessage;
+use sketchless_core::prepass::Frame;
+use sketchless_core::protocol::ServerMessage;
 use ureq::http::Request;
 
 use crate::stream::{greeted, message, receive};

@@ -8,8 +8,8 @@ use std::process::Stdio;
 use std::sync::OnceLock;
 
 use serde_json::{Value, json};
-use sketchless_shared::drawing::{Drawing, DrawingJson};
-use sketchless_shared::protocol::ServerMessage;
+use sketchless_core::drawing::{Drawing, DrawingJson};
+use sketchless_core::protocol::ServerMessage;
 use tungstenite::Message;
 
 use crate::page::{open, prepass_used, settled_matches};
@@ -270,31 +270,40 @@ fn weights_that_cannot_be_had_get_advice_and_spoil_nothing() {
     let hub = TcpListener::bind("127.0.0.1:0").unwrap();
     let endpoint = format!("http://{}", hub.local_addr().unwrap());
     std::thread::spawn(move || {
-        for (connection, status) in hub.incoming().zip(["404 Not Found", "200 OK"]) {
+        for (connection, status) in hub.incoming().zip(["404 Not Found", "200 OK", "200 OK"]) {
             let mut connection = connection.unwrap();
-            BufReader::new(&connection)
-                .lines()
-                .find(|line| line.as_ref().unwrap().is_empty());
+            let lines = BufReader::new(&connection).lines().map(Result::unwrap);
+            let request = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
+            let commit = request[0].split('/').nth(4).unwrap();
+            assert_eq!(commit.len(), 40, "the download is not pinned to a commit");
+            let headers = format!("etag: \"1\"\r\nx-repo-commit: {commit}\r\nconnection: close");
             write!(
                 connection,
-                "HTTP/1.1 {status}\r\ncontent-length: 5\r\n\r\nlogin"
+                "HTTP/1.1 {status}\r\n{headers}\r\ncontent-length: 5\r\n\r\nlogin"
             )
             .unwrap();
         }
     });
-    for cause in ["404", "not the published file"] {
+    for (offline, cause) in [
+        ("1", "HF_HUB_OFFLINE"),
+        ("0", "not found"),
+        ("0", "not the published file"),
+    ] {
         let stderr = fail(
             train(&portraits, "model", "--recipe b1 --preset reduced")
                 .env("HF_ENDPOINT", &endpoint)
                 .env("NO_PROXY", "*")
-                .env("XDG_CACHE_HOME", portraits.path("cache")),
+                .env("HF_HUB_OFFLINE", offline)
+                .env_remove("HF_HUB_CACHE")
+                .env("HF_HOME", portraits.path("cache")),
         );
         assert!(
             stderr.contains(cause) && stderr.contains("give it with --inception"),
             "{stderr}"
         );
     }
-    assert!(!portraits.path("cache").exists());
+    let kept = portraits.path("cache/hub/models--timm--inception_v3.tv_in1k/blobs");
+    assert_eq!(kept.read_dir().unwrap().count(), 0);
 
     let stderr = fail(&mut train(
         &portraits,

@@ -3,7 +3,7 @@ use std::io::Cursor;
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, GrayImage, ImageFormat, Luma, LumaA};
 use serde_json::{Value, json};
-use sketchless_shared::drawing::Drawing;
+use sketchless_core::drawing::Drawing;
 
 use crate::page::{open, settled_matches};
 use crate::support::browser::{Browser, WebGpu};

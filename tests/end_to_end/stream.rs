@@ -1,8 +1,9 @@
 use std::net::TcpStream;
 
-use sketchless_shared::drawing::Drawing;
-use sketchless_shared::prepass::{Frame, FrameFormat, rasterise};
-use sketchless_shared::protocol::{Answer, FrameRequest, SearchResponse, ServerMessage};
+use serde_json::json;
+use sketchless_core::drawing::Drawing;
+use sketchless_core::prepass::{Frame, FrameFormat, rasterise};
+use sketchless_core::protocol::{Answer, Query, ServerMessage};
 use tungstenite::{Message, WebSocket};
 
 use crate::support::Portraits;
@@ -37,15 +38,13 @@ pub fn greeted(server: &Server) -> (Socket, FrameFormat) {
 }
 
 pub fn message(sequence: u32, frame: Frame) -> Message {
+    let sequence = Some(sequence);
     Message::binary(
-        FrameRequest {
-            steering: Default::default(),
-            lesson: Default::default(),
+        Query {
             sequence,
-            k: 10,
-            frame,
+            ..Query::default()
         }
-        .to_bytes(),
+        .into_binary(&frame),
     )
 }
 
@@ -68,8 +67,8 @@ fn clients_at_once_each_get_what_the_api_gives_for_their_drawing() {
     }
     for ((socket, _), drawing) in sockets.iter_mut().zip(&drawings) {
         let answer = receive_answer(socket);
-        let expected: SearchResponse = serde_json::from_value(server.search(drawing)).unwrap();
-        assert_eq!(answer.sequence, 7);
+        let expected: Answer = serde_json::from_value(server.search(drawing)).unwrap();
+        assert_eq!(answer.sequence, Some(7));
         assert_eq!(answer.matches[0].photo, expected.matches[0].photo);
         assert_eq!(answer.embedding.len(), expected.embedding.len());
         assert!(
@@ -94,7 +93,7 @@ fn of_a_burst_the_newest_frame_is_answered_and_stale_ones_are_dropped() {
     socket.flush().unwrap();
     let mut answered = Vec::new();
     while answered.last() != Some(&500) {
-        answered.push(receive_answer(&mut socket).sequence);
+        answered.push(receive_answer(&mut socket).sequence.unwrap());
     }
     assert!(answered.is_sorted() && answered.len() < 500, "{answered:?}");
 }
@@ -109,11 +108,33 @@ fn a_bad_frame_is_named_and_the_stream_goes_on() {
         (message(1, Frame(vec![9; size * 4])), "wrong_frame_size"),
         (Message::binary(Vec::new()), "wrong_frame_size"),
         (message(1, Frame(vec![0; size])), "empty_drawing"),
-        (Message::text("{"), "not_a_frame"),
+        (Message::text("{"), "broken_json"),
     ] {
         socket.send(bad).unwrap();
         assert!(matches!(receive(&mut socket), ServerMessage::Error(error) if error.code == code));
         socket.send(message(2, Frame(vec![9; size]))).unwrap();
         assert_eq!(receive_answer(&mut socket).matches.len(), 3);
+    }
+}
+
+#[test]
+fn strokes_or_a_face_alone_get_on_the_stream_what_the_api_gives() {
+    let server = Server::of_sample(12);
+    let (mut socket, _) = greeted(&server);
+    let mut drawing = Portraits::new(0, 1).drawings().remove(0);
+    (drawing["sequence"], drawing["k"]) = (json!(5), json!(3));
+    let face = json!({"more": [{"photo": "portrait-007.png"}]});
+    for (query, first) in [(drawing, "portrait-001.png"), (face, "portrait-007.png")] {
+        socket.send(Message::text(query.to_string())).unwrap();
+        let mut answer = receive_answer(&mut socket);
+        assert!(answer.timings.take().is_some());
+        assert_eq!(
+            (json!(answer.sequence), &*answer.matches[0].photo),
+            (query["sequence"].clone(), first)
+        );
+        assert_eq!(
+            answer,
+            serde_json::from_value(server.search(&query)).unwrap()
+        );
     }
 }

@@ -1,24 +1,18 @@
 //! What the page is told.
 
 use serde::Serialize;
-use sketchless_shared::protocol::{ErrorBody, GallerySummary, Match};
-use sketchless_shared::steering::{FaceName, Steering};
+use sketchless_core::protocol::{ErrorBody, FaceName, GallerySummary, Match};
+use sketchless_core::steering::Steering;
 use wasm_bindgen::prelude::*;
 
 use crate::prepass::PrepassKind;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
-export interface GalleryPhoto { photo: string; thumbnail: string; caption?: string }
-export interface FaceName { photo: string; face: number }
-export interface Match extends GalleryPhoto, FaceName { score: number; at?: [number, number] }
-export interface Steering { more?: FaceName[]; less?: FaceName[] }
-export interface Lesson { target?: FaceName; map?: boolean }
+import type { ErrorBody, FaceName, GallerySummary, Match, Query } from "./api.js";
+export type Steering = Pick<Query, "more" | "less">;
 export type Prepass = "webgpu" | "cpu" | "server";
-export interface GalleryEvent {
-  type: "gallery"; model: string; photos: number; sample: boolean; heads: boolean;
-  recording: boolean; names: boolean; preview: GalleryPhoto[];
-}
+export interface GalleryEvent extends GallerySummary { type: "gallery" }
 export interface DrawingEvent {
   type: "drawing"; revision: number; strokes: number; empty: boolean; full: boolean; penDown: boolean;
   canUndo: boolean; canRedo: boolean; steering: Steering; begunFor?: FaceName;
@@ -32,7 +26,7 @@ export type SketchpadEvent =
   | { type: "outdated" }
   | { type: "indexing"; done: number; total: number }
   | { type: "prepass"; prepass: Prepass }
-  | { type: "error"; error: string; code: string }
+  | ({ type: "error" } & ErrorBody)
   | GalleryEvent
   | DrawingEvent
   | AnswerEvent;

@@ -6,14 +6,14 @@ use std::mem::replace;
 const REMEMBERED_EDITS: usize = 500;
 
 #[derive(Default)]
-pub struct History<State> {
+pub struct History<T> {
     /// In both, the nearest to the present is last.
-    past: VecDeque<State>,
-    future: Vec<State>,
+    past: VecDeque<T>,
+    future: Vec<T>,
 }
 
-impl<State> History<State> {
-    pub fn record(&mut self, before: State) {
+impl<T> History<T> {
+    pub fn record(&mut self, before: T) {
         self.future.clear();
         self.past.push_back(before);
         if self.past.len() > REMEMBERED_EDITS {
@@ -29,13 +29,13 @@ impl<State> History<State> {
         !self.future.is_empty()
     }
 
-    pub fn undo(&mut self, present: &mut State) {
+    pub fn undo(&mut self, present: &mut T) {
         if let Some(earlier) = self.past.pop_back() {
             self.future.push(replace(present, earlier));
         }
     }
 
-    pub fn redo(&mut self, present: &mut State) {
+    pub fn redo(&mut self, present: &mut T) {
         if let Some(later) = self.future.pop() {
             self.past.push_back(replace(present, later));
         }

@@ -2,6 +2,7 @@
 
 mod events;
 mod history;
+mod input;
 mod pad;
 mod palm;
 mod paper;
@@ -15,15 +16,16 @@ use std::rc::Rc;
 
 use futures_channel::mpsc;
 use gloo_events::EventListener;
-use sketchless_shared::ink::Ink;
-use sketchless_shared::steering::FaceName;
+use sketchless_core::ink::Ink;
+use sketchless_core::protocol::FaceName;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
 use events::Page;
+use input::Input;
 use pad::{Pad, Tool};
 use paper::Paper;
-use stream::{Input, Stream};
+use stream::Stream;
 
 /// A canvas to draw on, which searches as it is drawn on. Freeing it frees its socket and its GPU.
 #[wasm_bindgen]
@@ -130,13 +132,13 @@ impl Sketchpad {
     }
 
     /// Sets what each search asks for, and searches again.
-    pub fn ask(
+    #[wasm_bindgen(js_name = setQuery)]
+    pub fn set_query(
         &self,
-        k: usize,
-        #[wasm_bindgen(unchecked_param_type = "Lesson")] lesson: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Query")] query: JsValue,
     ) -> Result<(), JsError> {
-        let lesson = serde_wasm_bindgen::from_value(lesson)?;
-        self.pad.borrow_mut().ask(k, lesson);
+        let query = serde_wasm_bindgen::from_value(query)?;
+        self.pad.borrow_mut().set_query(query);
         Ok(())
     }
 }

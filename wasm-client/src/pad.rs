@@ -3,16 +3,15 @@
 use std::rc::Rc;
 
 use futures_channel::mpsc::UnboundedSender;
-use sketchless_shared::drawing::MAX_POINTS;
-use sketchless_shared::geometry::{Bounds, Point, between, distance};
-use sketchless_shared::ink::{Ink, Piece, Sample, WIDEST_LINE};
-use sketchless_shared::lesson::Lesson;
-use sketchless_shared::protocol::{DEFAULT_MATCHES, SearchRequest};
-use sketchless_shared::steering::{FaceName, Steering};
+use sketchless_core::geometry::{Bounds, Point, between, distance};
+use sketchless_core::ink::{Ink, Piece, Sample, WIDEST_LINE};
+use sketchless_core::limits::MAX_POINTS;
+use sketchless_core::protocol::{FaceName, Query, QueryInk};
+use sketchless_core::steering::Steering;
 
 use crate::history::History;
+use crate::input::Input;
 use crate::paper::Paper;
-use crate::stream::Input;
 
 /// How often a stroke that is still going down is searched.
 const MID_STROKE_INTERVAL_MS: f64 = 120.0;
@@ -69,8 +68,8 @@ pub struct Pad {
     announced: u32,
     /// The last revision that did more than add ink. Answers to earlier ones are no longer wanted.
     pub reworked_at: u32,
-    k: usize,
-    lesson: Lesson,
+    /// What the page asks of each search, besides the ink and the verdicts.
+    query: Query,
     gesture: Option<Gesture>,
     /// When the drawing's own clock began.
     origin_ms: Option<f64>,
@@ -87,8 +86,7 @@ impl Pad {
             revision: 0,
             announced: 0,
             reworked_at: 0,
-            k: DEFAULT_MATCHES,
-            lesson: Lesson::default(),
+            query: Query::default(),
             gesture: None,
             origin_ms: None,
             paper,
@@ -105,18 +103,21 @@ impl Pad {
     }
 
     /// What to search for, unless the revision that was `searched` is recent enough.
-    pub fn due_after(&self, searched: Option<u32>) -> Option<SearchRequest> {
-        let is_due = searched < Some(self.announced) && !self.state.ink.strokes.is_empty();
-        is_due.then(|| SearchRequest {
-            drawing: self.state.ink.drawing(),
-            k: self.k,
-            // Verdicts would sway a practice's rank.
-            steering: match self.lesson.target {
-                Some(_) => Steering::default(),
-                None => self.state.steering.clone(),
-            },
-            lesson: self.lesson.clone(),
-        })
+    pub fn due_after(&self, searched: Option<u32>) -> Option<Query> {
+        if searched >= Some(self.announced) || self.state.ink.strokes.is_empty() {
+            return None;
+        }
+        let mut query = self.query.clone();
+        query.sequence = Some(self.revision);
+        query.ink = Some(QueryInk::Strokes(self.state.ink.drawing()));
+        // Verdicts would sway a practice's rank.
+        if query.target.is_none() {
+            Steering {
+                more: query.more,
+                less: query.less,
+            } = self.state.steering.clone();
+        }
+        Some(query)
     }
 
     pub fn refit(&mut self) {
@@ -177,10 +178,10 @@ impl Pad {
                 before.pressure + (now - before.pressure) * PRESSURE_RESPONSE
             }
             (Some(before), None) => before.pressure,
-            (None, now) => now.unwrap_or(sketchless_shared::ink::PLAIN_PRESSURE),
+            (None, now) => now.unwrap_or(sketchless_core::ink::PLAIN_PRESSURE),
         };
         if strokes.is_empty() {
-            self.state.begun_for = self.lesson.target.clone();
+            self.state.begun_for = self.query.target.clone();
         }
         if is_first {
             strokes.push(Rc::default());
@@ -256,7 +257,7 @@ impl Pad {
         let state = State {
             strokes: ink.strokes.len(),
             steering: Steering::default(),
-            begun_for: self.lesson.target.clone(),
+            begun_for: self.query.target.clone(),
             ink,
         };
         (self.history).record(std::mem::replace(&mut self.state, state));
@@ -286,8 +287,8 @@ impl Pad {
         }
     }
 
-    pub fn ask(&mut self, k: usize, lesson: Lesson) {
-        (self.k, self.lesson) = (k, lesson);
+    pub fn set_query(&mut self, query: Query) {
+        self.query = query;
         self.search_again();
     }
 

@@ -1,6 +1,6 @@
 //! Tells a finger that draws from a hand that rests. A touch makes no ink until it shows which it is.
 
-use sketchless_shared::geometry::{Point, distance};
+use sketchless_core::geometry::{Point, distance};
 
 use crate::pad::Contact;
 

@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use sketchless_shared::geometry::Bounds;
-use sketchless_shared::ink::{Ink, Piece};
+use sketchless_core::geometry::Bounds;
+use sketchless_core::ink::{Ink, Piece};
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 

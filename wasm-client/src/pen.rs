@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use gloo_events::{EventListener, EventListenerOptions};
 use js_sys::{Array, Reflect};
-use sketchless_shared::drawing::on_unit_canvas;
+use sketchless_core::drawing::on_unit_canvas;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{DomRect, Event, HtmlCanvasElement, PointerEvent};
 

@@ -5,7 +5,7 @@ use gloo_events::EventListener;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, WebSocket};
 
-use crate::stream::Input;
+use crate::input::Input;
 
 pub struct Socket {
     socket: WebSocket,

@@ -5,12 +5,11 @@ use std::rc::Rc;
 
 use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender};
 use gloo_timers::callback::Timeout;
-use sketchless_shared::prepass::FrameFormat;
-use sketchless_shared::protocol::{
-    self, Answer, FrameRequest, HEARTBEAT_MS, ServerMessage, StrokesRequest,
-};
+use sketchless_core::prepass::FrameFormat;
+use sketchless_core::protocol::{Answer, HEARTBEAT_MS, ServerMessage, VERSION};
 
 use crate::events::{Event, Page};
+use crate::input::Input;
 use crate::pad::Pad;
 use crate::prepass::{Prepass, PrepassKind, WebGpu};
 use crate::socket::Socket;
@@ -19,16 +18,6 @@ const RECONNECT_AFTER_MS: u32 = 1500;
 /// When Wi-Fi drops, a socket can look open for minutes.
 const LONGEST_SILENCE_MS: u32 = 3 * HEARTBEAT_MS;
 
-pub enum Input {
-    Address(String),
-    DrawingChanged,
-    WebGpuProbed(Option<Box<WebGpu>>),
-    Connect,
-    Received(String),
-    Closed,
-    Stop,
-}
-
 struct Connection {
     socket: Socket,
     /// Known from the server's hello.
@@ -36,10 +25,10 @@ struct Connection {
     takes_strokes: bool,
     gallery_is_ready: bool,
     last_sent: Option<u32>,
-    in_flight: Option<Asked>,
+    in_flight: Option<SentQuery>,
 }
 
-struct Asked {
+struct SentQuery {
     prepass: PrepassKind,
     strokes: usize,
 }
@@ -159,7 +148,7 @@ impl Stream {
         };
         let event = match serde_json::from_str(text) {
             Ok(ServerMessage::Hello {
-                protocol: protocol::VERSION,
+                protocol: VERSION,
                 frame,
                 strokes,
             }) => {
@@ -169,11 +158,13 @@ impl Stream {
                 }
                 None
             }
+            // A later server may send more kinds of message.
+            Ok(ServerMessage::Heartbeat | ServerMessage::Unknown) => None,
+            Err(error) if !error.is_data() => None,
             Ok(ServerMessage::Hello { .. }) | Err(_) => {
                 (self.connection, self.alarm) = (None, None);
                 return self.page.tell(Event::Outdated);
             }
-            Ok(ServerMessage::Heartbeat) => None,
             Ok(ServerMessage::Indexing { done, total }) => Some(Event::Indexing { done, total }),
             Ok(ServerMessage::Gallery(gallery)) => {
                 // Other photos may be the closest now.
@@ -182,7 +173,7 @@ impl Stream {
             }
             Ok(ServerMessage::Answer(answer)) => {
                 let asked = connection.in_flight.take();
-                let is_wanted = answer.sequence >= self.pad.borrow().reworked_at;
+                let is_wanted = answer.sequence >= Some(self.pad.borrow().reworked_at);
                 asked
                     .filter(|_| is_wanted)
                     .map(|asked| answered(asked, answer))
@@ -212,46 +203,37 @@ impl Stream {
         let Some(format) = connection.format.filter(|_| is_free) else {
             return;
         };
-        let (search, sequence, reworked_at, strokes) = {
+        let (query, reworked_at, strokes) = {
             let pad = self.pad.borrow();
-            let Some(search) = pad.due_after(connection.last_sent) else {
+            let Some(query) = pad.due_after(connection.last_sent) else {
                 return;
             };
-            (search, pad.revision, pad.reworked_at, pad.state.strokes)
+            (query, pad.reworked_at, pad.state.strokes)
         };
-        connection.last_sent = Some(sequence);
-        if connection.takes_strokes {
-            (connection.socket).send_text(&StrokesRequest { sequence, search }.to_json());
+        connection.last_sent = query.sequence;
+        let Some(drawing) = query.drawing().filter(|_| !connection.takes_strokes) else {
+            connection.socket.send_text(&query.to_json());
             let prepass = PrepassKind::Server;
-            connection.in_flight = Some(Asked { prepass, strokes });
+            connection.in_flight = Some(SentQuery { prepass, strokes });
             return;
-        }
-        let before = self.prepass.kind();
-        let request = FrameRequest {
-            sequence,
-            k: search.k,
-            frame: self
-                .prepass
-                .frame(&search.drawing, reworked_at, format)
-                .await,
-            steering: search.steering,
-            lesson: search.lesson,
         };
-        connection.socket.send(&request.deflated());
+        let before = self.prepass.kind();
+        let frame = self.prepass.frame(drawing, reworked_at, format).await;
+        connection.socket.send(&query.into_deflated(&frame));
         let prepass = self.prepass.kind();
-        connection.in_flight = Some(Asked { prepass, strokes });
+        connection.in_flight = Some(SentQuery { prepass, strokes });
         if prepass != before {
             self.describe_prepass();
         }
     }
 }
 
-fn answered(Asked { prepass, strokes }: Asked, answer: Answer) -> Event {
+fn answered(SentQuery { prepass, strokes }: SentQuery, answer: Answer) -> Event {
     Event::Answer {
         matches: answer.matches,
         embedding: answer.embedding,
         rank: answer.rank,
-        revision: answer.sequence,
+        revision: answer.sequence.unwrap_or_default(),
         prepass,
         strokes,
     }

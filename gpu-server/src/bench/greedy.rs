@@ -1,18 +1,17 @@
 //! What one pupil waits for while a greedy client, with the same key and address, takes all it can.
 
-use std::fmt;
 use std::io::Cursor;
 use std::net::TcpStream;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use serde::Serialize;
 use serde_json::json;
-use sketchless_shared::drawing::{Drawing, DrawingJson, MAX_POINTS};
-use sketchless_shared::protocol::SearchResponse;
+use sketchless_core::drawing::{Drawing, DrawingJson};
+use sketchless_core::limits::MAX_POINTS;
+use sketchless_core::protocol::Answer;
 
-use super::report::Percentiles;
+use super::report::Waits;
 use super::server::{Server, agent};
 
 /// For each of its three kinds of request.
@@ -22,21 +21,7 @@ const IDLE_SOCKETS: usize = 4500;
 const PUPILS_PAUSE: Duration = Duration::from_millis(50);
 const REQUESTS: [&str; 4] = ["search", "thumbnail", "shadow", "healthz"];
 
-#[derive(Serialize)]
-pub struct Report {
-    /// How many of the greedy client's requests were answered meanwhile, or refused.
-    greedy_requests: usize,
-    waits: Vec<Wait>,
-}
-
-#[derive(Serialize)]
-struct Wait {
-    request: &'static str,
-    ms: Percentiles,
-    longest_ms: f32,
-}
-
-pub fn run(server: &Server, drawings: &[Drawing], rounds: usize) -> Result<Report> {
+pub fn run(server: &Server, drawings: &[Drawing], rounds: usize) -> Result<Waits> {
     rlimit::increase_nofile_limit(2 * IDLE_SOCKETS as u64)?;
     let (url, bodies) = (
         server.url(&format!("api/v1/search?key={}", server.key)),
@@ -71,17 +56,9 @@ pub fn run(server: &Server, drawings: &[Drawing], rounds: usize) -> Result<Repor
         server.kill();
         times
     })?;
-    let wait = |(at, request)| {
-        let times = times.iter().map(|round: &[f32; 4]| round[at]);
-        Wait {
-            request,
-            ms: Percentiles::of(times.clone()).unwrap_or_default(),
-            longest_ms: times.fold(0.0, f32::max),
-        }
-    };
-    Ok(Report {
-        greedy_requests: answered.into_inner(),
-        waits: REQUESTS.into_iter().enumerate().map(wait).collect(),
+    Ok(Waits {
+        greedy_requests: Some(answered.into_inner()),
+        ..Waits::of(REQUESTS, &times)
     })
 }
 
@@ -108,7 +85,7 @@ fn round(server: &Server, drawing: &Drawing) -> Result<[f32; 4]> {
         ))
     };
     let (found, search) = timed("api/v1/search", Some(drawing.into()))?;
-    let found: SearchResponse = serde_json::from_slice(&found)?;
+    let found: Answer = serde_json::from_slice(&found)?;
     let thumbnail = &found.matches.last().context("nothing was found")?.thumbnail;
     Ok([
         search,
@@ -135,23 +112,4 @@ fn greedy_bodies() -> Result<[Vec<u8>; 3]> {
     let zigzag = [7, 11].map(|step| Vec::from_iter((0..MAX_POINTS).map(|at| at * step % 10)));
     let drawing = json!({"size": 9, "drawing": [zigzag]}).to_string();
     Ok([svg.into(), png.into_inner(), drawing.into()])
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "{} longest", Percentiles::HEADING)?;
-        for Wait {
-            request,
-            ms,
-            longest_ms,
-        } in &self.waits
-        {
-            writeln!(f, "{request:<16}{ms}{longest_ms:>8.2}")?;
-        }
-        write!(
-            f,
-            "Meanwhile the greedy client had {} answers.",
-            self.greedy_requests
-        )
-    }
 }

@@ -1,5 +1,6 @@
 //! Measures a real server from outside: indexing, restarting, and people drawing over WebSockets.
 
+mod edits;
 mod greedy;
 mod people;
 mod report;
@@ -13,12 +14,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use sketchless_shared::drawing::Drawing;
+use sketchless_core::drawing::Drawing;
+use sketchless_service::{DEFAULT_NAME, DataFolder, Service};
+use sketchless_terminal::note;
+use sketchless_training::datasets::files::create_empty_folder;
 
-use crate::store::{DEFAULT_NAME, DataFolder, Store};
-use crate::terminal::note;
 use people::{Crowd, Timed};
-use report::{Percentiles, Report};
+use report::{Percentiles, Report, Waits};
 use server::Server;
 use synthetic::Mixer;
 
@@ -38,23 +40,34 @@ pub struct Plan<'a> {
     pub while_training: bool,
 }
 
-fn claim(store: &Path) -> Result<()> {
+fn mark_as_bench_store(store: &Path) -> Result<()> {
     if !store.join(MARKER).exists() {
-        crate::data::create_empty_folder(store)?;
+        create_empty_folder(store)?;
         std::fs::write(store.join(MARKER), "")?;
     }
     Ok(())
 }
 
-pub fn run_beside_greedy(plan: &Plan) -> Result<greedy::Report> {
-    claim(plan.store)?;
+pub fn run_beside_greedy(plan: &Plan) -> Result<Waits> {
+    mark_as_bench_store(plan.store)?;
     let server = Server::start(&plan.serve_arguments, plan.store)?;
     server.wait_until_ready()?;
     greedy::run(&server, plan.drawings, plan.strokes)
 }
 
+pub fn run_edits(plan: &Plan) -> Result<Waits> {
+    mark_as_bench_store(plan.store)?;
+    let start = || {
+        let server = Server::start(&plan.serve_arguments, plan.store)?;
+        server.wait_until_ready().map(|()| server)
+    };
+    let indexed = start()?.photos()?;
+    fill_up(plan, indexed)?;
+    edits::run(&start()?, plan.strokes)
+}
+
 pub fn run(plan: &Plan) -> Result<Report> {
-    claim(plan.store)?;
+    mark_as_bench_store(plan.store)?;
     let start = || {
         let started = Instant::now();
         Server::start(&plan.serve_arguments, plan.store).map(|server| (server, started))
@@ -63,9 +76,7 @@ pub fn run(plan: &Plan) -> Result<Report> {
     let (ready_seconds, while_indexing) = draw_until_ready(&server, started, plan.drawings)?;
     let (indexed, indexing_memory_mb) = (server.photos()?, server.memory.peak_mb());
     drop(server);
-    if let Some(size) = plan.gallery_size.filter(|&size| size > indexed) {
-        fill_up(plan.store, indexed, size)?;
-    }
+    fill_up(plan, indexed)?;
 
     let (server, started) = start()?;
     server.wait_until_ready()?;
@@ -119,15 +130,14 @@ fn draw_until_ready(
     })
 }
 
-fn fill_up(store: &Path, indexed: usize, size: usize) -> Result<()> {
+fn fill_up(plan: &Plan, indexed: usize) -> Result<()> {
+    let Some(size) = plan.gallery_size.filter(|&size| size > indexed) else {
+        return Ok(());
+    };
     note(format!("Adding {} made-up vectors.", size - indexed));
-    let store = Store::open(&DataFolder::at(Some(store.into()))?)?;
-    let gallery = store.gallery(DEFAULT_NAME)?;
-    let model = gallery.answering_model().unwrap_or_default();
-    let mixer = Mixer::of(&store.photos(gallery.id, model)?)?;
-    store.add_bare_vectors(
-        gallery.id,
-        model,
-        (indexed..size).map(|place| (synthetic::name(place), mixer.vector(place))),
-    )
+    let service = Service::for_command(DataFolder::at(Some(plan.store.into()))?)?;
+    service.add_bare_vectors(&service.gallery(DEFAULT_NAME)?, |real| {
+        let mixer = Mixer::of(real)?;
+        Ok((indexed..size).map(move |place| (synthetic::name(place), mixer.vector(place))))
+    })
 }

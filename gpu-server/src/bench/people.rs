@@ -6,15 +6,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use sketchless_shared::drawing::Drawing;
-use sketchless_shared::prepass::{FrameFormat, rasterise};
-use sketchless_shared::protocol::{
-    DEFAULT_MATCHES, FrameRequest, SearchRequest, ServerMessage, StrokesRequest, Timings,
-};
+use sketchless_core::drawing::Drawing;
+use sketchless_core::prepass::{FrameFormat, rasterise};
+use sketchless_core::protocol::{Query, QueryInk, ServerMessage, Timings};
+use sketchless_core::random::random;
+use sketchless_terminal::progress_bar;
 use tungstenite::{Message, WebSocket};
 
 use super::server::Server;
-use crate::terminal::progress_bar;
 
 /// They are made in advance, so that the people take little of the machine.
 const MOST_FRAMES: usize = 3000;
@@ -80,7 +79,7 @@ impl Crowd<'_> {
             bail!("the server did not begin with its hello");
         };
         let frames = FRAMES.get_or_init(|| messages(self.drawings, frame, strokes));
-        let mut random = crate::data::random(0, number as u64);
+        let mut random = random(0, number as u64);
         // People keep no common beat, so their frames sometimes come together.
         let mut gap = || {
             self.pause
@@ -101,7 +100,7 @@ impl Crowd<'_> {
             socket.send(message.clone())?;
             let server = loop {
                 match receive(&mut socket)? {
-                    ServerMessage::Answer(answer) => break answer.timings,
+                    ServerMessage::Answer(answer) => break answer.timings.unwrap_or_default(),
                     ServerMessage::Error(error) => {
                         bail!("the server did not answer a frame: {}", error.error)
                     }
@@ -140,30 +139,15 @@ fn messages(drawings: &[Drawing], format: FrameFormat, takes_strokes: bool) -> V
         .map(|prefix| (rasterise(&prefix, format), prefix))
         .filter(|(frame, _)| !frame.is_blank());
     let message = |(sequence, (frame, drawing))| {
-        let (k, steering, lesson) = (DEFAULT_MATCHES, Default::default(), Default::default());
+        let (sequence, ink) = (Some(sequence), Some(QueryInk::Strokes(drawing)));
+        let query = Query {
+            sequence,
+            ink,
+            ..Query::default()
+        };
         match takes_strokes {
-            true => Message::text(
-                StrokesRequest {
-                    sequence,
-                    search: SearchRequest {
-                        drawing,
-                        k,
-                        steering,
-                        lesson,
-                    },
-                }
-                .to_json(),
-            ),
-            false => Message::binary(
-                FrameRequest {
-                    sequence,
-                    k,
-                    frame,
-                    steering,
-                    lesson,
-                }
-                .deflated(),
-            ),
+            true => Message::text(query.to_json()),
+            false => Message::binary(query.into_deflated(&frame)),
         }
     };
     (0..).zip(inked.take(MOST_FRAMES)).map(message).collect()

@@ -89,6 +89,55 @@ impl Report {
     }
 }
 
+/// How long each of several kinds of request took.
+#[derive(Serialize)]
+pub struct Waits {
+    /// How many of a greedy client's requests were answered meanwhile, or refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub greedy_requests: Option<usize>,
+    pub waits: Vec<Wait>,
+}
+
+#[derive(Serialize)]
+pub struct Wait {
+    request: &'static str,
+    ms: Percentiles,
+    longest_ms: f32,
+}
+
+impl Waits {
+    /// Each round has the milliseconds of each of the `requests`.
+    pub fn of<const N: usize>(requests: [&'static str; N], rounds: &[[f32; N]]) -> Self {
+        let wait = |at: usize| {
+            let times = rounds.iter().map(|round| round[at]);
+            Wait {
+                request: requests[at],
+                ms: Percentiles::of(times.clone()).unwrap_or_default(),
+                longest_ms: times.fold(0.0, f32::max),
+            }
+        };
+        Self {
+            greedy_requests: None,
+            waits: (0..N).map(wait).collect(),
+        }
+    }
+}
+
+impl fmt::Display for Waits {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} longest", Percentiles::HEADING)?;
+        for wait in &self.waits {
+            write!(
+                f,
+                "\n{:<16}{}{:>8.2}",
+                wait.request, wait.ms, wait.longest_ms
+            )?;
+        }
+        let greedy = |count| write!(f, "\nMeanwhile the greedy client had {count} answers.");
+        self.greedy_requests.map_or(Ok(()), greedy)
+    }
+}
+
 impl fmt::Display for Percentiles {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{:>8.2}{:>8.2}{:>8.2}", self.p50, self.p95, self.p99)

@@ -3,20 +3,19 @@
 use std::fmt;
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::time::Instant;
 
 use anyhow::Result;
 use serde::Serialize;
-use sketchless_shared::drawing::Drawing;
-use sketchless_shared::embedding::{Embedding, similarity};
-use sketchless_shared::protocol::DEFAULT_MATCHES;
+use sketchless_core::drawing::Drawing;
+use sketchless_core::embedding::{Embedding, similarity};
+use sketchless_core::protocol::{Answer, DEFAULT_MATCHES, Query, QueryInk};
+use sketchless_core::search::{Face, Naming, Photos, ShownPhoto};
+use sketchless_service::{Gallery, SpillingVectors};
 
 use super::report::Percentiles;
 use super::server::MemoryWatch;
-use super::synthetic::{self, Mixer};
-use crate::engine::Engine;
-use crate::gallery::{Gallery, Photos, Wishes};
-use crate::model::Replay;
+use super::synthetic;
+use super::synthetic::Mixer;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -25,61 +24,55 @@ pub struct Report {
     scan_ms: Percentiles,
     recall_at_10: f32,
     peak_memory_mb: f32,
+    /// Those of a large gallery are in a temporary file, and not in memory.
+    exact_vectors_mb: f32,
 }
 
 /// `save` is a folder for `vectors.f32` and `queries.f32`, which a peer can then search.
 pub fn run(
-    engine: Engine,
-    real: &Photos,
+    real: &Gallery,
     size: usize,
     drawings: &[Drawing],
     queries: usize,
     save: Option<&Path>,
 ) -> Result<Report> {
-    let (memory, mixer, mut photos) = (
+    let (memory, mixer) = (
         MemoryWatch::of(std::process::id()),
-        Mixer::of(real)?,
-        Photos::default(),
+        Mixer::of(real.snapshot.photos())?,
     );
+    let mut photos = Photos::new(SpillingVectors::new(&std::env::temp_dir()));
     for place in 0..size {
-        photos.add(
-            Default::default(),
-            &synthetic::name(place),
-            None,
-            vec![(Default::default(), mixer.vector(place))],
+        let (name, faces) = (
+            synthetic::name(place),
+            vec![(Face::default(), mixer.vector(place))],
         );
+        photos.add(ShownPhoto {
+            name,
+            faces,
+            ..ShownPhoto::default()
+        });
     }
-    let (gallery, runtime) = (
-        Gallery::new(engine, photos)?,
-        tokio::runtime::Runtime::new()?,
-    );
-    let (mut times, mut answers) = (Vec::new(), Vec::new());
+    let gallery = Gallery::new(real.engine.clone(), photos)?;
+    let (runtime, mut times, mut answers) =
+        (tokio::runtime::Runtime::new()?, Vec::new(), Vec::new());
     for (turn, drawing) in drawings.iter().cycle().take(queries).enumerate() {
-        let begun = drawing.prefix((1 + turn * 7 % 10) as f32 / 10.0);
-        let replay = Replay::of_drawing(&begun, gallery.engine.architecture());
-        let embedding = runtime
-            .block_on(gallery.engine.embed_frame(replay))?
-            .embedding;
-        let began = Instant::now();
-        answers
-            .push(runtime.block_on(gallery.closest(embedding, &Wishes::plain(DEFAULT_MATCHES)))?);
-        times.push(began.elapsed().as_secs_f32() * 1e3);
+        let ink = Some(QueryInk::Strokes(
+            drawing.prefix((1 + turn * 7 % 10) as f32 / 10.0),
+        ));
+        let search = gallery.search(
+            Query {
+                ink,
+                ..Query::default()
+            },
+            Naming::FileNames,
+        );
+        let (answer, timings) = runtime.block_on(search)?;
+        times.push(timings.scan_ms);
+        answers.push(answer);
     }
     let peak_memory_mb = memory.peak_mb();
-
-    // A vector that beats an answer's last match, and is not among its matches, was missed.
-    let mut missed = vec![0; queries];
-    for place in 0..size {
-        let (vector, name) = (mixer.vector(place), synthetic::name(place));
-        for (answer, missed) in answers.iter().zip(&mut missed) {
-            let beats_last = answer
-                .matches
-                .last()
-                .is_some_and(|last| similarity(&answer.embedding, &vector) > last.score);
-            *missed +=
-                usize::from(beats_last && answer.matches.iter().all(|found| found.photo != name));
-        }
-    }
+    let recall_at_10 = recall(&answers, (0..size).map(|place| mixer.vector(place)));
+    let exact_vectors_mb = (size * size_of_val(&mixer.vector(0)[..])) as f32 / 1e6;
     if let Some(folder) = save {
         write(
             &folder.join("vectors.f32"),
@@ -90,17 +83,31 @@ pub fn run(
             answers.into_iter().map(|answer| answer.embedding),
         )?;
     }
-    let missed: usize = missed
-        .into_iter()
-        .map(|count| count.min(DEFAULT_MATCHES))
-        .sum();
     Ok(Report {
         photos: size,
         queries,
         scan_ms: Percentiles::of(times).unwrap_or_default(),
-        recall_at_10: 1.0 - missed as f32 / (queries * DEFAULT_MATCHES) as f32,
+        recall_at_10,
         peak_memory_mb,
+        exact_vectors_mb,
     })
+}
+
+/// The share of each query's true top ten, by exact scores of all the vectors, that its answer holds.
+fn recall(answers: &[Answer], vectors: impl Iterator<Item = Embedding>) -> f32 {
+    let mut truths = vec![Vec::<(f32, usize)>::new(); answers.len()];
+    for (place, vector) in vectors.enumerate() {
+        for (answer, best) in answers.iter().zip(&mut truths) {
+            let score = similarity(&answer.embedding, &vector);
+            best.insert(best.partition_point(|it| it.0 >= score), (score, place));
+            best.truncate(DEFAULT_MATCHES);
+        }
+    }
+    let found = answers.iter().zip(&truths).flat_map(|(answer, best)| {
+        let is_found = |place| (answer.matches.iter()).any(|it| it.photo == synthetic::name(place));
+        best.iter().filter(move |&&(_, place)| is_found(place))
+    });
+    found.count() as f32 / truths.concat().len() as f32
 }
 
 fn write(path: &Path, mut rows: impl Iterator<Item = Embedding>) -> Result<()> {
@@ -117,6 +124,7 @@ impl fmt::Display for Report {
             scan_ms,
             recall_at_10,
             peak_memory_mb,
+            exact_vectors_mb,
         } = self;
         writeln!(
             f,
@@ -126,7 +134,24 @@ impl fmt::Display for Report {
         )?;
         write!(
             f,
-            "Recall@10 against f32 was {recall_at_10:.3}, and peak memory {peak_memory_mb:.0} MB."
+            "Recall@10 against f32 was {recall_at_10:.3}, and peak memory {peak_memory_mb:.0} MB. \
+             The exact vectors take {exact_vectors_mb:.0} MB, on the disk if that is over 128 MiB."
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn recall_counts_only_the_true_top_ten() {
+        let recall_of = |places: std::ops::Range<usize>| {
+            let found = |place| serde_json::json!({"photo": synthetic::name(place), "face": 0, "score": 9.0, "thumbnail": ""});
+            let answer = serde_json::json!({"embedding": [-1.0], "matches": Vec::from_iter(places.map(found))});
+            let vectors = (0..50u8).map(|place| vec![place.into()]);
+            recall(&[serde_json::from_value(answer).unwrap()], vectors)
+        };
+        assert_eq!([0..10, 7..17, 0..0].map(recall_of), [1.0, 0.3, 0.0]);
     }
 }

@@ -10,11 +10,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
+use sketchless_service::DataFolder;
+use sketchless_terminal::own_command;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use ureq::Agent;
-
-use crate::store::DataFolder;
-use crate::terminal::own_command;
 
 const SAMPLING: Duration = Duration::from_millis(20);
 const TRAINING: &str = "api/v1/admin/galleries/default/training";
@@ -95,21 +94,9 @@ impl Server {
 
     /// Returns once the job is taking steps.
     pub fn begin_training(&self) -> Result<()> {
-        self.agent
-            .delete(self.url(TRAINING))
-            .header("authorization", &self.authorization)
-            .call()?;
-        let request = self
-            .agent
-            .post(self.url(TRAINING))
-            .header("authorization", &self.authorization);
-        ensure!(
-            request
-                .send_json(json!({"steps": 1_000_000}))?
-                .status()
-                .is_success(),
-            "the server would not train"
-        );
+        // A store that is used again may still have a job.
+        let _ = self.admin("DELETE", TRAINING, Value::Null);
+        self.admin("POST", TRAINING, json!({"steps": 1_000_000}))?;
         while self.running_job()?["progress"]["step"].as_u64() < Some(1) {
             std::thread::sleep(10 * SAMPLING);
         }
@@ -119,12 +106,7 @@ impl Server {
     /// Fails unless the job ran throughout.
     pub fn end_training(&self) -> Result<()> {
         self.running_job()?;
-        Ok(self
-            .agent
-            .delete(self.url(TRAINING))
-            .header("authorization", &self.authorization)
-            .call()
-            .map(drop)?)
+        self.admin("DELETE", TRAINING, Value::Null).map(drop)
     }
 
     fn running_job(&self) -> Result<Value> {
@@ -137,12 +119,26 @@ impl Server {
         Ok(job)
     }
 
-    fn get(&self, path: &str) -> Result<Value> {
-        let request = self
-            .agent
-            .get(self.url(path))
-            .header("authorization", &self.authorization);
-        Ok(request.call()?.body_mut().read_json()?)
+    /// Sends a request with the admin key. A refusal is an error.
+    pub fn admin(&self, method: &str, path: &str, body: Value) -> Result<Value> {
+        let request = ureq::http::Request::builder()
+            .method(method)
+            .uri(self.url(path))
+            .header("authorization", &self.authorization)
+            .header("content-type", "application/json");
+        let body = if body.is_null() {
+            String::new()
+        } else {
+            body.to_string()
+        };
+        let mut answer = self.agent.run(request.body(body)?)?;
+        let text = answer.body_mut().read_to_string()?;
+        ensure!(answer.status().is_success(), "{method} {path}: {text}");
+        Ok(serde_json::from_str(&text).unwrap_or_default())
+    }
+
+    pub fn get(&self, path: &str) -> Result<Value> {
+        self.admin("GET", path, Value::Null)
     }
 
     pub fn url(&self, path: &str) -> String {

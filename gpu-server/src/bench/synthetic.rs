@@ -2,10 +2,9 @@
 
 use anyhow::Result;
 use rand::RngExt;
-use sketchless_shared::embedding::{Embedding, with_unit_length};
-
-use crate::data::random;
-use crate::gallery::Photos;
+use sketchless_core::embedding::{Embedding, with_unit_length};
+use sketchless_core::random::random;
+use sketchless_core::search::Photos;
 
 const MOST_PARENTS: usize = 4000;
 

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::builder::BoolishValueParser;
+use sketchless_portraits::{GALLERY_SEED, SamplePortrait};
+use sketchless_service::index_folder;
+use sketchless_terminal::spelled;
+use sketchless_training::datasets::drawings_file;
 
 use super::options::{Inference, Output, within};
 use crate::bench;
-use crate::data::drawings_file;
-use crate::data::sample::{GALLERY_SEED, Portrait};
-use crate::gallery::photos_in_folder;
-use crate::terminal::spelled;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,6 +46,9 @@ pub struct Args {
     /// Time one person's requests, --strokes of each kind, beside a client that takes all it can
     #[arg(long, env = "SKETCHLESS_GREEDY", value_parser = BoolishValueParser::new())]
     greedy: bool,
+    /// Time --strokes captions, removed faces and deleted photos, through the admin API
+    #[arg(long, env = "SKETCHLESS_EDITS", value_parser = BoolishValueParser::new())]
+    edits: bool,
     /// A folder of the benchmark's own that keeps the index for the next run [default: a temporary one]
     #[arg(long, env = "SKETCHLESS_STORE", value_name = "DIR")]
     store: Option<PathBuf>,
@@ -65,7 +68,7 @@ pub fn run(args: Args) -> Result<()> {
     let drawings = match &args.drawings {
         Some(path) => drawings_file::read_drawings(path)?,
         None => (0..20)
-            .map(|index| Portrait::new(GALLERY_SEED, index).drawing())
+            .map(|index| SamplePortrait::new(GALLERY_SEED, index).drawing())
             .collect(),
     };
     if args.scan_only {
@@ -74,11 +77,10 @@ pub fn run(args: Args) -> Result<()> {
             .as_ref()
             .zip(args.gallery_size)
             .context("--scan-only needs PHOTOS and --gallery-size")?;
-        let (engine, real) = photos_in_folder(folder, || {
+        let real = index_folder(folder, || {
             args.inference.start_engine(args.inference.open_model()?)
         })?;
         let report = bench::scan::run(
-            engine,
             &real,
             size,
             &drawings,
@@ -98,6 +100,10 @@ pub fn run(args: Args) -> Result<()> {
         pause: Duration::from_millis(args.pause_ms),
         while_training: args.while_training,
     };
+    if args.edits {
+        let report = bench::run_edits(&plan)?;
+        return args.output.print(&report, || report.to_string());
+    }
     if args.greedy {
         let report = bench::run_beside_greedy(&plan)?;
         return args.output.print(&report, || report.to_string());

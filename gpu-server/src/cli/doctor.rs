@@ -1,10 +1,10 @@
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
+use sketchless_engine::{Gpu, cuda_libraries};
+use sketchless_pictures::photo::heif_converter;
+use sketchless_service::{DataFolder, Service};
 
 use super::options::{Data, Listening, Output};
-use crate::engine::device::{Gpu, cuda_libraries};
-use crate::photo::heif_converter;
-use crate::store::{DataFolder, Store};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +18,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Verdict {
+enum Status {
     Ok,
     /// The server runs without it.
     Missing,
@@ -28,7 +28,8 @@ enum Verdict {
 #[derive(Serialize)]
 struct Finding {
     check: &'static str,
-    verdict: Verdict,
+    #[serde(rename = "verdict")]
+    status: Status,
     /// What was found, or how to mend it.
     detail: String,
 }
@@ -39,45 +40,45 @@ pub fn run(args: Args) -> Result<()> {
     let port = super::serve::listen(&args.listening)
         .and_then(|it| Ok(format!("{} is free", it.local_addr()?)));
     let checks = [
-        ("driver", driver, Verdict::Missing),
-        ("NVRTC", nvrtc, Verdict::Missing),
-        ("CUDA", Gpu::Cuda.tried(), Verdict::Missing),
-        ("wgpu", Gpu::HardwareWgpu.tried(), Verdict::Missing),
-        ("libheif", heif, Verdict::Missing),
+        ("driver", driver, Status::Missing),
+        ("NVRTC", nvrtc, Status::Missing),
+        ("CUDA", Gpu::Cuda.tried(), Status::Missing),
+        ("wgpu", Gpu::HardwareWgpu.tried(), Status::Missing),
+        ("libheif", heif, Status::Missing),
         (
             "store",
             args.data.folder().and_then(|data| check_store(&data)),
-            Verdict::Failed,
+            Status::Failed,
         ),
-        ("port", port, Verdict::Failed),
+        ("port", port, Status::Failed),
     ];
     let findings = checks.map(|(check, outcome, otherwise)| match outcome {
         Ok(detail) => Finding {
             check,
-            verdict: Verdict::Ok,
+            status: Status::Ok,
             detail,
         },
         Err(error) => Finding {
             check,
-            verdict: otherwise,
+            status: otherwise,
             detail: format!("{error:#}"),
         },
     });
     args.output.print(&findings, || {
         let line = |Finding {
                         check,
-                        verdict,
+                        status,
                         detail,
                     }: &Finding| {
             format!(
                 "{:<9}{check:<9}{detail}",
-                ["ok", "missing", "FAILED"][*verdict as usize]
+                ["ok", "missing", "FAILED"][*status as usize]
             )
         };
         findings.iter().map(line).collect::<Vec<_>>().join("\n")
     })?;
     ensure!(
-        findings.iter().all(|it| it.verdict != Verdict::Failed),
+        findings.iter().all(|it| it.status != Status::Failed),
         "a server cannot start with these settings"
     );
     Ok(())
@@ -96,10 +97,10 @@ fn check_store(data: &DataFolder) -> Result<String> {
     if !data.has_store() {
         return Ok(format!("one will be made in {path}"));
     }
-    let store = Store::open(data)?;
-    store.check()?;
-    let galleries = store.galleries()?;
-    for gallery in galleries.iter().filter(|gallery| gallery.is_live) {
+    let service = Service::for_command(data.clone())?;
+    service.check_store()?;
+    let galleries = service.galleries()?;
+    for gallery in galleries.iter().map(|it| &it.listing).filter(|it| it.live) {
         let advice = || {
             format!(
                 "mount the folder of {:?}, or run `sketchless gallery move`",
@@ -107,7 +108,8 @@ fn check_store(data: &DataFolder) -> Result<String> {
             )
         };
         gallery
-            .folder()
+            .folder
+            .as_deref()
             .map(|folder| data.photo_folder(folder))
             .transpose()
             .with_context(advice)?;

@@ -2,12 +2,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use image::ImageFormat;
+use sketchless_pictures::episode::{Episode, PencilEpisode};
+use sketchless_terminal::note;
+use sketchless_training::datasets::episode_export::Form;
+use sketchless_training::datasets::files::create_empty_folder;
+use sketchless_training::datasets::{cases, episode_export};
 
 use super::options::Order;
-use crate::data::episode::export::{self, Form};
-use crate::data::episode::{Episode, PencilEpisode};
-use crate::data::{cases, create_empty_folder};
-use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,12 +35,12 @@ pub fn run(
     if ImageFormat::from_path(&source).is_ok() {
         let episode = Episode::Pencil(PencilEpisode::open(&source, order)?);
         create_empty_folder(&out)?;
-        export::write_one(&episode, form, &out.join("episode"))?;
+        episode_export::write_one(&episode, form, &out.join("episode"))?;
         note(format!("Wrote its episode to {}.", out.display()));
     } else {
         let cases = cases::read(&source, order)?;
         create_empty_folder(&out)?;
-        export::write_all(&cases, form, order, &out)?;
+        episode_export::write_all(&cases, form, order, &out)?;
         note(format!(
             "Wrote {} episodes to {}.",
             cases.len(),

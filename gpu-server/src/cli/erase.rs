@@ -2,17 +2,13 @@
 
 use std::io::IsTerminal;
 
-use anyhow::{Context, Result, ensure};
-use burn::tensor::Device;
-use serde_json::json;
+use anyhow::{Result, ensure};
+use sketchless_core::ids::ThumbnailId;
+use sketchless_service::{Irreplaceable, LookAlike, Receipt, Service, USUAL_LOOK_ALIKES};
+use sketchless_terminal::{counted, note, printable};
 
 use super::options::Output;
 use super::table::table;
-use crate::engine::Engine;
-use crate::gallery::ThumbnailId;
-use crate::library::{LookAlike, USUAL_LOOK_ALIKES, look_alikes};
-use crate::store::{DataFolder, Receipt, Store};
-use crate::terminal::{counted, note, printable};
 
 #[derive(clap::Args)]
 pub struct DeleteArgs {
@@ -44,38 +40,29 @@ pub struct EraseArgs {
     yes: bool,
 }
 
-pub fn delete_gallery(
-    args: DeleteArgs,
-    store: &Store,
-    data: &DataFolder,
-    output: &Output,
-) -> Result<()> {
-    let gallery = store.gallery(&args.gallery)?;
-    let lock = gallery.is_default.then(|| data.lock_for_serving());
-    let _lock = lock
-        .transpose()
-        .context("this gallery is being served as PHOTOS")?;
-    let [uploads, recordings, deletions] = store.count_irreplaceable(gallery.id)?;
-    let contents = format!(
-        "the gallery {} with its captions, its keys, {}, {} and the record of {}",
-        gallery.name,
-        counted(uploads, "upload"),
-        counted(recordings, "recorded drawing"),
-        counted(deletions, "deleted photo"),
-    );
-    // Whoever wrote a script knew of its uploads. Recordings arrive later, from other people.
-    if !args.yes && (recordings > 0 || std::io::stdin().is_terminal()) {
-        confirm(&format!("This deletes {contents}."))?;
-    }
-    store.delete_gallery(gallery.id)?;
-    let went = json!({"gallery": gallery.name, "uploads": uploads, "recordings": recordings, "deletions": deletions});
-    output.print(&went, || format!("Deleted {contents}."))
+pub fn delete_gallery(args: DeleteArgs, service: &Service, output: &Output) -> Result<()> {
+    let contents = |lost: &Irreplaceable| {
+        format!(
+            "the gallery {} with its captions, its keys, {}, {} and the record of {}",
+            lost.gallery,
+            counted(lost.uploads, "upload"),
+            counted(lost.recordings, "recorded drawing"),
+            counted(lost.deletions, "deleted photo"),
+        )
+    };
+    let lost = service.delete_gallery(&service.gallery(&args.gallery)?, |lost| {
+        // Whoever wrote a script knew of its uploads. Recordings arrive later, from other people.
+        match !args.yes && (lost.recordings > 0 || std::io::stdin().is_terminal()) {
+            true => confirm(&format!("This deletes {}.", contents(lost))),
+            false => Ok(()),
+        }
+    })?;
+    output.print(&lost, || format!("Deleted {}.", contents(&lost)))
 }
 
-pub fn list_look_alikes(args: LookAlikeArgs, store: &Store, output: &Output) -> Result<()> {
-    let engine_of = |model: &str| Engine::start(store.model(model)?, Device::flex());
-    let face = (&store.gallery(&args.gallery)?, &*args.photo, args.face);
-    let found = look_alikes(store, engine_of, face, args.limit)?;
+pub fn list_look_alikes(args: LookAlikeArgs, service: &Service, output: &Output) -> Result<()> {
+    let gallery = service.gallery(&args.gallery)?;
+    let found = service.look_alikes(&gallery, &args.photo, args.face, args.limit)?;
     let row = |it: &LookAlike| {
         [
             it.id.clone(),
@@ -93,11 +80,11 @@ pub fn list_look_alikes(args: LookAlikeArgs, store: &Store, output: &Output) -> 
     output.print(&found, || table(found.iter().map(row)))
 }
 
-pub fn erase(args: EraseArgs, store: &Store, output: &Output) -> Result<()> {
+pub fn erase(args: EraseArgs, service: &Service, output: &Output) -> Result<()> {
     if !args.yes {
-        confirm(&described(&store.erase(&args.faces, true)?))?;
+        confirm(&described(&service.erase(&args.faces, true)?))?;
     }
-    let receipt = store.erase(&args.faces, false)?;
+    let receipt = service.erase(&args.faces, false)?;
     output.print(&receipt, || described(&receipt))
 }
 

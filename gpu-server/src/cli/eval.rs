@@ -1,16 +1,19 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use sketchless_core::metrics::Schedule;
+use sketchless_core::model_input::FRAMES;
+use sketchless_engine::{StoredModel, device};
+use sketchless_faces::PhotoFormat;
+use sketchless_model::FeatureCache;
+use sketchless_pictures::photo;
+use sketchless_terminal::{note, progress_bar};
+use sketchless_training::datasets::cases;
+use sketchless_training::datasets::embeddings_file::EmbeddingsFile;
+use sketchless_training::datasets::files::{create_empty_folder, short_name};
+use sketchless_training::evaluation::{Distance, Label, Method, Table, Trial, report};
 
 use super::options::{Compute, Order, Output, within};
-use crate::data::embeddings_file::EmbeddingsFile;
-use crate::data::episode::FRAMES;
-use crate::data::{cases, create_empty_folder, short_name};
-use crate::engine::device;
-use crate::evaluation::{Distance, Label, Method, Schedule, Table, Trial, report};
-use crate::model::{FeatureCache, StoredModel};
-use crate::photo::{self, Lens};
-use crate::terminal::{note, progress_bar};
 
 /// Room for the frames of one episode with their history, for each of several backbones.
 const CACHED_FRAMES: usize = 2048;
@@ -75,10 +78,14 @@ pub fn run(mut args: Args) -> Result<()> {
         .transpose()?;
     let cases = cases::read(&args.queries, args.order.order)?;
     let framings: Vec<_> = models.iter().map(|model| model.framing).collect();
-    let lenses = models
+    let photo_formats = models
         .iter()
-        .map(|model| Lens::of(&model.architecture, model.framing));
-    let trial = Trial::new(cases, &distractors.unwrap_or_default(), &lenses.collect())?;
+        .map(|model| PhotoFormat::of(model.architecture.input(), model.framing));
+    let trial = Trial::new(
+        cases,
+        &distractors.unwrap_or_default(),
+        &photo_formats.collect(),
+    )?;
     args.report
         .as_deref()
         .map(create_empty_folder)

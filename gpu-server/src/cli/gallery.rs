@@ -1,17 +1,21 @@
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::json;
+use sketchless_pictures::photo::list_folder;
+use sketchless_service::{
+    DataFolder, GalleryListing, GalleryRow, KeyId, KeyTerms, ListedPhoto, MAX_UPLOAD_BYTES,
+    Refused, Service, WhyLeftOut,
+};
+use sketchless_terminal::{counted, note};
+use sketchless_training::datasets::files::create_empty_folder;
 
 use super::erase;
 use super::options::{Data, Output, Until};
 use super::table::table;
-use crate::data::create_empty_folder;
-use crate::http::{self, PublicUrl};
-use crate::photo::list_folder;
-use crate::store::{DataFolder, GalleryRow, KeyId, KeyTerms, MAX_UPLOAD_BYTES, Refused, Store};
-use crate::terminal::{counted, note};
+use crate::http;
+use crate::http::PublicUrl;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -117,27 +121,22 @@ pub fn run(
         "{} holds no store; is --data the server's?",
         data.path().display()
     );
-    let store = Store::open(&data)?;
-    store.lapse()?;
-    let id = |name: &str| store.gallery(name).map(|gallery| gallery.id);
+    let service = Service::for_command(data)?;
+    service.expire_old_data()?;
+    let named = |name: &str| service.gallery(name);
     match action {
-        Action::List => list(&store, &output),
+        Action::List => list(&service, &output),
         Action::Create { name, folder } => {
-            let folder = folder
-                .map(|folder| data.photo_folder(&folder))
-                .transpose()?;
-            store.create_gallery(&name, folder.as_deref()).map(drop)
+            service.create_gallery(&name, folder.as_deref()).map(drop)
         }
-        Action::Delete(args) => erase::delete_gallery(args, &store, &data, &output),
-        Action::LookAlikes(args) => erase::list_look_alikes(args, &store, &output),
-        Action::Erase(args) => erase::erase(args, &store, &output),
-        Action::Move { gallery, folder } => {
-            store.move_gallery(&store.gallery(&gallery)?, &data.photo_folder(&folder)?)
-        }
-        Action::Add { gallery, files } => add(&store, &store.gallery(&gallery)?, &files, &output),
+        Action::Delete(args) => erase::delete_gallery(args, &service, &output),
+        Action::LookAlikes(args) => erase::list_look_alikes(args, &service, &output),
+        Action::Erase(args) => erase::erase(args, &service, &output),
+        Action::Move { gallery, folder } => service.move_gallery(&named(&gallery)?, &folder),
+        Action::Add { gallery, files } => add(&service, &named(&gallery)?, &files, &output),
         Action::Photos { gallery } => {
-            let photos = store.list_photos(&store.gallery(&gallery)?, "", 0, usize::MAX)?;
-            let row = |it: &crate::store::ListedPhoto| {
+            let photos = service.photos(&named(&gallery)?, "", 0, usize::MAX)?;
+            let row = |it: &ListedPhoto| {
                 [
                     it.photo.clone(),
                     format!("faces: {}", it.faces.len()),
@@ -147,24 +146,29 @@ pub fn run(
             output.print(&photos, || table(photos.iter().map(row)))
         }
         Action::LeftOut { gallery } => {
-            let left_out = store.left_out(&store.gallery(&gallery)?)?;
+            let left_out = service.left_out(&named(&gallery)?)?;
             let skipped = (left_out.skipped.iter())
                 .map(|it| [it.file.clone(), it.reason.clone(), String::new()]);
-            let photos = (left_out.photos.iter())
-                .map(|it| [it.photo.clone(), it.reason.words().into(), it.id.clone()]);
+            let photos = (left_out.photos.iter()).map(|it| {
+                [
+                    it.photo.clone(),
+                    why_left_out(it.reason).into(),
+                    it.id.clone(),
+                ]
+            });
             output.print(&left_out, || table(skipped.chain(photos)))
         }
         Action::Caption {
             gallery,
             photo,
             caption,
-        } => store.set_caption(id(&gallery)?, &photo, &caption),
+        } => service.set_caption(&named(&gallery)?, &photo, &caption),
         Action::Remove {
             gallery,
             photo,
             face: None,
         } => {
-            let recordings = store.delete_photo(id(&gallery)?, &photo)?;
+            let recordings = service.delete_photo(&named(&gallery)?, &photo)?;
             note(format!(
                 "Removed {photo}, with {}.",
                 counted(recordings, "recorded drawing")
@@ -175,25 +179,25 @@ pub fn run(
             gallery,
             photo,
             face: Some(face),
-        } => store.remove_face(&store.gallery(&gallery)?, &photo, face),
-        Action::Restore { gallery, photo } => store.restore_photo(id(&gallery)?, &photo),
+        } => service.remove_face(&named(&gallery)?, &photo, face),
+        Action::Restore { gallery, photo } => service.restore_photo(&named(&gallery)?, &photo),
         Action::Link {
             gallery,
             public_url,
             names,
             until: Until { until },
         } => {
-            let gallery = store.gallery(&gallery)?;
+            let gallery = named(&gallery)?;
             let link = http::link(
                 &public_url.to_string(),
                 &gallery,
-                &store.link_key(gallery.id, &KeyTerms { names, until })?,
+                &service.link_key(&gallery, &KeyTerms { names, until })?,
             )?;
             let code = http::qr_code(&link, std::io::stdout().is_terminal())?;
             output.print(&json!({"link": link}), || format!("{link}\n{code}"))
         }
         Action::Keys { gallery } => {
-            let keys = store.keys(id(&gallery)?)?;
+            let keys = service.keys(&named(&gallery)?)?;
             let rows = keys.iter().map(|key| {
                 let names = if key.terms.names {
                     "file names"
@@ -221,12 +225,13 @@ pub fn run(
             label,
             until: Until { until },
         } => {
-            let key = store.create_key(id(&gallery)?, &label, &KeyTerms { names: true, until })?;
+            let key =
+                service.create_key(&named(&gallery)?, &label, &KeyTerms { names: true, until })?;
             output.print(&key, || key.secret.clone())
         }
-        Action::Revoke { gallery, id: key } => store.revoke_key(id(&gallery)?, key),
+        Action::Revoke { gallery, id: key } => service.revoke_key(&named(&gallery)?, key),
         Action::Recordings { gallery } => {
-            let all = store.recordings(id(&gallery)?, 0, usize::MAX)?;
+            let all = service.recordings(&named(&gallery)?, 0, usize::MAX)?;
             output.print(&all, || {
                 table(
                     all.iter()
@@ -235,60 +240,52 @@ pub fn run(
             })
         }
         Action::ExportRecordings { gallery, folder } => {
-            let gallery = id(&gallery)?;
+            let gallery = named(&gallery)?.id;
             create_empty_folder(&folder)?;
             std::fs::create_dir(folder.join("photos"))?;
-            store.export_recordings(gallery, |name, bytes| {
+            service.export_recordings(gallery, |name, bytes| {
                 Ok(std::fs::write(folder.join(name), bytes)?)
             })
         }
         Action::ExportModel { gallery, folder } => {
-            let model = store.model(
-                store
-                    .gallery(&gallery)?
-                    .answering_model()
-                    .context("the gallery has not been indexed")?,
-            )?;
+            let model = service.gallery_model(&named(&gallery)?)?;
             create_empty_folder(&folder)?;
             model.save(&folder)
         }
-        Action::Backup { folder } => store.back_up(&DataFolder::at(Some(folder))?),
+        Action::Backup { folder } => service.back_up(&DataFolder::at(Some(folder))?),
     }
 }
 
-fn list(store: &Store, output: &Output) -> Result<()> {
-    let (mut described, mut rows) = (Vec::new(), Vec::new());
-    for gallery in store.galleries()? {
-        let (photos, skipped) = (
-            store.count_photos(gallery.id)?.0,
-            store.count_skipped(gallery.id)?,
-        );
-        described.push(json!({
-            "name": gallery.name, "folder": gallery.folder(), "default": gallery.is_default,
-            "live": gallery.is_live, "photos": photos, "skipped": skipped,
-        }));
-        let role = match (gallery.is_default, gallery.is_live) {
+fn list(service: &Service, output: &Output) -> Result<()> {
+    let galleries = Vec::from_iter(service.galleries()?.into_iter().map(|it| it.listing));
+    let row = |it: &GalleryListing| {
+        let role = match (it.default, it.live) {
             (true, _) => "default",
             (false, true) => "",
             (false, false) => "not served",
         };
-        let folder = gallery
-            .folder()
-            .map(|folder| folder.display().to_string())
-            .unwrap_or_default();
-        rows.push([
-            gallery.name,
-            format!("photos: {photos}"),
-            format!("skipped: {skipped}"),
+        [
+            it.name.clone(),
+            format!("photos: {}", it.photos),
+            format!("skipped: {}", it.skipped),
             role.into(),
-            folder,
-        ]);
+            (it.folder.iter().map(|it| it.to_string_lossy())).collect(),
+        ]
+    };
+    output.print(&galleries, || table(galleries.iter().map(row)))
+}
+
+fn why_left_out(reason: WhyLeftOut) -> &'static str {
+    match reason {
+        WhyLeftOut::NoFace => "no face was found in it",
+        WhyLeftOut::Deleted => "removed",
+        WhyLeftOut::Erased => "its person was erased",
+        WhyLeftOut::Missing => "it has left the folder",
     }
-    output.print(&described, || table(rows))
 }
 
 /// Goes on past a file that is no photo, and fails at the end.
-fn add(store: &Store, gallery: &GalleryRow, paths: &[PathBuf], output: &Output) -> Result<()> {
+fn add(service: &Service, gallery: &GalleryRow, paths: &[PathBuf], output: &Output) -> Result<()> {
     let mut files = Vec::new();
     for path in paths {
         match path.is_dir() {
@@ -308,7 +305,7 @@ fn add(store: &Store, gallery: &GalleryRow, paths: &[PathBuf], output: &Output) 
     }
     let mut added = Vec::new();
     for (name, path) in &files {
-        match read_upload(path).and_then(|file| store.add_photo(gallery, name, &file)) {
+        match read_upload(path).and_then(|file| service.add_photo(gallery, name, &file)) {
             Ok(photo) => added.push(photo),
             Err(error) if error.is::<Refused>() || error.is::<std::io::Error>() => {
                 note(format!("Skipped {name}: {error:#}"))

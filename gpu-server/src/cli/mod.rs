@@ -16,14 +16,14 @@ mod serve;
 mod table;
 mod train;
 
-use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use sketchless_engine::{Gpu, answer_probe};
+use sketchless_service::sketch_process;
+use sketchless_terminal::{note, printable};
 
-use crate::engine::device::{Gpu, answer_probe};
-use crate::terminal::{note, printable};
+use options::print;
 
 /// Draw a face, and the closest photos appear after every stroke.
 #[derive(Parser)]
@@ -90,7 +90,7 @@ pub fn run() -> ExitCode {
             print(String::from_utf8_lossy(&script))
         }
         Command::Probe { gpu } => answer_probe(gpu),
-        Command::ReadSketch { task } => crate::sketch_process::answer(&task),
+        Command::ReadSketch { task } => sketch_process::answer(&task),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -101,13 +101,5 @@ pub fn run() -> ExitCode {
             }
             ExitCode::FAILURE
         }
-    }
-}
-
-/// Prints a result. A reader that has left, as `head` does, is not an error.
-fn print(text: impl std::fmt::Display) -> Result<()> {
-    match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
     }
 }

@@ -1,23 +1,22 @@
 //! Flags that several subcommands share.
 
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use serde::Serialize;
-
-use crate::data::hand::Habit;
-use crate::engine::Engine;
-use crate::engine::device::{self, DeviceChoice};
-use crate::model::{Choice, StoredModel};
-use crate::photo::Framing;
-use crate::store::DataFolder;
+use sketchless_engine::device::WantedDevice;
+use sketchless_engine::{Engine, ModelSource, StoredModel, device};
+use sketchless_faces::Framing;
+use sketchless_pictures::stroke_order::StrokeOrder;
+use sketchless_service::DataFolder;
 
 #[derive(clap::Args)]
 pub struct Compute {
     /// Where the model runs
     #[arg(long, env = "SKETCHLESS_DEVICE", default_value = "auto")]
-    pub device: DeviceChoice,
+    pub device: WantedDevice,
     /// The part of each photo that the canvas stands for [default: face, or what another model was trained with]
     #[arg(long, env = "SKETCHLESS_FRAMING")]
     pub framing: Option<Framing>,
@@ -25,7 +24,7 @@ pub struct Compute {
 
 impl Compute {
     pub fn open_model(&self, name: Option<&Path>) -> Result<StoredModel> {
-        let mut model = StoredModel::open(Choice::of(name))?;
+        let mut model = StoredModel::open(ModelSource::of(name))?;
         model.framing = self.framing.unwrap_or(model.framing);
         Ok(model)
     }
@@ -95,7 +94,7 @@ pub struct Until {
 pub struct Order {
     /// The order in which a sketch's lines are repainted into an episode
     #[arg(long, env = "SKETCHLESS_ORDER", default_value = "outline-first")]
-    pub order: Habit,
+    pub order: StrokeOrder,
 }
 
 #[derive(clap::Args)]
@@ -107,7 +106,7 @@ pub struct Output {
 
 impl Output {
     pub fn print(&self, result: &impl Serialize, as_text: impl FnOnce() -> String) -> Result<()> {
-        super::print(if self.json {
+        print(if self.json {
             serde_json::to_string(result)?
         } else {
             as_text()
@@ -117,4 +116,12 @@ impl Output {
 
 pub fn within(least: usize, most: usize) -> RangedU64ValueParser<usize> {
     (least as u64..=most as u64).into()
+}
+
+/// Prints a result. A reader that has left, as `head` does, is not an error.
+pub fn print(text: impl std::fmt::Display) -> Result<()> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
 }

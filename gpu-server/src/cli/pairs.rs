@@ -3,12 +3,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde_json::json;
+use sketchless_terminal::printable;
+use sketchless_training::datasets::files::create_empty_folder;
+use sketchless_training::datasets::pairing::Pairing;
+use sketchless_training::evaluation::report::contact_sheet;
 
 use super::options::Output;
-use crate::data::create_empty_folder;
-use crate::data::pairing::Pairing;
-use crate::evaluation::report::contact_sheet;
-use crate::terminal::printable;
 
 #[derive(clap::Args)]
 pub struct Args {

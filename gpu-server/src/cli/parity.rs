@@ -1,14 +1,15 @@
 use anyhow::{Result, ensure};
+use sketchless_engine::device;
+use sketchless_engine::device::WantedDevice;
+use sketchless_training::Parity;
 
 use super::options::Output;
-use crate::engine::device::{self, DeviceChoice};
-use crate::training::Parity;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The device to hold to the CPU
     #[arg(long, env = "SKETCHLESS_DEVICE")]
-    device: DeviceChoice,
+    device: WantedDevice,
     #[command(flatten)]
     output: Output,
 }

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use sketchless_portraits::{GALLERY_SEED, GALLERY_SIZE};
+use sketchless_terminal::note;
+use sketchless_training::datasets::sample_export;
 
 use super::options::within;
-use crate::data::sample::{self, GALLERY_SEED, GALLERY_SIZE};
-use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    sample::export(args.seed, args.count, &args.out)?;
+    sample_export::export(args.seed, args.count, &args.out)?;
     note(format!(
         "Wrote {} portraits to {}.",
         args.count,

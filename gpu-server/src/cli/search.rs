@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-
-use sketchless_shared::protocol::{DEFAULT_MATCHES, MAX_MATCHES};
+use sketchless_core::limits::MAX_MATCHES;
+use sketchless_core::protocol::{DEFAULT_MATCHES, Query, QueryInk};
+use sketchless_core::search::Naming;
+use sketchless_service::{index_folder, sketch_process};
+use sketchless_terminal::printable;
 
 use super::options::{Inference, Output, within};
-use crate::gallery::{Gallery, Wishes, photos_in_folder};
-use crate::sketch_process;
-use crate::terminal::printable;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,19 +27,23 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let model = args.inference.open_model()?;
-    let replay = std::fs::read(&args.sketch)
+    let (format, framing) = (model.architecture.input(), model.framing);
+    let frames = std::fs::read(&args.sketch)
         .map_err(Into::into)
         .and_then(|file| {
-            sketch_process::replay(&file, &model.architecture, model.framing)?
-                .map_err(anyhow::Error::msg)
+            sketch_process::model_input(&file, format, framing)?.map_err(anyhow::Error::msg)
         })
         .with_context(|| format!("cannot search with {}", args.sketch.display()))?;
-    let (engine, photos) = photos_in_folder(&args.photos, || args.inference.start_engine(model))?;
-    let (gallery, wishes) = (Gallery::new(engine, photos)?, Wishes::plain(args.k));
-    let (response, _) =
-        tokio::runtime::Runtime::new()?.block_on(gallery.search(replay, &wishes))?;
-    args.output.print(&response, || {
-        let rows = (1..).zip(&response.matches).map(|(rank, found)| {
+    let gallery = index_folder(&args.photos, || args.inference.start_engine(model))?;
+    let query = Query {
+        ink: Some(QueryInk::Frames(frames)),
+        k: Some(args.k as f64),
+        ..Query::default()
+    };
+    let search = gallery.search(query, Naming::FileNames);
+    let (answer, _) = tokio::runtime::Runtime::new()?.block_on(search)?;
+    args.output.print(&answer, || {
+        let rows = (1..).zip(&answer.matches).map(|(rank, found)| {
             format!(
                 "{rank:>4}  {:>6.3}  {}",
                 found.score,

@@ -6,21 +6,25 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::BoolishValueParser;
+use sketchless_engine::device;
+use sketchless_pictures::photo::Listing;
+use sketchless_portraits::{GALLERY_SEED, GALLERY_SIZE, SamplePortrait};
+use sketchless_service::{DataFolder, GalleryRow, Key, KeyTerms, SampleGallery, Service, Source};
 use tokio::sync::oneshot;
 use tracing::{info, warn};
 
 use super::browser;
-use super::options::{Data, Inference, Listening, Until, within};
-use crate::data::sample::GALLERY_SIZE;
-use crate::engine::device;
-use crate::http::{self, Origin, Policy, PublicUrl};
-use crate::library::{Indexer, Library};
-use crate::photo::Listing;
-use crate::store::{DEFAULT_NAME, DataFolder, Key, KeyTerms, Source};
+use super::options::{Data, Inference, Listening, Until, print, within};
+use crate::http;
+use crate::http::{AppState, Origin, Policy, PublicUrl};
 
 const SHORTEST_ADMIN_KEY: usize = 16;
 /// The store, the photos being read and the connections that are being turned away need some too.
 const SPARE_FILES: usize = 512;
+const SAMPLE: SampleGallery = SampleGallery {
+    name: SamplePortrait::name,
+    photo: |index| SamplePortrait::new(GALLERY_SEED, index).photo(),
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -119,35 +123,33 @@ pub fn run(args: Args) -> Result<()> {
     let _lock = data.lock_for_serving()?;
     let policy = args.policy(listener.local_addr()?, &data)?;
     args.start_log();
-    let library = Arc::new(Library::open(data, &source, model)?);
+    let service = Arc::new(Service::open(data, model)?);
+    let gallery = service.serve(&source)?;
     info!("Listening on {}.", listener.local_addr()?);
     let names_a_model = args.inference.model.is_some() || args.inference.compute.framing.is_some();
-    if names_a_model
-        && library
-            .store
-            .set_choice_aside(library.default, &library.model_id)?
-    {
+    if names_a_model && service.prefer_own_model(&gallery)? {
         info!(
             "The model that was given replaces the one that was trained here. The admin page can roll that back."
         );
     }
-    let link = args.introduce(&library, &policy, listener.local_addr()?.ip().is_loopback())?;
+    let link = args.print_link(
+        &service,
+        &gallery,
+        &policy,
+        listener.local_addr()?.ip().is_loopback(),
+    )?;
     let opens = link.filter(|_| !args.no_open && browser::has_person_at_desktop());
     let _page = opens.map(|link| {
         browser::open(&link).inspect_err(|error| warn!("Cannot open a browser: {error:#}"))
     });
 
     let idle = Duration::from_secs(args.idle_seconds as u64);
-    let app = http::app(
-        library.clone(),
-        policy,
-        most_connections(args.max_connections),
-        idle,
-    );
+    let connections = most_connections(args.max_connections);
+    let app = AppState::new(service.clone(), gallery.id, policy, connections, idle)?;
     let (fail, failed) = oneshot::channel();
     let (indexed, trained, device) = (
-        library.clone(),
-        library.clone(),
+        service.clone(),
+        service.clone(),
         args.inference.compute.device,
     );
     std::thread::Builder::new()
@@ -157,7 +159,7 @@ pub fn run(args: Args) -> Result<()> {
         .name("indexer".into())
         .spawn(move || {
             let device = device::choose(device);
-            fail.send(device.and_then(|device| Indexer::new(&indexed, device)?.run()))
+            fail.send(device.and_then(|device| indexed.run_indexer(device, SAMPLE)))
         })?;
     let stop = async {
         tokio::select! {
@@ -169,7 +171,7 @@ pub fn run(args: Args) -> Result<()> {
     let outcome = runtime.block_on(http::serve(listener, tls, app, stop));
     runtime.shutdown_background();
     // It leaves the whole store in one file. A full disk only puts that off until the next start.
-    let _ = library.store.settle_if_idle();
+    let _ = service.checkpoint();
     outcome
 }
 
@@ -231,9 +233,10 @@ impl Args {
     }
 
     /// Gives the link, if it has printed one.
-    fn introduce(
+    fn print_link(
         &self,
-        library: &Library,
+        service: &Service,
+        gallery: &GalleryRow,
         policy: &Policy,
         on_loopback: bool,
     ) -> Result<Option<String>> {
@@ -242,7 +245,7 @@ impl Args {
                 "Serving a sample of generated portraits. For your own photos: sketchless serve FOLDER"
             );
         }
-        let key_file = library.data.admin_key_path().display().to_string();
+        let key_file = service.data.admin_key_path().display().to_string();
         let key = if self.admin_key.is_some() {
             "--admin-key"
         } else {
@@ -257,10 +260,9 @@ impl Args {
                 "This is plain HTTP: whoever can listen on the network sees the photos and keys that cross it."
             );
         }
-        let (store, until) = (&library.store, self.until.until.clone());
-        let gallery = store.gallery(DEFAULT_NAME)?;
+        let until = self.until.until.clone();
         if let Some(until) = &until
-            && store.end_links(gallery.id, until)?
+            && service.end_links(gallery, until)?
         {
             warn!(
                 "The link ended on {until}. For a new one, start with a later --until, or with none."
@@ -271,18 +273,18 @@ impl Args {
             return Ok(None);
         }
         let names = self.names;
-        let key = store.link_key(gallery.id, &KeyTerms { names, until })?;
+        let key = service.link_key(gallery, &KeyTerms { names, until })?;
         let is_earlier = |other: &Key| other.is_working_link() && other.id != key.id;
-        if store.keys(gallery.id)?.iter().any(is_earlier) {
+        if service.keys(gallery)?.iter().any(is_earlier) {
             warn!(
                 "A link that was printed earlier still works, on other terms. The admin page can revoke it."
             );
         }
-        let link = http::link(&policy.address, &gallery, &key)?;
-        super::print(format!("Draw at {link}"))?;
+        let link = http::link(&policy.address, gallery, &key)?;
+        print(format!("Draw at {link}"))?;
         // No tablet can reach a link on loopback.
         if !on_loopback || policy.public_url.is_some() {
-            super::print(http::qr_code(&link, std::io::stdout().is_terminal())?)?;
+            print(http::qr_code(&link, std::io::stdout().is_terminal())?)?;
         }
         Ok(Some(link))
     }

@@ -1,6 +1,6 @@
 //! Rows of text in columns, for a terminal.
 
-use crate::terminal::printable;
+use sketchless_terminal::printable;
 
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
     let as_cell = |text: String| printable(&text).replace('\n', "\\n");

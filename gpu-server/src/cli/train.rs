@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use sketchless_core::job_status::Conclusion;
+use sketchless_engine::{ModelSource, StoredModel, device};
+use sketchless_terminal::spelled;
+use sketchless_training::datasets::cases::holds_drawings;
+use sketchless_training::{Job, Kind, Overrides, Preset, report_failure, report_panics};
 use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use super::options::{Compute, Order, Output, within};
-use crate::data::cases::holds_drawings;
-use crate::engine::device;
-use crate::model::{Choice, StoredModel};
-use crate::terminal::spelled;
-use crate::training::{self, Job, Kind, Overrides, Preset, Verdict};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,8 +32,8 @@ pub struct Args {
     /// The model that the result is shown beside [default: that of --from, or the built-in one]
     #[arg(long, env = "SKETCHLESS_COMPARE", value_name = "MODEL")]
     compare: Option<PathBuf>,
-    /// Run as a server's job: report to this file, at low priority, until stdin closes
-    #[arg(long, hide = true, value_name = "FILE")]
+    /// Run as a server's job: report into this folder, at low priority, until stdin closes
+    #[arg(long, hide = true, value_name = "DIR")]
     supervised: Option<PathBuf>,
     /// The model folder to write. Run the same command again to resume into it
     #[arg(long, env = "SKETCHLESS_OUT", value_name = "DIR")]
@@ -97,10 +97,16 @@ fn even(text: &str) -> Result<usize, &'static str> {
         .ok_or("must be an even number from 2 to 2048, such as 8, 16, 32, 64 or 128")
 }
 
-pub fn run(mut args: Args) -> Result<()> {
-    if args.supervised.is_some() {
-        submit_to_server();
-    }
+pub fn run(args: Args) -> Result<()> {
+    let Some(folder) = args.supervised.clone() else {
+        return train(args);
+    };
+    report_panics(folder.clone());
+    yield_to_server();
+    train(args).inspect_err(|error| report_failure(&folder, error))
+}
+
+fn train(mut args: Args) -> Result<()> {
     let (has_inception, is_default) = (args.recipe.has_inception(), args.recipe == Kind::Default);
     for (flag, is_given, applies) in [
         ("--preset", args.preset.is_some(), has_inception),
@@ -134,7 +140,7 @@ pub fn run(mut args: Args) -> Result<()> {
         .filter(|from| from != "scratch");
     let own_framing = start
         .as_deref()
-        .map(|start| StoredModel::open(Choice::of(Some(start))))
+        .map(|start| StoredModel::open(ModelSource::of(Some(start))))
         .transpose()?
         .map(|it| it.framing);
     let job = Job {
@@ -144,7 +150,7 @@ pub fn run(mut args: Args) -> Result<()> {
         sketches: args.sketches,
         start,
         compare: args.compare,
-        progress: args.supervised,
+        status_folder: args.supervised,
         unpaired: args.unpaired,
         validation: args.validation,
         framing: args
@@ -166,7 +172,7 @@ pub fn run(mut args: Args) -> Result<()> {
         validate_every: args.validate_every,
         out: args.out,
     };
-    let report = training::train(&job, &device::choose(args.compute.device)?)?;
+    let report = sketchless_training::train(&job, &device::choose(args.compute.device)?)?;
     args.output.print(&report, || {
         let out = job.out.display();
         let kept = format!(
@@ -174,7 +180,7 @@ pub fn run(mut args: Args) -> Result<()> {
             report.kept.step, report.recipe.steps
         );
         match &report.comparison {
-            Some(comparison) if comparison.verdict == Verdict::Better => {
+            Some(comparison) if comparison.verdict == Conclusion::Better => {
                 format!("{comparison}\n{kept} Use it with --model {out}")
             }
             Some(comparison) => format!("{comparison}\n{kept}"),
@@ -185,7 +191,7 @@ pub fn run(mut args: Args) -> Result<()> {
 
 /// Gives way to the people who are drawing, goes first when memory runs out, and ends with the
 /// server however that ends. Threads that start later inherit the priority.
-fn submit_to_server() {
+fn yield_to_server() {
     // A niceness of about 10. At the lowest, other work on the machine would all but stop it.
     let _ = 21u8
         .try_into()

@@ -11,23 +11,24 @@ use rust_embed::Embed;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 
-use super::{ApiError, App};
+use super::app::App;
+use super::error::ApiError;
 
 #[derive(Embed)]
 #[folder = "../www/public"]
-struct Written;
+struct PublicFiles;
 
 #[derive(Embed)]
 #[folder = "$OUT_DIR"]
-struct Generated;
+struct ClientFiles;
 
 /// A frame that the policy forbids is blank, so its author is shown this instead.
 const NOT_ALLOWED_TO_FRAME: &str = "<!doctype html><html lang=en><title>sketchless</title>\
     <p>This site is not allowed to show the canvas. Start the server with <code>--allow-origin</code> and this site's address.";
 
 pub fn routes() -> Router<App> {
-    let files = Written::iter()
-        .chain(Generated::iter())
+    let files = PublicFiles::iter()
+        .chain(ClientFiles::iter())
         .map(|name| format!("/{name}"));
     let served = files.filter(|path| !path.ends_with(".html"));
     (served.fold(Router::new(), |router, path| router.route(&path, get(file))))
@@ -60,16 +61,8 @@ async fn file(uri: Uri, headers: HeaderMap) -> Response {
 }
 
 fn named(name: &str, request: &HeaderMap) -> Response {
-    let Some(file) = Written::get(name).or_else(|| Generated::get(name)) else {
+    let Some(file) = PublicFiles::get(name).or_else(|| ClientFiles::get(name)) else {
         return ApiError::not_found().into_response();
-    };
-    let content_type = match name.rsplit('.').next() {
-        Some("html") => "text/html; charset=utf-8",
-        Some("css") => "text/css; charset=utf-8",
-        Some("js") => "text/javascript; charset=utf-8",
-        Some("svg") => "image/svg+xml",
-        Some("wasm") => "application/wasm",
-        _ => "text/plain; charset=utf-8",
     };
     let tag = format!(
         "W/\"{}\"",
@@ -84,7 +77,7 @@ fn named(name: &str, request: &HeaderMap) -> Response {
     };
     // Checked at every use, so that an upgraded server is not spoken to by an old client.
     let headers = [
-        ("content-type", content_type),
+        ("content-type", file.metadata.mimetype()),
         ("cache-control", "no-cache"),
         ("access-control-allow-origin", "*"),
         ("cross-origin-resource-policy", "cross-origin"),

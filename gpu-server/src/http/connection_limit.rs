@@ -117,7 +117,7 @@ impl Connection {
         self.update(|_| {});
     }
 
-    /// Done once it has to make room for another.
+    /// NoContent once it has to make room for another.
     pub async fn displaced(&self) {
         let _ = self.closed.clone().wait_for(|&is_closed| is_closed).await;
     }

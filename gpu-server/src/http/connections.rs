@@ -15,8 +15,9 @@ use tokio_io_timeout::TimeoutStream;
 use tokio_rustls::TlsAcceptor;
 use tower::ServiceExt;
 
-use super::App;
+use super::app::App;
 use super::connection_limit::Connection;
+use super::routes;
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(20);
 const BETWEEN_REQUESTS: Duration = Duration::from_secs(75);
@@ -46,7 +47,7 @@ pub async fn serve(
 }
 
 async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, app: App) {
-    let router = super::router(app.clone());
+    let router = routes::router(app.clone());
     loop {
         let Ok((socket, address)) = listener
             .accept()
@@ -57,7 +58,7 @@ async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, app: App) {
             continue;
         };
         let peer = app.connections.open(address.ip().to_canonical());
-        let conversation = greet(
+        let stream = handshake(
             socket,
             tls.clone(),
             peer.clone(),
@@ -66,14 +67,14 @@ async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, app: App) {
         );
         tokio::spawn(async move {
             tokio::select! {
-                () = conversation => {}
+                () = stream => {}
                 () = peer.displaced() => {}
             }
         });
     }
 }
 
-async fn greet(
+async fn handshake(
     socket: TcpStream,
     tls: Option<TlsAcceptor>,
     peer: Arc<Connection>,
@@ -86,14 +87,14 @@ async fn greet(
     socket.set_write_timeout(Some(app.limits.idle));
     let socket = Box::pin(socket);
     let Some(tls) = tls else {
-        return converse(socket, peer, router, app).await;
+        return answer_requests(socket, peer, router, app).await;
     };
     if let Ok(Ok(socket)) = timeout(HANDSHAKE_TIME, tls.accept(socket)).await {
-        converse(socket, peer, router, app).await;
+        answer_requests(socket, peer, router, app).await;
     }
 }
 
-async fn converse(
+async fn answer_requests(
     socket: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     peer: Arc<Connection>,
     router: Router,

@@ -5,11 +5,10 @@ use axum::extract::rejection::{JsonRejection, QueryRejection};
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use sketchless_shared::InputError;
-use sketchless_shared::protocol::ErrorBody;
-
-use crate::library::Shelved;
-use crate::store::{Refused, is_unwritable};
+use sketchless_core::InputError;
+use sketchless_core::protocol::ErrorBody;
+use sketchless_core::search::SearchError;
+use sketchless_service::{GalleryStatus, Refused, is_unwritable};
 
 pub struct ApiError {
     status: StatusCode,
@@ -47,7 +46,7 @@ impl ApiError {
         )
     }
 
-    pub fn indexing(Shelved { done, total, .. }: &Shelved) -> Self {
+    pub fn indexing(GalleryStatus { done, total, .. }: &GalleryStatus) -> Self {
         let message = format!(
             "{done} of {total} photos are indexed; try again later, or add ?live=true to search those"
         );
@@ -104,6 +103,9 @@ impl From<WebSocketUpgradeRejection> for ApiError {
 /// The cause of a failure goes to the log only, since it may hold the server's paths.
 impl From<anyhow::Error> for ApiError {
     fn from(error: anyhow::Error) -> Self {
+        if let Some(SearchError::Input(error)) = error.downcast_ref() {
+            return error.clone().into();
+        }
         match error.downcast_ref() {
             Some(Refused::Missing(why)) => {
                 return Self::new(StatusCode::NOT_FOUND, "not_found", why);

@@ -11,13 +11,14 @@ use std::time::Duration;
 use axum::body::Body;
 use axum::http::StatusCode;
 use futures_util::StreamExt;
-use sketchless_shared::drawing::{Drawing, MAX_POINTS};
+use sketchless_core::drawing::Drawing;
+use sketchless_core::limits::MAX_POINTS;
+use sketchless_service::KeyId;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::task::block_in_place;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::ApiError;
-use crate::store::KeyId;
+use super::error::ApiError;
 
 /// Room for the most points that a drawing may have, with times and pressures, in full precision.
 pub const MAX_BODY_BYTES: usize = 16 << 20;

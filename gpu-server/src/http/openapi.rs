@@ -1,13 +1,10 @@
 //! The OpenAPI document, which is put together from the routes themselves.
 
-use axum::Json;
-use sketchless_shared::drawing::DrawingJson;
-use sketchless_shared::protocol::ErrorBody;
-use sketchless_shared::steering::FaceName;
+use sketchless_core::drawing::DrawingJson;
+use sketchless_core::protocol::{ErrorBody, Query};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{self, Content, Ref, ResponseBuilder, SecurityRequirement};
 use utoipa::{OpenApi, ToSchema};
-use utoipa_axum::router::OpenApiRouter;
 
 #[derive(OpenApi)]
 #[openapi(info(title = "sketchless"), components(schemas(ErrorBody)))]
@@ -21,24 +18,16 @@ pub struct File(Vec<u8>);
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only describes a body")]
 pub struct SearchBody {
+    /// A query that has `more` needs none.
     #[serde(flatten)]
-    drawing: DrawingJson,
-    #[schema(minimum = 1, maximum = 1000, default = 10)]
-    k: Option<u16>,
-    gallery: Option<String>,
-    /// Faces to find more like.
-    more: Option<Vec<FaceName>>,
-    /// Faces to leave out, and to find less like.
-    less: Option<Vec<FaceName>>,
-    /// A face whose rank the answer gives.
-    target: Option<FaceName>,
-    /// Whether each match says where it lies on the map.
-    map: Option<bool>,
+    drawing: Option<DrawingJson>,
+    #[serde(flatten)]
+    query: Query,
 }
 
-pub fn described() -> openapi::OpenApi {
+/// `parts` are the routes that need no key, a search key and the admin key.
+pub fn merged(mut parts: [openapi::OpenApi; 3]) -> openapi::OpenApi {
     let keys: [&[&str]; 3] = [&[], &["search_key", "admin_key"], &["admin_key"]];
-    let mut parts = super::routes().map(OpenApiRouter::into_openapi);
     let error = Content::new(Some(Ref::from_schema_name("ErrorBody")));
     let error = ResponseBuilder::new()
         .description("An error")
@@ -75,10 +64,4 @@ pub fn described() -> openapi::OpenApi {
             .add_security_scheme(*key, bearer);
     }
     whole
-}
-
-/// This document
-#[utoipa::path(get, path = "/api/v1/openapi.json", responses((status = OK, body = Object)))]
-pub async fn document() -> Json<openapi::OpenApi> {
-    Json(described())
 }

@@ -1,7 +1,6 @@
 //! The WebSocket: frames or strokes in, embeddings and matches out.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -9,24 +8,22 @@ use axum::Extension;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
-use axum::extract::{Query, State};
+use axum::extract::{self, State};
 use axum::response::Response;
 use serde::Deserialize;
-use sketchless_shared::prepass::FrameFormat;
-use sketchless_shared::protocol::{
-    self, Answer, FrameRequest, HEARTBEAT_MS, MAX_FRAME_BYTES, SearchResponse, ServerMessage,
-    StrokesRequest,
-};
+use sketchless_core::limits::MAX_MESSAGE_BYTES;
+use sketchless_core::prepass::FrameFormat;
+use sketchless_core::protocol::{HEARTBEAT_MS, Query, QueryInk, ServerMessage, VERSION};
+use sketchless_service::{Gallery, GalleryStatus, GalleryWatch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep_until};
 use utoipa::IntoParams;
 
+use super::app::App;
 use super::connection_limit::Connection;
-use super::grant::{Choice, Searcher};
+use super::error::ApiError;
 use super::limits::{Lane, MAX_BODY_BYTES};
-use super::{ApiError, App};
-use crate::gallery::Gallery;
-use crate::library::{Shelf, Shelved};
+use super::searcher::{GalleryParameters, Searcher};
 
 const READ_BUFFER_BYTES: usize = 16 << 10;
 
@@ -38,34 +35,30 @@ pub struct Options {
     deflate: bool,
 }
 
-/// What a model takes. A stream is told this once.
+/// What the hello says of the model. The stream is closed if that changes.
 #[derive(Clone, Copy, PartialEq)]
-struct Intake {
+struct StreamFormat {
     frame: FrameFormat,
+    /// Whether it needs a drawing's history, and so takes no frames.
     strokes: bool,
 }
 
-impl Intake {
-    fn of(shelved: &Shelved) -> Option<Self> {
-        let architecture = shelved.gallery.as_ref()?.engine.architecture();
+impl StreamFormat {
+    fn of(status: &GalleryStatus) -> Option<Self> {
+        let input = status.gallery.as_ref()?.engine.input();
         Some(Self {
-            frame: architecture.frame(),
-            strokes: architecture.history().is_some(),
+            frame: input.frame,
+            strokes: input.history.is_some(),
         })
     }
 }
 
-enum Request {
-    Frame(FrameRequest),
-    Strokes(StrokesRequest),
-}
-
-struct Conversation {
+struct OpenStream {
     app: App,
     connection: Arc<Connection>,
     socket: WebSocket,
     searcher: Searcher,
-    shelf: Shelf,
+    changes: GalleryWatch,
     deflate: bool,
     /// These two are what the client has been told.
     progress: Option<(usize, usize)>,
@@ -73,24 +66,24 @@ struct Conversation {
 }
 
 /// The WebSocket, whose messages docs/api.md describes
-#[utoipa::path(get, path = "/api/v1/stream", operation_id = "stream", params(Choice, Options), responses((status = SWITCHING_PROTOCOLS)))]
+#[utoipa::path(get, path = "/api/v1/stream", operation_id = "stream", params(GalleryParameters, Options), responses((status = SWITCHING_PROTOCOLS)))]
 pub async fn open(
     State(app): State<App>,
     Extension(searcher): Extension<Searcher>,
     Extension(connection): Extension<Arc<Connection>>,
-    options: Result<Query<Options>, QueryRejection>,
+    options: Result<extract::Query<Options>, QueryRejection>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, ApiError> {
-    let (mut shelf, upgrade, deflate) = (searcher.shelf()?, upgrade?, options?.deflate);
-    let shelved = shelf.wait_for(|shelved| shelved.gallery.is_some()).await;
-    let intake = shelved
+    let (mut changes, upgrade, deflate) = (searcher.watch_gallery()?, upgrade?, options?.deflate);
+    let status = changes.wait_for(|status| status.gallery.is_some()).await;
+    let format = status
         .ok()
-        .and_then(|shelved| Intake::of(&shelved))
+        .and_then(|status| StreamFormat::of(&status))
         .ok_or_else(ApiError::not_found)?;
-    let limit = if intake.strokes {
+    let limit = if format.strokes {
         MAX_BODY_BYTES
     } else {
-        MAX_FRAME_BYTES
+        MAX_MESSAGE_BYTES
     };
     let upgrade = upgrade
         .max_message_size(limit)
@@ -98,51 +91,51 @@ pub async fn open(
         .read_buffer_size(READ_BUFFER_BYTES);
     let in_use = connection.in_use();
     Ok(upgrade.on_upgrade(async move |socket| {
-        let mut conversation = Conversation {
+        let mut stream = OpenStream {
             app,
             connection,
             socket,
             searcher,
-            shelf,
+            changes,
             deflate,
             progress: None,
             gallery: None,
         };
-        let converse = async {
+        let serve = async {
             // A socket that fails has nobody left to tell.
-            if let Ok(reason) = conversation.run(intake).await {
+            if let Ok(reason) = stream.run(format).await {
                 let close = CloseFrame {
                     code: close_code::AWAY,
                     reason: reason.into(),
                 };
-                let _ = conversation.socket.send(Message::Close(Some(close))).await;
+                let _ = stream.socket.send(Message::Close(Some(close))).await;
             }
         };
         tokio::select! {
-            () = converse => {}
+            () = serve => {}
             () = in_use.0.displaced() => {}
         }
         drop(in_use);
     }))
 }
 
-impl Conversation {
+impl OpenStream {
     /// Gives the reason for closing.
-    async fn run(&mut self, intake: Intake) -> Result<&'static str> {
-        let Intake { frame, strokes } = intake;
+    async fn run(&mut self, format: StreamFormat) -> Result<&'static str> {
+        let StreamFormat { frame, strokes } = format;
         self.send(ServerMessage::Hello {
-            protocol: protocol::VERSION,
+            protocol: VERSION,
             frame,
             strokes,
         })
         .await?;
-        self.shelf.mark_changed();
+        self.changes.mark_changed();
         let period = Duration::from_millis(HEARTBEAT_MS.into());
         let mut heartbeat = interval_at(Instant::now() + period, period);
         heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let (mut stopping, idle) = (self.app.stopping.subscribe(), self.app.limits.idle);
         let mut heard = Instant::now();
-        // One frame is searched at a time, and only the newest waits its turn.
+        // One query is searched at a time, and only the newest waits its turn.
         let (mut searching, mut waiting) = (JoinSet::new(), None);
         loop {
             tokio::select! {
@@ -151,14 +144,14 @@ impl Conversation {
                 _ = async { stopping.wait_for(|&is_stopping| is_stopping).await.is_ok() }, if searching.is_empty() => {
                     return Ok("the server is stopping");
                 }
-                changed = self.shelf.changed() => {
+                changed = self.changes.changed() => {
                     if changed.is_err() {
                         return Ok("the gallery has been deleted");
                     }
                     if let Err(refusal) = self.searcher.ensure_not_revoked() {
                         return self.refuse(refusal).await;
                     }
-                    if Intake::of(&self.shelf.borrow()) != Some(intake) {
+                    if StreamFormat::of(&self.changes.borrow()) != Some(format) {
                         return Ok("the model has changed; connect again");
                     }
                     if self.gallery.is_none() {
@@ -180,13 +173,13 @@ impl Conversation {
                     heard = Instant::now();
                     self.connection.note_heard();
                     match received {
-                        Some(Ok(message)) => match read(message, intake, self.deflate, &self.searcher).await {
-                            Ok(Some(request)) => {
-                                let is_dropped = waiting.replace(request).is_some();
-                                self.app.metrics.dropped_frames.fetch_add(is_dropped.into(), Relaxed);
+                        Some(Ok(message)) => match read(message, format, self.deflate, &self.searcher).await {
+                            Ok(Some(query)) => {
+                                let is_dropped = waiting.replace(query).is_some();
+                                self.app.metrics.dropped_frames.inc_by(is_dropped.into());
                             }
                             Ok(None) => {}
-                            Err(error) => self.send(complain(error)).await?,
+                            Err(error) => self.send(error_message(error)).await?,
                         },
                         Some(Err(error)) => {
                             let message = format!("the frame cannot be read, and the stream will close: {error}");
@@ -197,19 +190,15 @@ impl Conversation {
                 }
                 () = sleep_until(heard + idle), if searching.is_empty() => return Ok("nothing was sent for too long"),
             }
-            if let Some(request) = waiting.take_if(|_| searching.is_empty()) {
+            if let Some(query) = waiting.take_if(|_| searching.is_empty()) {
                 if let Err(refusal) = self.searcher.ensure_not_revoked() {
                     return self.refuse(refusal).await;
                 }
-                let (app, searcher, gallery) = (
-                    self.app.clone(),
-                    self.searcher.clone(),
-                    self.searcher.searchable(&self.shelf.borrow()),
-                );
+                let gallery = self.searcher.searchable(&self.changes.borrow());
+                let searcher = self.searcher.clone();
                 searching.spawn(async move {
-                    answer(&app, &searcher, gallery, intake, request)
-                        .await
-                        .unwrap_or_else(complain)
+                    let answered = answer(&searcher, gallery, format, query).await;
+                    answered.unwrap_or_else(error_message)
                 });
             }
         }
@@ -220,9 +209,9 @@ impl Conversation {
         if self.gallery.is_some() && !self.searcher.is_live {
             return Ok(());
         }
-        let shelved = self.shelf.borrow_and_update().clone();
-        let gallery = self.searcher.searchable(&shelved).ok();
-        let Shelved { done, total, .. } = shelved;
+        let status = self.changes.borrow_and_update().clone();
+        let gallery = self.searcher.searchable(&status).ok();
+        let GalleryStatus { done, total, .. } = status;
         let is_news = self
             .progress
             .map_or(done < total, |told| told != (done, total));
@@ -239,14 +228,14 @@ impl Conversation {
             self.gallery = Some(Arc::downgrade(&gallery));
             let summary = gallery.summary(self.searcher.naming());
             // A client that has stopped reading must not keep a gallery in memory.
-            drop((gallery, shelved));
+            drop((gallery, status));
             self.send(ServerMessage::Gallery(summary)).await?;
         }
         Ok(())
     }
 
     async fn refuse(&mut self, refusal: ApiError) -> Result<&'static str> {
-        self.send(complain(refusal)).await.map(|()| "refused")
+        self.send(error_message(refusal)).await.map(|()| "refused")
     }
 
     async fn send(&mut self, message: ServerMessage) -> Result<()> {
@@ -260,92 +249,43 @@ impl Conversation {
 /// `None` for a message of the WebSocket's own, such as a ping.
 async fn read(
     message: Message,
-    intake: Intake,
+    format: StreamFormat,
     deflate: bool,
     searcher: &Searcher,
-) -> Result<Option<Request>, ApiError> {
-    Ok(Some(match (message, intake.strokes) {
-        (Message::Binary(bytes), false) if deflate => {
-            Request::Frame(FrameRequest::from_deflated(&bytes, intake.frame)?)
+) -> Result<Option<Query>, ApiError> {
+    Ok(Some(match message {
+        Message::Text(text) => {
+            let parse = || Ok(Query::from_json(&text)?);
+            searcher.run(Lane::for_text(text.len()), parse).await?
         }
-        (Message::Binary(bytes), false) => {
-            Request::Frame(FrameRequest::from_bytes(&bytes, intake.frame)?)
-        }
-        (Message::Text(text), true) => Request::Strokes(
-            searcher
-                .run(Lane::for_text(text.len()), || {
-                    Ok(StrokesRequest::from_json(&text)?)
-                })
-                .await?,
-        ),
-        (Message::Text(_), false) => {
-            let advice = "the stream takes binary frames; send JSON drawings to /api/v1/search";
-            return Err(ApiError::unprocessable("not_a_frame", advice));
-        }
-        (Message::Binary(_), true) => {
+        Message::Binary(_) if format.strokes => {
             let advice = "this model needs a drawing's history; send its strokes as JSON text";
             return Err(ApiError::unprocessable("needs_strokes", advice));
         }
+        Message::Binary(bytes) if deflate => Query::from_deflated(&bytes, format.frame)?,
+        Message::Binary(bytes) => Query::from_binary(&bytes, format.frame)?,
         _ => return Ok(None),
     }))
 }
 
 async fn answer(
-    app: &App,
     searcher: &Searcher,
     gallery: Result<Arc<Gallery>, ApiError>,
-    intake: Intake,
-    request: Request,
+    format: StreamFormat,
+    query: Query,
 ) -> Result<ServerMessage, ApiError> {
-    let (gallery, began) = (gallery?, Instant::now());
-    let architecture = gallery.engine.architecture();
-    let (sequence, wishes, replay) = match request {
-        Request::Frame(_) if architecture.frame() != intake.frame => {
-            return Err(ApiError::unprocessable(
-                "wrong_frame_size",
-                "the model has changed; connect again",
-            ));
-        }
-        Request::Frame(FrameRequest {
-            sequence,
-            k,
-            frame,
-            steering,
-            lesson,
-        }) => (
-            sequence,
-            gallery.wishes(k, &steering, &lesson, searcher.naming())?,
-            frame.into(),
-        ),
-        Request::Strokes(StrokesRequest { sequence, search }) => (
-            sequence,
-            gallery.wishes(
-                search.k,
-                &search.steering,
-                &search.lesson,
-                searcher.naming(),
-            )?,
-            searcher.rasterise(&search.drawing, &gallery).await?,
-        ),
-    };
-    let (
-        SearchResponse {
-            embedding,
-            matches,
-            rank,
-        },
-        timings,
-    ) = searcher.search(&gallery, replay, &wishes).await?;
-    app.metrics.searched(began.elapsed());
-    Ok(ServerMessage::Answer(Answer {
-        sequence,
-        embedding,
-        matches,
-        rank,
-        timings,
-    }))
+    let (gallery, began) = (gallery?, Instant::now().into_std());
+    if matches!(query.ink, Some(QueryInk::Frames(_)))
+        && gallery.engine.input().frame != format.frame
+    {
+        let advice = "the model has changed; connect again";
+        return Err(ApiError::unprocessable("wrong_frame_size", advice));
+    }
+    let (mut answer, timings) = searcher.search(&gallery, query, began).await?;
+    answer.timings = Some(timings);
+    Ok(ServerMessage::Answer(answer))
 }
 
-fn complain(error: ApiError) -> ServerMessage {
+fn error_message(error: ApiError) -> ServerMessage {
     ServerMessage::Error(error.body)
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sketchless_shared::geometry::distance;
+use sketchless_core::geometry::distance;
 
 use super::*;
 

@@ -5,14 +5,14 @@ mod editing;
 mod embedding;
 mod input;
 mod layouts;
-mod lessons;
+mod modes;
 mod recording;
 mod searching;
 mod shared_tablet;
 
 use serde_json::{Value, json};
-use sketchless_shared::drawing::{Drawing, Stroke};
-use sketchless_shared::geometry::Point;
+use sketchless_core::drawing::{Drawing, Stroke};
+use sketchless_core::geometry::Point;
 
 use crate::support::Portraits;
 use crate::support::browser::{Browser, WebGpu};

@@ -1,9 +1,9 @@
 //! From the pen to the matches, on each pre-pass and on a network that fails.
 
 use serde_json::json;
-use sketchless_shared::drawing::{Drawing, Stroke};
-use sketchless_shared::prepass::rasterise;
-use sketchless_shared::protocol::FrameRequest;
+use sketchless_core::drawing::{Drawing, Stroke};
+use sketchless_core::prepass::rasterise;
+use sketchless_core::protocol::{Query, QueryInk};
 
 use super::*;
 use crate::stream::greeted;
@@ -77,7 +77,11 @@ fn frames_that_are_built_stroke_by_stroke_are_within_two_levels_of_the_cpu_twin(
             assert_eq!(prepass_used(&browser), prepass);
             let sent: Vec<u8> =
                 serde_json::from_value(browser.value("[...probe.lastSent]")).unwrap();
-            let frame = FrameRequest::from_deflated(&sent, format).unwrap().frame;
+            let Some(QueryInk::Frames(input)) = Query::from_deflated(&sent, format).unwrap().ink
+            else {
+                panic!("no frame was sent")
+            };
+            let frame = &input.moments[0].frame;
             let twin = rasterise(
                 &Drawing {
                     strokes: strokes.clone(),
@@ -179,9 +183,9 @@ fn when_wifi_drops_drawing_goes_on_and_the_matches_catch_up() {
 fn matches_keep_their_places_over_a_tiny_difference_and_move_for_a_real_one() {
     let server = Server::of_sample(1);
     let browser = open(&server, WebGpu::NoAdapter);
-    let script = "const { steadied } = await import('/canvas/order.js');
+    let script = "const { stableOrder } = await import('/canvas/order.js');
         const matches = Object.entries(arguments[0]).map(([photo, score]) => ({ photo, score })).sort((a, b) => b.score - a.score);
-        return steadied(matches, ['a', 'b', 'c']).map(({ photo }) => photo).join('')";
+        return stableOrder(matches, ['a', 'b', 'c']).map(({ photo }) => photo).join('')";
     let order = |scores: Value| browser.run(script, &[scores]);
     assert_eq!(
         order(json!({"a": 0.699, "b": 0.7, "c": 0.6, "d": 0.601})),
@@ -280,5 +284,25 @@ fn the_page_shows_captions_and_no_name_that_a_camera_gave() {
     assert!(
         !said.contains("Ada") && ids.iter().all(|id| !said.contains(id)),
         "{said}"
+    );
+}
+
+#[test]
+fn messages_of_a_later_server_are_passed_over() {
+    let server = Server::of_sample(3);
+    let (browser, strokes) = (open(&server, WebGpu::NoAdapter), portrait(0));
+    draw_exactly(&browser, &strokes[..1]);
+    settled_matches(&browser);
+    let script = "const [socket] = probe.sockets;
+        socket.onmessage = null;
+        for (const data of [JSON.stringify({ type: 'news', of: [1] }), new Blob(['x'])])
+            socket.dispatchEvent(new MessageEvent('message', { data }));";
+    browser.run(script, &[]);
+    browser.run("probe.lastSent = undefined", &[]);
+    draw_exactly(&browser, &strokes[1..2]);
+    browser.wait_until("probe.lastSent !== undefined");
+    assert_eq!(
+        browser.value("[...probe.sockets].map((it) => it.readyState)"),
+        json!([1])
     );
 }

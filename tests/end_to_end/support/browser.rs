@@ -3,8 +3,8 @@ use std::path::Path;
 use fantoccini::{Client, ClientBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
-use sketchless_shared::drawing::Stroke;
-use sketchless_shared::geometry::Point;
+use sketchless_core::drawing::Stroke;
+use sketchless_core::geometry::Point;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 

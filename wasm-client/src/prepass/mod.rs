@@ -3,8 +3,8 @@
 mod webgpu;
 
 use serde::Serialize;
-use sketchless_shared::drawing::Drawing;
-use sketchless_shared::prepass::{
+use sketchless_core::drawing::Drawing;
+use sketchless_core::prepass::{
     CHANNELS, Frame, FrameFormat, Placement, Segment, placements, rasterise_placed, segments,
 };
 

@@ -2,8 +2,8 @@
 
 use futures_channel::mpsc;
 use gloo_timers::callback::Timeout;
-use sketchless_shared::drawing::Drawing;
-use sketchless_shared::prepass::{
+use sketchless_core::drawing::Drawing;
+use sketchless_core::prepass::{
     CHANNELS, Frame, FrameFormat, Placement, Segment, placements, rasterise, segments,
 };
 use wgpu::BufferUsages;
@@ -13,7 +13,7 @@ const WORKGROUP_SIDE: usize = 8;
 /// How far a pixel may be from the CPU twin's, out of 255.
 const TOLERANCE: u8 = 2;
 /// A device that has hung reports nothing.
-const PATIENCE_MS: u32 = 4000;
+const TIMEOUT_MS: u32 = 4000;
 
 pub struct WebGpu {
     device: wgpu::Device,
@@ -146,7 +146,7 @@ impl Drop for WebGpu {
 async fn read(buffer: &wgpu::Buffer) -> Option<Frame> {
     let (report, mut reports) = mpsc::unbounded();
     let give_up = report.clone();
-    let _alarm = Timeout::new(PATIENCE_MS, move || drop(give_up.unbounded_send(false)));
+    let _alarm = Timeout::new(TIMEOUT_MS, move || drop(give_up.unbounded_send(false)));
     buffer.map_async(wgpu::MapMode::Read, .., move |result| {
         drop(report.unbounded_send(result.is_ok()))
     });

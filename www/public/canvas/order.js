@@ -20,6 +20,3 @@ export function stableOrder(matches, current) {
     return waiting.splice(waiting.findIndex(({ score }) => score >= best - lead), 1);
   });
 }
-
-// An end-to-end test imports it by this name.
-export { stableOrder as steadied };

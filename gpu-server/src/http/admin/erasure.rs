@@ -3,16 +3,16 @@
 use axum::Json;
 use axum::extract::State;
 use serde::Deserialize;
-use tokio::task::block_in_place;
+use sketchless_service::{LookAlike, Receipt, USUAL_LOOK_ALIKES};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{ApiError, App, Asked, GalleryName, Managed, Sent};
-use crate::library::{LookAlike, USUAL_LOOK_ALIKES, look_alikes};
-use crate::store::Receipt;
+use super::extractors::{AdminGallery, GalleryName, JsonBody, Parameters};
+use crate::http::app::App;
+use crate::http::error::ApiError;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct LookAlikeQuery {
+pub struct LookAlikeParameters {
     photo: String,
     #[serde(default)]
     face: usize,
@@ -21,15 +21,14 @@ pub struct LookAlikeQuery {
 }
 
 /// The faces of every gallery that look most like this one
-#[utoipa::path(get, path = "/galleries/{gallery}/look-alikes", params(GalleryName, LookAlikeQuery), responses((status = OK, body = Vec<LookAlike>)))]
+#[utoipa::path(get, path = "/galleries/{gallery}/look-alikes", params(GalleryName, LookAlikeParameters), responses((status = OK, body = Vec<LookAlike>)))]
 pub async fn list_look_alikes(
-    gallery: Managed,
-    query: Asked<LookAlikeQuery>,
+    gallery: AdminGallery,
+    parameters: Parameters<LookAlikeParameters>,
 ) -> Result<Json<Vec<LookAlike>>, ApiError> {
-    let LookAlikeQuery { photo, face, limit } = query?.0;
-    let engine_of = |model: &str| gallery.app.library.engine(model);
+    let LookAlikeParameters { photo, face, limit } = parameters?.0;
     let most = limit.unwrap_or(USUAL_LOOK_ALIKES);
-    gallery.read(|store, row| look_alikes(store, engine_of, (row, &photo, face), most).map(Json))
+    gallery.call(|service, row| service.look_alikes(row, &photo, face, most).map(Json))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -46,14 +45,11 @@ pub struct Erasure {
 #[utoipa::path(post, path = "/erase", request_body = Erasure, responses((status = OK, body = Receipt)))]
 pub async fn erase(
     State(app): State<App>,
-    erasure: Sent<Erasure>,
+    erasure: JsonBody<Erasure>,
 ) -> Result<Json<Receipt>, ApiError> {
     let Erasure { faces, preview } = erasure?.0;
     let faces: Result<Vec<_>, _> = faces.iter().map(|face| face.parse()).collect();
     let faces = faces
         .map_err(|_| ApiError::unprocessable("invalid", "`faces` takes the ids of look-alikes"))?;
-    Ok(Json(block_in_place(|| {
-        let receipt = app.library.store.erase(&faces, preview)?;
-        app.library.catch_up().map(|_| receipt)
-    })?))
+    app.call(|service| service.erase(&faces, preview).map(Json))
 }

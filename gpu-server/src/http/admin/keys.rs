@@ -4,12 +4,14 @@ use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
 use axum::http::StatusCode;
 use qrcode::QrCode;
-use qrcode::render::{svg, unicode::Dense1x2};
+use qrcode::render::svg;
 use serde::{Deserialize, Serialize};
+use sketchless_service::{Key, KeyId, KeyTerms, Service};
 use utoipa::ToSchema;
 
-use super::{ApiError, GalleryName, Managed, Sent};
-use crate::store::{GalleryRow, Key, KeyId, KeyTerms};
+use super::extractors::{AdminGallery, GalleryName, JsonBody, NoContent};
+use crate::http::error::ApiError;
+use crate::http::link::link;
 
 #[derive(Serialize, ToSchema)]
 pub struct SearchKey {
@@ -39,28 +41,7 @@ pub struct NewKey {
     until: Option<String>,
 }
 
-/// `address` ends in a slash.
-pub fn link(address: &str, gallery: &GalleryRow, key: &Key) -> Result<String> {
-    let name = Some(&gallery.name).filter(|_| !gallery.is_default);
-    let query = serde_urlencoded::to_string([("gallery", name), ("key", Some(&key.secret))])?;
-    Ok(format!("{address}?{query}"))
-}
-
-/// For a terminal. It sets its own colours, since a camera needs dark on light.
-pub fn qr_code(link: &str, in_colour: bool) -> Result<String> {
-    let code = QrCode::new(link)?.render::<Dense1x2>().build();
-    let (before, after) = if in_colour {
-        ("\x1b[30;107m", "\x1b[0m")
-    } else {
-        ("", "")
-    };
-    Ok(code
-        .lines()
-        .map(|line| format!("{before}{line}{after}\n"))
-        .collect())
-}
-
-fn shown(gallery: &Managed, key: Key) -> Result<SearchKey> {
+fn described(gallery: &AdminGallery, key: Key) -> Result<SearchKey> {
     let link = link(&gallery.app.policy.address, &gallery.row, &key)?;
     Ok(SearchKey {
         id: key.id,
@@ -76,40 +57,31 @@ fn shown(gallery: &Managed, key: Key) -> Result<SearchKey> {
 
 /// The gallery's search keys
 #[utoipa::path(get, path = "/galleries/{gallery}/keys", params(GalleryName), responses((status = OK, body = Vec<SearchKey>)))]
-pub async fn list_keys(gallery: Managed) -> Result<Json<Vec<SearchKey>>, ApiError> {
-    gallery.read(|store, row| {
-        let keys = store
-            .keys(row.id)?
-            .into_iter()
-            .map(|key| shown(&gallery, key));
-        keys.collect::<Result<_>>().map(Json)
-    })
+pub async fn list_keys(gallery: AdminGallery) -> Result<Json<Vec<SearchKey>>, ApiError> {
+    let keys = gallery.call(Service::keys)?.into_iter();
+    let keys: Result<_> = keys.map(|key| described(&gallery, key)).collect();
+    Ok(Json(keys?))
 }
 
 /// Makes a key that can search this gallery, and do nothing else
 #[utoipa::path(post, path = "/galleries/{gallery}/keys", params(GalleryName), request_body = NewKey, responses((status = CREATED, body = SearchKey)))]
 pub async fn create_key(
-    gallery: Managed,
-    new: Sent<NewKey>,
+    gallery: AdminGallery,
+    new: JsonBody<NewKey>,
 ) -> Result<(StatusCode, Json<SearchKey>), ApiError> {
-    let NewKey {
-        label,
-        names,
-        until,
-    } = new?.0;
+    let new = new?.0;
+    let (names, until) = (new.names, new.until);
     let terms = KeyTerms { names, until };
-    let key =
-        gallery.read(|store, row| shown(&gallery, store.create_key(row.id, &label, &terms)?))?;
-    Ok((StatusCode::CREATED, Json(key)))
+    let key = gallery.call(|service, row| service.create_key(row, &new.label, &terms))?;
+    Ok((StatusCode::CREATED, Json(described(&gallery, key)?)))
 }
 
 /// Revokes a key, and closes the streams that were opened with it
 #[utoipa::path(delete, path = "/galleries/{gallery}/keys/{id}", params(GalleryName, ("id" = i64, Path)), responses((status = NO_CONTENT)))]
 pub async fn revoke_key(
-    gallery: Managed,
+    gallery: AdminGallery,
     path: Result<Path<(String, KeyId)>, PathRejection>,
-) -> Result<StatusCode, ApiError> {
+) -> NoContent {
     let (_, id) = path.map_err(|_| ApiError::not_found())?.0;
-    gallery.read(|store, row| store.revoke_key(row.id, id))?;
-    Ok(StatusCode::NO_CONTENT)
+    gallery.change(|service, row| service.revoke_key(row, id))
 }

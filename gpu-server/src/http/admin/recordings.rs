@@ -1,52 +1,49 @@
 use axum::Json;
-use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde::Deserialize;
+use sketchless_service::{Recording, WhichRecordings};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{ApiError, Asked, Done, GalleryName, Managed, Sent, zipped};
+use super::extractors::{AdminGallery, GalleryName, JsonBody, NoContent, Parameters};
+use super::zip_files::zipped;
+use crate::http::error::ApiError;
 use crate::http::openapi::File;
-use crate::store::{Recording, WhichRecordings};
 
 const PAGE: usize = 24;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Switch {
+pub struct RecordingSwitch {
     on: bool,
 }
 
 /// Switches on or off whether people are asked to give their practice drawings
-#[utoipa::path(put, path = "/galleries/{gallery}/recording", params(GalleryName), request_body = Switch, responses((status = NO_CONTENT)))]
-pub async fn set_recording(gallery: Managed, switch: Sent<Switch>) -> Done {
+#[utoipa::path(put, path = "/galleries/{gallery}/recording", params(GalleryName), request_body = RecordingSwitch, responses((status = NO_CONTENT)))]
+pub async fn set_recording(gallery: AdminGallery, switch: JsonBody<RecordingSwitch>) -> NoContent {
     let is_on = switch?.on;
-    gallery.change(|store, row| {
-        store
-            .set_recording(row.id, is_on)
-            .map(|()| StatusCode::NO_CONTENT)
-    })
+    gallery.change(|service, row| service.set_recording(row, is_on))
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Skipping {
+pub struct Offset {
     #[serde(default)]
     offset: usize,
 }
 
 /// The recorded drawings, newest first and 24 at a time
-#[utoipa::path(get, path = "/galleries/{gallery}/recordings", params(GalleryName, Skipping), responses((status = OK, body = Vec<Recording>)))]
+#[utoipa::path(get, path = "/galleries/{gallery}/recordings", params(GalleryName, Offset), responses((status = OK, body = Vec<Recording>)))]
 pub async fn list_recordings(
-    gallery: Managed,
-    skipping: Asked<Skipping>,
+    gallery: AdminGallery,
+    offset: Parameters<Offset>,
 ) -> Result<Json<Vec<Recording>>, ApiError> {
-    let offset = skipping?.offset;
-    gallery.read(|store, row| store.recordings(row.id, offset, PAGE).map(Json))
+    let offset = offset?.offset;
+    gallery.call(|service, row| service.recordings(row, offset, PAGE).map(Json))
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Doomed {
+pub struct RecordingSelection {
     id: Option<i64>,
     /// All that are listed, up to this id.
     through: Option<i64>,
@@ -55,9 +52,12 @@ pub struct Doomed {
 }
 
 /// Deletes one recorded drawing, those up to one, or all
-#[utoipa::path(delete, path = "/galleries/{gallery}/recordings", params(GalleryName, Doomed), responses((status = NO_CONTENT)))]
-pub async fn delete_recordings(gallery: Managed, doomed: Asked<Doomed>) -> Done {
-    let Doomed { id, through, all } = doomed?.0;
+#[utoipa::path(delete, path = "/galleries/{gallery}/recordings", params(GalleryName, RecordingSelection), responses((status = NO_CONTENT)))]
+pub async fn delete_recordings(
+    gallery: AdminGallery,
+    selection: Parameters<RecordingSelection>,
+) -> NoContent {
+    let RecordingSelection { id, through, all } = selection?.0;
     let which = match (id, through, all) {
         (Some(id), None, false) => WhichRecordings::One(id),
         (None, Some(id), false) => WhichRecordings::Through(id),
@@ -69,11 +69,7 @@ pub async fn delete_recordings(gallery: Managed, doomed: Asked<Doomed>) -> Done 
             ));
         }
     };
-    gallery.read(|store, row| {
-        store
-            .delete_recordings(row.id, which)
-            .map(|()| StatusCode::NO_CONTENT)
-    })
+    gallery.change(|service, row| service.delete_recordings(row, which))
 }
 
 /// The recorded drawings as a drawings file with their portraits, for `train` and `eval`
@@ -81,6 +77,6 @@ pub async fn delete_recordings(gallery: Managed, doomed: Asked<Doomed>) -> Done 
     get, path = "/galleries/{gallery}/recordings.zip", params(GalleryName),
     responses((status = OK, body = File, content_type = "application/zip"))
 )]
-pub async fn export_recordings(gallery: Managed) -> Result<impl IntoResponse, ApiError> {
-    gallery.read(|store, row| zipped(|add| store.export_recordings(row.id, add)))
+pub async fn export_recordings(gallery: AdminGallery) -> Result<impl IntoResponse, ApiError> {
+    gallery.call(|service, row| zipped(|add| service.export_recordings(row.id, add)))
 }

@@ -1,0 +1,242 @@
+//! A model on disk: `model.json` and `weights.safetensors`.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use burn::module::Module;
+use burn::tensor::Device;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use sketchless_faces::Framing;
+use sketchless_model::papers::{PLAIN_HOG, PlainHogConfig};
+use sketchless_model::{Architecture, FeatureCache, Network, with_weights};
+use sketchless_pictures::text::decode_text;
+
+/// Format 2 added the papers' models, and 3 the framing and weights of half precision.
+const NEWEST_FORMAT: u32 = 3;
+/// Parsing takes many times the memory of the text, and real ones are a hundredth of this.
+const MOST_ARCHITECTURE_BYTES: usize = 64 << 10;
+const MOST_WEIGHTS_HEADER_BYTES: u64 = 4 << 20;
+pub const CARD_FILE: &str = "model.json";
+pub const WEIGHTS_FILE: &str = "weights.safetensors";
+
+#[derive(Serialize, Deserialize)]
+struct Card {
+    format: u32,
+    /// Kept as text, so that the checksum does not depend on how this release would write it.
+    architecture: Box<RawValue>,
+    #[serde(default = "framing_before_format_3")]
+    framing: Framing,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    schedule: Option<String>,
+    /// Covers the architecture and the weights, so that damage to either shows.
+    blake3: String,
+    /// How the model was made. It is there for people, and is only passed on.
+    training: Box<RawValue>,
+}
+
+fn framing_before_format_3() -> Framing {
+    Framing::Photo
+}
+
+/// What `--model` names.
+#[derive(Clone, Copy)]
+pub enum ModelSource<'a> {
+    Default,
+    Hog,
+    Folder(&'a Path),
+}
+
+impl<'a> ModelSource<'a> {
+    /// A folder comes before a built-in model of the same name.
+    pub fn of(name: Option<&'a Path>) -> Self {
+        match name {
+            Some(name) if name.join(CARD_FILE).exists() => Self::Folder(name),
+            Some(name) if name == "default" => Self::Default,
+            Some(name) if name == "hog" => Self::Hog,
+            name => name.map_or(Self::Default, Self::Folder),
+        }
+    }
+}
+
+/// A model that has been read and checked, and is on no device yet.
+#[derive(Clone)]
+pub struct StoredModel {
+    pub architecture: Architecture,
+    /// The one that it was trained with, unless the user has chosen another.
+    pub framing: Framing,
+    /// The preset that trained it, which reports show beside its figures.
+    pub schedule: Option<String>,
+    /// See [`Card::training`].
+    training: Box<RawValue>,
+    /// What `architecture` was read from, if it was.
+    architecture_text: Option<Box<RawValue>>,
+    weights: Vec<u8>,
+}
+
+impl StoredModel {
+    pub fn open(choice: ModelSource) -> Result<Self> {
+        match choice {
+            ModelSource::Default => Self::checked(
+                include_bytes!("../default-model/model.json"),
+                include_bytes!("../default-model/weights.safetensors").to_vec(),
+            ),
+            ModelSource::Hog => Ok(Self {
+                architecture: Architecture::Hog(PlainHogConfig { hog: PLAIN_HOG }),
+                framing: Framing::Photo,
+                schedule: None,
+                training: Default::default(),
+                architecture_text: None,
+                weights: Vec::new(),
+            }),
+            ModelSource::Folder(folder) => {
+                let read = |name| {
+                    std::fs::read(folder.join(name)).with_context(|| format!("cannot read {name}"))
+                };
+                read(CARD_FILE)
+                    .and_then(|card| Self::checked(&card, read(WEIGHTS_FILE)?))
+                    .with_context(|| format!("cannot use the model in {}", folder.display()))
+            }
+        }
+    }
+
+    pub fn checked(card: &[u8], weights: Vec<u8>) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let card = decode_text(card);
+        let damaged = || format!("{CARD_FILE} is damaged");
+        let Version { format } = serde_json::from_str(&card).with_context(damaged)?;
+        ensure!(
+            (1..=NEWEST_FORMAT).contains(&format),
+            "it has format {format}, and this sketchless reads formats 1 to {NEWEST_FORMAT}; upgrade sketchless"
+        );
+        let card: Card = serde_json::from_str(&card).with_context(damaged)?;
+        let header = weights
+            .first_chunk()
+            .map_or(0, |&length| u64::from_le_bytes(length));
+        ensure!(
+            card.architecture.get().len() <= MOST_ARCHITECTURE_BYTES,
+            "its architecture is far larger than any real one's"
+        );
+        let mut model = Self {
+            architecture: serde_json::from_str(card.architecture.get()).with_context(damaged)?,
+            framing: card.framing,
+            schedule: card.schedule,
+            training: card.training,
+            architecture_text: Some(card.architecture),
+            weights,
+        };
+        // Another program may have sorted the keys or respelled the numbers.
+        if model.checksum()? != card.blake3 {
+            model.architecture_text = None;
+            ensure!(
+                model.checksum()? == card.blake3,
+                "it is damaged: the architecture or the weights do not match the checksum in {CARD_FILE}"
+            );
+        }
+        ensure!(
+            header <= MOST_WEIGHTS_HEADER_BYTES,
+            "{WEIGHTS_FILE} is damaged"
+        );
+        model.architecture.ensure_within_limits()?;
+        Ok(model)
+    }
+
+    /// As it was stored, unless it has been changed since.
+    fn architecture_text(&self) -> Result<Box<RawValue>> {
+        match &self.architecture_text {
+            Some(text)
+                if serde_json::from_str::<Architecture>(text.get())? == self.architecture =>
+            {
+                Ok(text.clone())
+            }
+            _ => as_card_field(&self.architecture),
+        }
+    }
+
+    pub fn of(network: &Network, framing: Framing, schedule: Option<String>) -> Result<Self> {
+        Ok(Self {
+            architecture: network.architecture.clone(),
+            framing,
+            schedule,
+            training: Default::default(),
+            architecture_text: None,
+            weights: network.encoders.weights()?,
+        })
+    }
+
+    pub fn on(self, device: &Device, cache: &FeatureCache) -> Result<Network> {
+        self.architecture.with_weights(self.weights, device, cache)
+    }
+
+    pub fn made_by(mut self, training: impl Serialize) -> Result<Self> {
+        self.training = as_card_field(&training)?;
+        Ok(self)
+    }
+
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        write_whole(&folder.join(WEIGHTS_FILE), &self.weights)?;
+        write_whole(&folder.join(CARD_FILE), &self.card()?)
+    }
+
+    /// The bytes of `model.json`.
+    pub fn card(&self) -> Result<Vec<u8>> {
+        let card = Card {
+            format: NEWEST_FORMAT,
+            architecture: self.architecture_text()?,
+            framing: self.framing,
+            schedule: self.schedule.clone(),
+            blake3: self.checksum()?,
+            training: self.training.clone(),
+        };
+        Ok((serde_json::to_string_pretty(&card)? + "\n").into())
+    }
+
+    /// For training that goes on from it.
+    pub fn loaded_into<M: Module>(&self, module: M) -> Result<M> {
+        with_weights(module, self.weights.clone())
+    }
+
+    pub fn weights(&self) -> &[u8] {
+        &self.weights
+    }
+
+    /// Models with the same id give the same embeddings.
+    pub fn id(&self) -> Result<String> {
+        let identity = serde_json::to_vec(&(self.checksum()?, self.framing))?;
+        Ok(blake3::hash(&identity).to_hex()[..16].into())
+    }
+
+    /// Spaces and line ends do not count, since editors and git change them.
+    pub fn checksum(&self) -> Result<String> {
+        let architecture: String = self
+            .architecture_text()?
+            .get()
+            .split_ascii_whitespace()
+            .collect();
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(architecture.as_bytes()).update(&self.weights);
+        Ok(hasher.finalize().to_string())
+    }
+}
+
+/// Indented for its place in the card.
+fn as_card_field(value: &impl Serialize) -> Result<Box<RawValue>> {
+    let text = serde_json::to_string_pretty(value)?.replace('\n', "\n  ");
+    Ok(RawValue::from_string(text)?)
+}
+
+/// If the process dies meanwhile, the file is either the old one or the new one, and whole.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let partial = path.with_added_extension("partial");
+    let write = || {
+        let mut file = std::fs::File::create(&partial)?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        std::fs::rename(&partial, path)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,272 @@
+//! The engine's own thread.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use burn::tensor::Device;
+use sketchless_core::drawing::Drawing;
+use sketchless_core::embedding::{Embedding, with_unit_length};
+use sketchless_core::model_input::{InputFormat, ModelInput, PhotoPixels};
+use sketchless_core::prepass::{Frame, rasterise};
+use sketchless_model::{ByHead, FeatureCache, Network};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::gpu_vectors::GpuVectors;
+use crate::model_folder::StoredModel;
+use crate::probe::ensure_agrees;
+
+/// The histories of some dozens of people drawing at once, in 32 MB.
+const CACHED_FRAMES: usize = 4096;
+/// A CPU gains little from a batch, and each frame of one waits for all the others.
+const CPU_BATCH: usize = 4;
+/// A GPU compiles its kernels for each shape, so it is given only these, and each before it serves.
+const GPU_BATCHES: [usize; 4] = [1, 8, 64, 256];
+const GPU_PHOTO_BATCHES: [usize; 2] = [4, 64];
+
+pub type Reply<T> = oneshot::Sender<Result<T>>;
+
+pub struct EmbeddedFrame {
+    pub embedding: Embedding,
+    pub queued: Duration,
+    pub computed: Duration,
+}
+
+pub enum Request {
+    Frame(ModelInput, Instant, Reply<EmbeddedFrame>),
+    Photos(Vec<PhotoPixels>, Reply<Vec<Embedding>>),
+    Scan(Arc<GpuVectors>, Embedding, Reply<Vec<f32>>),
+    /// Adds a slab of vectors of this dimension.
+    Upload(GpuVectors, Vec<f32>, usize, Reply<GpuVectors>),
+}
+
+pub struct Worker {
+    network: Network,
+    device: Device,
+    /// The sizes that batches are padded to. Without any, a batch is run as it is.
+    frame_batches: &'static [usize],
+    photo_batches: &'static [usize],
+}
+
+impl Worker {
+    /// Runs both encoders, and on a GPU holds each size of batch to the CPU's answer, since each
+    /// size may get other kernels. A device that is not `is_large` is given only the smaller sizes.
+    pub fn warm(model: StoredModel, device: &Device, is_large: bool) -> Result<Self> {
+        let (frame, photo) = known_inputs(model.architecture.input());
+        let first_frame = |worker: &Self, size| {
+            let frames = (0..size).map(|_| frame.clone().into());
+            anyhow::Ok(worker.embed_frames(frames.collect())?.swap_remove(0))
+        };
+        let first_photo = |worker: &Self, size| {
+            anyhow::Ok(
+                worker
+                    .embed_photos(vec![photo.clone(); size])?
+                    .swap_remove(0),
+            )
+        };
+        let unpadded = |device: &Device| {
+            anyhow::Ok(Self {
+                network: guarded(|| {
+                    model
+                        .clone()
+                        .on(device, &FeatureCache::holding(CACHED_FRAMES))
+                })?,
+                device: device.clone(),
+                frame_batches: &[],
+                photo_batches: &[],
+            })
+        };
+        let on_cpu = unpadded(&Device::flex())?;
+        let (of_frame, of_photo) = (first_frame(&on_cpu, 1)?, first_photo(&on_cpu, 1)?);
+        if *device == Device::flex() {
+            return Ok(on_cpu);
+        }
+        let mut worker = unpadded(device)?;
+        // B1 and SLFIR leave out the pictures that they have cached, so padding would not fix their shapes.
+        if model.architecture.as_dual_encoder().is_some() {
+            let sizes = |all: &'static [usize]| &all[..all.len() / if is_large { 1 } else { 2 }];
+            worker.frame_batches = sizes(&GPU_BATCHES);
+            worker.photo_batches = sizes(&GPU_PHOTO_BATCHES);
+        }
+        let advice = "the GPU cannot run this model; use --device cpu";
+        for &size in worker.frame_batches.iter().chain(&[1]) {
+            ensure_agrees(&first_frame(&worker, size)?, &of_frame).context(advice)?;
+        }
+        for &size in worker.photo_batches.iter().chain(&[1]) {
+            ensure_agrees(&first_photo(&worker, size)?, &of_photo).context(advice)?;
+        }
+        Ok(worker)
+    }
+
+    /// Each round answers the waiting frames and scans, and then one batch of photos.
+    pub fn work(&self, mut queue: mpsc::Receiver<Request>) {
+        let (mut round, mut photo_requests) = (Vec::new(), VecDeque::new());
+        let most = self.frame_batches.last().map_or(CPU_BATCH, |&most| most);
+        loop {
+            let has_only_photos = queue.is_empty() && !photo_requests.is_empty();
+            if !has_only_photos && queue.blocking_recv_many(&mut round, most) == 0 {
+                return;
+            }
+            let (mut frames, mut scans) = (Vec::new(), Vec::new());
+            for request in round.drain(..) {
+                match request {
+                    Request::Frame(input, asked, reply) => frames.push((input, (asked, reply))),
+                    Request::Photos(photos, reply) => photo_requests.push_back((photos, reply)),
+                    Request::Scan(vectors, query, reply) => scans.push((vectors, query, reply)),
+                    Request::Upload(vectors, rows, dimension, reply) => {
+                        drop(reply.send(self.add_slab(vectors, rows, dimension)))
+                    }
+                }
+            }
+            self.answer_frames(frames);
+            self.answer_scans(scans);
+            // The CPU gives a photo the same numbers whatever else is being indexed.
+            let (mut room, mut batch) = (
+                self.photo_batches.last().copied().unwrap_or_default(),
+                Vec::new(),
+            );
+            while let Some(request) =
+                photo_requests.pop_front_if(|(photos, _)| batch.is_empty() || photos.len() <= room)
+            {
+                room = room.saturating_sub(request.0.len());
+                batch.push(request);
+            }
+            self.answer_photos(batch);
+        }
+    }
+
+    fn answer_frames(&self, requests: Vec<(ModelInput, (Instant, Reply<EmbeddedFrame>))>) {
+        let (began, (inputs, askers)): (_, (Vec<_>, Vec<_>)) =
+            (Instant::now(), requests.into_iter().unzip());
+        if inputs.is_empty() {
+            return;
+        }
+        let (embeddings, computed) = (self.embed_frames(inputs), began.elapsed());
+        for (index, (asked, reply)) in askers.into_iter().enumerate() {
+            let _ = reply.send(share(&embeddings, |all| EmbeddedFrame {
+                embedding: all[index].clone(),
+                queued: began - asked,
+                computed,
+            }));
+        }
+    }
+
+    fn answer_photos(&self, requests: Vec<(Vec<PhotoPixels>, Reply<Vec<Embedding>>)>) {
+        if requests.is_empty() {
+            return;
+        }
+        let (embeddings, mut first) = (
+            self.embed_photos(
+                requests
+                    .iter()
+                    .flat_map(|(photos, _)| photos.clone())
+                    .collect(),
+            ),
+            0,
+        );
+        for (photos, reply) in requests {
+            let _ = reply.send(share(&embeddings, |all| {
+                all[first..][..photos.len()].to_vec()
+            }));
+            first += photos.len();
+        }
+    }
+
+    fn answer_scans(&self, mut requests: Vec<(Arc<GpuVectors>, Embedding, Reply<Vec<f32>>)>) {
+        while let Some(vectors) = requests.first().map(|request| request.0.clone()) {
+            let alike = requests.extract_if(.., |request| Arc::ptr_eq(&request.0, &vectors));
+            let (mut queries, replies): (Vec<_>, Vec<_>) =
+                alike.map(|(_, query, reply)| (query, reply)).unzip();
+            queries.resize(
+                padded(queries.len(), self.frame_batches),
+                queries[0].clone(),
+            );
+            let maxima = guarded(|| vectors.block_maxima(&queries, &self.device));
+            for (index, reply) in replies.into_iter().enumerate() {
+                let _ = reply.send(share(&maxima, |all| all[index].clone()));
+            }
+        }
+    }
+
+    fn add_slab(
+        &self,
+        vectors: GpuVectors,
+        rows: Vec<f32>,
+        dimension: usize,
+    ) -> Result<GpuVectors> {
+        let device = &self.device;
+        guarded(|| {
+            let is_first = vectors.is_empty();
+            let vectors = vectors.with_slab(rows, dimension, device);
+            // Every slab has one shape, so the first compiles the kernels of all.
+            for &size in self.frame_batches.iter().filter(|_| is_first) {
+                vectors.block_maxima(&vec![vec![0.0; dimension]; size], device)?;
+            }
+            Ok(vectors)
+        })
+    }
+
+    fn embed_frames(&self, mut inputs: Vec<ModelInput>) -> Result<Vec<Embedding>> {
+        let blank = || {
+            Frame(vec![
+                0;
+                self.network.architecture.input().frame.byte_count()
+            ])
+            .into()
+        };
+        inputs.resize_with(padded(inputs.len(), self.frame_batches), blank);
+        Ok(self.served(guarded(|| self.network.encoders.embed_inputs(&inputs))?))
+    }
+
+    fn embed_photos(&self, mut photos: Vec<PhotoPixels>) -> Result<Vec<Embedding>> {
+        photos.resize(padded(photos.len(), self.photo_batches), photos[0].clone());
+        Ok(self.served(guarded(|| self.network.encoders.embed_photos(&photos))?))
+    }
+
+    fn served(&self, mut by_head: ByHead) -> Vec<Embedding> {
+        let served = by_head.swap_remove(self.network.architecture.served_head());
+        served.into_iter().map(with_unit_length).collect()
+    }
+}
+
+/// A few lines and a pattern of shades, on which a GPU is compared with the CPU.
+fn known_inputs(format: InputFormat) -> (Frame, PhotoPixels) {
+    let outline = vec![
+        [0.3, 0.2],
+        [0.7, 0.2],
+        [0.75, 0.6],
+        [0.5, 0.8],
+        [0.25, 0.6],
+        [0.3, 0.2],
+    ];
+    let strokes = vec![outline, vec![[0.35, 0.43], [0.45, 0.43]], vec![[0.6, 0.43]]];
+    let shades = (0..3 * format.photo_side.pow(2)).map(|at| (at * 7 % 251) as u8);
+    (
+        rasterise(&Drawing { strokes }, format.frame),
+        PhotoPixels(shades.collect()),
+    )
+}
+
+fn padded(count: usize, sizes: &[usize]) -> usize {
+    sizes
+        .iter()
+        .copied()
+        .find(|&size| size >= count)
+        .unwrap_or(count)
+}
+
+/// One asker's part of a batch's outcome.
+fn share<All, Part>(outcome: &Result<All>, part: impl FnOnce(&All) -> Part) -> Result<Part> {
+    outcome
+        .as_ref()
+        .map(part)
+        .map_err(|error| anyhow!("{error:#}"))
+}
+
+/// Burn reports a failing device by panicking, which should cost one answer and not the thread.
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let outcome = catch_unwind(AssertUnwindSafe(work)).ok();
+    outcome.context("the device failed while running the model; try --device cpu")?
+}

@@ -1,0 +1,153 @@
+//! What someone would notice of a head in order to draw it, measured from a photo alone.
+//!
+//! Lengths are in faces, from the forehead to the chin. The origin is between the eyes, and the
+//! line through them is level.
+
+mod hair;
+mod landmarks;
+mod looks;
+pub mod mesh;
+mod study;
+
+use image::RgbImage;
+use sketchless_core::drawing::Stroke;
+use sketchless_core::geometry::{Point, between, distance, rotated};
+use sketchless_faces::{DetectedFace, MESH_SIDE};
+
+use crate::tracing;
+use study::Study;
+
+pub use hair::Hair;
+pub use landmarks::Landmarks;
+pub use looks::Looks;
+
+/// Nobody draws the fainter ones, and a large gallery has to fit in memory.
+const FACE_LINES: usize = 16;
+
+pub struct Likeness {
+    pub landmarks: Landmarks,
+    pub hair: Hair,
+    pub looks: Looks,
+    /// The photo's edges, and its dark lines, which are more like strands and creases.
+    pub tracings: [Tracing; 2],
+    pose: Pose,
+}
+
+/// Lines within the face, and on the rest of the person, strongest first.
+pub struct Tracing {
+    pub face: Vec<Stroke>,
+    pub rest: Vec<Stroke>,
+}
+
+/// Where a head lies on the square that its photo is centred in.
+#[derive(Clone, Copy)]
+struct Pose {
+    origin: Point,
+    tilt: f32,
+    unit: f32,
+}
+
+impl Pose {
+    fn level_with([left, right]: [Point; 2], origin: Point, unit: f32) -> Self {
+        let tilt = (right[1] - left[1]).atan2(right[0] - left[0]);
+        Self { origin, tilt, unit }
+    }
+
+    fn onto_photo(&self, point: Point) -> Point {
+        let turned = rotated(point, self.tilt);
+        [0, 1].map(|axis| self.origin[axis] + turned[axis] * self.unit)
+    }
+
+    fn off_photo(&self, point: Point) -> Point {
+        let arm = [0, 1].map(|axis| (point[axis] - self.origin[axis]) / self.unit);
+        rotated(arm, -self.tilt)
+    }
+}
+
+impl Likeness {
+    /// `None` where the face is too unclear, or turned too far, to be measured.
+    pub fn of(photo: &RgbImage, face: &DetectedFace) -> Option<Self> {
+        let head = face.head();
+        let cutout = head.cut(photo, 0.3, study::SIDE);
+        let colour = |point: Point| cutout.colour(head.inward(point));
+
+        let around_face = Pose::level_with(face.eyes, face.centre, face.size * 1.5);
+        let place = |point: Point| around_face.onto_photo(point.map(|share| share - 0.5));
+        let points =
+            sketchless_faces::landmarks(&study::picture(MESH_SIDE, |at| colour(place(at))))?;
+        let found = Landmarks(points.into_iter().map(place).collect());
+        let eyes = [0, 1].map(|side| found.eye(side));
+        let unit = distance(found.at(mesh::FOREHEAD), found.at(mesh::CHIN));
+        let pose = Pose::level_with(eyes, between(eyes[0], eyes[1], 0.5), unit);
+        let landmarks = Landmarks(found.0.iter().map(|&at| pose.off_photo(at)).collect());
+        if landmarks.half_width() < 0.25 {
+            return None;
+        }
+
+        let study = Study::new(&landmarks, |point| colour(pose.onto_photo(point)));
+        if !study.shows_a_head(&landmarks) {
+            return None;
+        }
+        let tracings = [tracing::trace_edges, tracing::trace_lines].map(|trace| {
+            let mut lines = study.lines(trace);
+            lines.keep_where(|point| cutout.place.holds(head.inward(pose.onto_photo(point))));
+            let lines = lines.strokes.into_iter().filter(|line| line.len() > 2);
+            let (mut face, rest): (Vec<_>, _) =
+                lines.partition(|line| landmarks.distance_out(line[line.len() / 2]) < 0.92);
+            face.truncate(FACE_LINES);
+            Tracing { face, rest }
+        });
+        Some(Self {
+            hair: Hair::of(&study, &landmarks),
+            looks: Looks::of(&study, &landmarks),
+            landmarks,
+            tracings,
+            pose,
+        })
+    }
+
+    /// The chances of glasses, a moustache and a beard.
+    pub fn worn(&self) -> [f32; 3] {
+        // Hanging hair shades the jaw as a beard would.
+        let whiskers = f32::from(self.hair.length.is_none());
+        [
+            self.looks.glasses,
+            self.looks.moustache * whiskers,
+            self.looks.beard * whiskers,
+        ]
+    }
+
+    /// In deviations from what is usual in training. `lent` adds to [`Self::worn`].
+    pub fn traits(&self, lent: [bool; 3]) -> [f32; 6] {
+        const MEANS_AND_DEVIATIONS: [[f32; 2]; 6] = [
+            [0.18, 0.38],
+            [0.12, 0.3],
+            [0.07, 0.26],
+            [0.1, 0.27],
+            [0.2, 0.4],
+            [0.72, 0.2],
+        ];
+        let [glasses, moustache, beard] =
+            std::array::from_fn(|at| self.worn()[at].max(lent[at].into()));
+        let depths = self.hair.depths();
+        let on_top = study::mean(depths[depths.len() / 2 - 2..][..5].iter().copied());
+        let bald = study::ramp(on_top, [0.09, 0.03]);
+        let dark = self.hair.darkness + (MEANS_AND_DEVIATIONS[5][0] - self.hair.darkness) * bald;
+        let plain = [
+            glasses,
+            moustache,
+            beard,
+            bald,
+            self.hair.length.is_some().into(),
+            dark,
+        ];
+        std::array::from_fn(|at| {
+            (plain[at] - MEANS_AND_DEVIATIONS[at][0]) / MEANS_AND_DEVIATIONS[at][1]
+        })
+    }
+
+    /// Where a point lies on the square that the photo is centred in.
+    pub fn place(&self, point: Point) -> Point {
+        self.pose.onto_photo(point)
+    }
+}

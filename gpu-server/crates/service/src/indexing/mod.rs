@@ -1,0 +1,11 @@
+//! Brings the store in step with the photo folders and the uploads.
+
+mod folder;
+mod indexer;
+mod plan;
+mod prepare;
+mod task;
+
+pub use folder::index_folder;
+pub use prepare::prepare;
+pub use task::SampleGallery;

@@ -1,0 +1,191 @@
+//! Makes a fresh training sample of a photo each time it is used.
+
+use image::{Rgb, RgbImage};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use sketchless_core::drawing::Drawing;
+use sketchless_core::model_input::PhotoPixels;
+use sketchless_core::prepass::rasterise;
+use sketchless_core::random::{Random, roughly_normal};
+use sketchless_faces::{PADDING, SILHOUETTE_CHANNEL};
+use sketchless_model::dual_encoder::{Alignment, DualEncoderConfig, Example};
+use sketchless_pictures::stroke_order::StrokeOrder;
+use sketchless_portraits::doodle::Extras;
+use sketchless_portraits::{doodle, unskilled};
+
+use super::freehand;
+use super::subject::{Cutouts, Subject};
+use super::view::View;
+
+/// How often a photo that has a sketch is drawn without it.
+const FROM_PHOTO_SHARE: f64 = 0.2;
+/// Of the drawings made from photos.
+pub const SYMBOLS_SHARE: f64 = 0.55;
+const FINISHED_SHARE: f64 = 0.1;
+/// These two are for a photo without a face. Its edges add to the few sketches that a user has, and
+/// with so few, what little there is to learn is learned from whole ones.
+const EDGES_SHARE: f64 = 0.25;
+const FINISHED_THINGS_SHARE: f64 = 0.7;
+
+/// A changed photo, and the start of a drawing of that changed photo.
+pub fn sample(
+    subject: &Subject,
+    cutouts: &Cutouts,
+    config: &DualEncoderConfig,
+    symbols_share: f64,
+    random: &mut Random,
+) -> Example {
+    let made: Vec<_> = subject
+        .sketches
+        .iter()
+        .chain(&subject.drawings)
+        .enumerate()
+        .collect();
+    let (place, sketch) = made.choose(random).copied().unzip();
+    let is_thing = cutouts.head.is_none();
+    let sketch = sketch
+        .filter(|_| !is_thing || subject.edges.is_empty() || !random.random_bool(EDGES_SHARE));
+    let from_photo = if sketch.is_some() {
+        FROM_PHOTO_SHARE
+    } else {
+        1.0
+    };
+    let likeness = (subject.likeness.as_ref()).filter(|_| random.random_bool(from_photo));
+    let is_symbols = likeness.is_some() && random.random_bool(symbols_share);
+    // What a person drew has its own order and its own mistakes already, as symbols do.
+    let is_by_hand =
+        likeness.is_none() && sketch.is_some() && place >= Some(subject.sketches.len());
+    let is_rough = is_symbols || is_by_hand;
+    let lent = (likeness.filter(|_| is_symbols)).map(|likeness| Extras::lent(likeness, random));
+    let mut drawing = match (likeness, &lent) {
+        (Some(likeness), Some(lent)) => doodle::in_symbols(likeness, lent, random),
+        (Some(likeness), None) => doodle::in_lines(likeness, random),
+        (None, _) => sketch.unwrap_or(&subject.edges).clone(),
+    };
+
+    // A tracing has the whole photo under it, and a freehand drawing at most the guide.
+    let is_tracing =
+        !is_rough && !subject.is_freehand && random.random_bool(if is_thing { 0.45 } else { 0.25 });
+    let head = (cutouts.head.as_ref())
+        .filter(|_| cutouts.whole.is_none() || !is_tracing && random.random_bool(0.95));
+    let view = match head {
+        Some(head) => View::of_head(head, random),
+        None => View::of_whole(
+            cutouts.whole.as_ref().expect("a subject has a cutout"),
+            random,
+        ),
+    };
+    let mut pixels = view.photo(config.photo_side as u32);
+    let added = lent.as_ref().map_or([false; 3], Extras::present);
+    let unpainted = pixels.clone();
+    if let Some((likeness, lent)) = likeness.zip(lent) {
+        lent.paint(
+            &mut pixels,
+            |point| view.place(likeness.place(point)),
+            random,
+        );
+    }
+    if subject.is_freehand {
+        freehand::dye(&mut pixels, random);
+    }
+    recolour(&mut pixels, config.silhouette, random);
+    if config.silhouette {
+        for (pixel, before) in pixels.pixels_mut().zip(unpainted.pixels()) {
+            pixel[SILHOUETTE_CHANNEL] = before[SILHOUETTE_CHANNEL];
+        }
+    }
+
+    // Were a freehand sketch tilted and bent with its photo, that would be easier to learn than a likeness.
+    if subject.is_freehand && sketch.is_some() {
+        view.flip_alike(&mut drawing);
+    } else {
+        view.redraw(&mut drawing);
+    }
+    let alignment = if is_tracing {
+        unskilled::trace(&mut drawing, random);
+        Alignment::IN_PLACE
+    } else {
+        if !is_rough {
+            // A sketch that shows more of the sitter than the crop does is still of that sitter.
+            if likeness.is_some() || random.random_bool(0.4) {
+                let margin = random.random_range(-0.06..0.08);
+                drawing.keep_where(|point| point.iter().all(|at| (at - 0.5).abs() < 0.5 + margin));
+            }
+            unskilled::simplify(&mut drawing, random);
+            if subject.is_freehand {
+                freehand::vary(&mut drawing, random);
+            }
+        }
+        let worst = if is_rough { 0.8 } else { 1.3 };
+        Alignment::fitted_to(unskilled::misplace(&mut drawing, worst, random))
+    };
+    if !is_rough || random.random_bool(0.15) {
+        StrokeOrder::any(random).reorder(&mut drawing, random);
+    }
+    let share = match random.random_bool(if is_thing {
+        FINISHED_THINGS_SHARE
+    } else {
+        FINISHED_SHARE
+    }) {
+        true => 1.0,
+        false => random.random_range(0.04..1.0),
+    };
+    Example {
+        frame: rasterise(&drawing.prefix(share), config.frame),
+        alignment,
+        photo: PhotoPixels(pixels.into_raw()),
+        traits: subject
+            .likeness
+            .as_ref()
+            .map(|likeness| likeness.traits(added)),
+    }
+}
+
+/// A whole drawing of the photo as it is, on the canvas, as training would derive one.
+pub fn derived(subject: &Subject, random: &mut Random) -> Option<Drawing> {
+    let is_symbols = subject.likeness.is_some() && random.random_bool(SYMBOLS_SHARE);
+    let mut drawing = match &subject.likeness {
+        Some(likeness) if is_symbols => doodle::in_symbols(likeness, &Extras::default(), random),
+        Some(likeness) => doodle::in_lines(likeness, random),
+        None => subject.edges.clone(),
+    };
+    drawing.map_points(|point| subject.canvas.inward(point));
+    drawing.keep_where(|point| point.iter().all(|at| (0.0..=1.0).contains(at)));
+    if drawing.is_empty() {
+        return None;
+    }
+    if !is_symbols {
+        unskilled::simplify(&mut drawing, random);
+        StrokeOrder::any(random).reorder(&mut drawing, random);
+    }
+    let _ = unskilled::misplace(&mut drawing, if is_symbols { 0.8 } else { 1.3 }, random);
+    Some(drawing)
+}
+
+fn recolour(photo: &mut RgbImage, lacks_green: bool, random: &mut Random) {
+    let grey = random.random_bool(0.35);
+    let saturation = if grey {
+        0.0
+    } else {
+        random.random_range(0.5..1.3)
+    };
+    let (contrast, brightness) = (random.random_range(0.7..1.25), roughly_normal(random, 18.0));
+    let tint = [0; 3].map(|_| {
+        if grey {
+            0.0
+        } else {
+            roughly_normal(random, 7.0)
+        }
+    });
+    for pixel in photo.pixels_mut().filter(|pixel| **pixel != PADDING) {
+        let mut colour = pixel.0.map(f32::from);
+        if lacks_green {
+            colour[1] = (colour[0] + colour[2]) / 2.0;
+        }
+        let luma = 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2];
+        *pixel = Rgb(std::array::from_fn(|channel| {
+            let value = luma + (colour[channel] - luma) * saturation;
+            (128.0 + (value - 128.0) * contrast + brightness + tint[channel]) as u8
+        }));
+    }
+}

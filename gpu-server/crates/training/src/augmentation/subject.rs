@@ -1,0 +1,178 @@
+//! A photo with all that can be drawn from, as the default model trains on it.
+
+use anyhow::Result;
+use image::RgbImage;
+use sketchless_core::drawing::Drawing;
+use sketchless_core::geometry::{Bounds, distance};
+use sketchless_faces::{Cutout, DetectedFace, PhotoFormat, Region, find_faces, mark_silhouette};
+use sketchless_pictures::likeness::Likeness;
+use sketchless_pictures::sketch::Sketch;
+use sketchless_pictures::tracing;
+
+/// How much is kept around a head, for a view that is tilted or zoomed out.
+const MARGIN: f32 = 0.1;
+/// Ink that spans less of the canvas than this was not drawn on the head guide.
+const SMALL_INK: f32 = 0.5;
+
+/// Its drawings lie over the whole photo.
+pub struct Subject {
+    /// Where the canvas lies on the photo.
+    pub canvas: Region,
+    pub likeness: Option<Likeness>,
+    /// Traced from pictures, with their strongest strokes first.
+    pub sketches: Vec<Drawing>,
+    /// Whether [`super::freehand`] found that the sketches share the photo's look but not its outline.
+    pub is_freehand: bool,
+    /// As people drew them, stroke by stroke.
+    pub drawings: Vec<Drawing>,
+    /// Empty where there is a face, unless there is nothing else to draw from.
+    pub edges: Drawing,
+}
+
+/// At least one is there.
+pub struct Cutouts {
+    pub whole: Option<Cutout>,
+    pub head: Option<Cutout>,
+}
+
+/// What people have made of one photo.
+#[derive(Default)]
+pub struct Depictions {
+    pub sketches: Vec<Sketch>,
+    /// On the canvas.
+    pub drawings: Vec<Drawing>,
+}
+
+impl Subject {
+    /// `keeps_whole` is for a model that should find the whole photo too, and not only the head.
+    pub fn of(
+        photo: &RgbImage,
+        face: Option<DetectedFace>,
+        made: Depictions,
+        photo_format: PhotoFormat,
+        keeps_whole: bool,
+    ) -> Result<(Self, Cutouts)> {
+        let canvas = face.map_or(Region::WHOLE, |face| face.head());
+        let likeness = face.and_then(|face| Likeness::of(photo, &face));
+        let keeps_whole = keeps_whole || face.is_none();
+        let mut edges = Drawing::default();
+        if likeness.is_none() && made.sketches.is_empty() && made.drawings.is_empty() {
+            edges = match keeps_whole {
+                true => tracing::trace_photo(photo)?,
+                false => on_photo(
+                    tracing::trace_photo(&canvas.cut(photo, 0.0, 256).square(256))?,
+                    canvas,
+                ),
+            };
+        }
+        if face.is_none() && edges.is_empty() {
+            edges = tracing::trace_photo(photo).unwrap_or_default();
+        }
+        let cut = |region: Region, margin: f32| {
+            // Larger than the network takes, so that a zoomed view stays sharp.
+            let mut cutout = region.cut(photo, margin, photo_format.side as u32 * 5 / 4);
+            if photo_format.silhouette {
+                mark_silhouette(&mut cutout.picture);
+            }
+            cutout
+        };
+        let cutouts = Cutouts {
+            whole: keeps_whole.then(|| cut(Region::WHOLE, 0.0)),
+            head: face.map(|_| cut(canvas, MARGIN)),
+        };
+        let subject = Self {
+            sketches: made
+                .sketches
+                .into_iter()
+                .map(|sketch| match face {
+                    Some(face) => over_head(sketch, face.head()),
+                    None => sketch.traced,
+                })
+                .collect(),
+            drawings: made
+                .drawings
+                .into_iter()
+                .map(|drawing| on_photo(on_guide(drawing), canvas))
+                .collect(),
+            is_freehand: false,
+            canvas,
+            likeness,
+            edges,
+        };
+        Ok((subject, cutouts))
+    }
+}
+
+fn on_photo(mut drawing: Drawing, canvas: Region) -> Drawing {
+    drawing.map_points(|point| canvas.outward(point));
+    drawing
+}
+
+fn on_guide(mut drawing: Drawing) -> Drawing {
+    let ink = Bounds::around(drawing.points());
+    if ink.longer_side() < SMALL_INK {
+        let scale = 0.8 / ink.longer_side().max(0.1);
+        drawing.map_points(|point| {
+            [0, 1].map(|axis| 0.5 + (point[axis] - ink.centre()[axis]) * scale)
+        });
+    }
+    drawing
+}
+
+/// A sketch that was not traced over its photo is moved onto the head, or most of it would be cropped.
+fn over_head(Sketch { page, mut traced }: Sketch, head: Region) -> Drawing {
+    let ink = Bounds::around(traced.points());
+    let drawn = find_faces(&image::buffer::ConvertBuffer::convert(&page.0))
+        .first()
+        .map(DetectedFace::head);
+    let drawn = match drawn {
+        Some(drawn)
+            if distance(drawn.centre, head.centre) < head.side * 0.15
+                && (drawn.side / head.side).ln().abs() < 0.3 =>
+        {
+            return traced;
+        }
+        Some(drawn) => drawn,
+        // A tracing of a portrait holds its head, and not very much more.
+        None if ink.holds(head.centre) && (0.5..2.0).contains(&(ink.longer_side() / head.side)) => {
+            return traced;
+        }
+        None => Region {
+            centre: ink.centre(),
+            side: ink.longer_side().max(0.05) / 0.85,
+        },
+    };
+    traced.map_points(|point| head.outward(drawn.inward(point)));
+    traced
+}
+
+#[cfg(test)]
+mod tests {
+    use image::{Rgb, imageops};
+
+    use super::*;
+    use sketchless_pictures::sketch::Page;
+    use sketchless_portraits::SamplePortrait;
+
+    #[test]
+    fn a_sketch_is_moved_onto_a_head_that_lies_elsewhere_and_a_tracing_is_left() {
+        let portrait = SamplePortrait::new(1, 0);
+        let sketch = || Sketch {
+            page: Page::inked(&portrait.drawing()),
+            traced: portrait.drawing(),
+        };
+        let head = |photo: &RgbImage| find_faces(photo)[0].head();
+        assert_eq!(
+            over_head(sketch(), head(&portrait.photo())),
+            portrait.drawing()
+        );
+
+        let mut wide = RgbImage::from_pixel(1152, 1152, Rgb([200; 3]));
+        imageops::replace(&mut wide, &portrait.photo(), 768, 0);
+        let ink = Bounds::around(over_head(sketch(), head(&wide)).points());
+        assert!(
+            distance(ink.centre(), [5.0 / 6.0, 1.0 / 6.0]) < 0.06 && ink.longer_side() < 0.4,
+            "{ink:?}"
+        );
+    }
+}

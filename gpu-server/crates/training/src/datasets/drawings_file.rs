@@ -1,0 +1,51 @@
+//! NDJSON files with one drawing a line.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use sketchless_core::drawing::{Drawing, DrawingJson};
+
+use super::files::{locate, read_lines};
+
+/// A drawing and the photo that it depicts.
+pub struct Depiction {
+    /// What reports call it.
+    pub name: String,
+    pub photo: PathBuf,
+    pub drawing: Drawing,
+}
+
+/// One line of a file, with its ending.
+pub fn line(photo: String, drawing: &Drawing) -> Result<String> {
+    #[derive(Serialize)]
+    struct Record {
+        photo: String,
+        #[serde(flatten)]
+        drawing: DrawingJson,
+    }
+    let drawing = drawing.into();
+    Ok(serde_json::to_string(&Record { photo, drawing })? + "\n")
+}
+
+pub fn read_drawings(path: &Path) -> Result<Vec<Drawing>> {
+    read_lines(path, "drawing", |_, line| Ok(Drawing::from_json(line)?))
+}
+
+pub fn read_depictions(path: &Path) -> Result<Vec<Depiction>> {
+    #[derive(Deserialize)]
+    struct Subject {
+        photo: String,
+    }
+    read_lines(path, "drawing", |number, line| {
+        let drawing = Drawing::from_json(line)?;
+        let subject: Subject = serde_json::from_str(line)
+            .ok()
+            .context(r#"the drawing needs a "photo": the path of the photo that it depicts"#)?;
+        Ok(Depiction {
+            name: format!("line {number}"),
+            photo: locate(path, &subject.photo)?,
+            drawing,
+        })
+    })
+}

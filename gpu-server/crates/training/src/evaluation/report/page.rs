@@ -1,0 +1,152 @@
+//! One HTML page that needs no other file.
+
+use std::collections::BTreeSet;
+use std::io::Cursor;
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use image::{DynamicImage, ImageFormat};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use sketchless_core::metrics::Schedule;
+use sketchless_core::model_input::FRAMES;
+use sketchless_pictures::episode::Episode;
+use sketchless_pictures::photo;
+
+use crate::datasets::files::short_name;
+use crate::evaluation::table::{Row, Table};
+use crate::evaluation::trial::Trial;
+
+const STRIPS: usize = 6;
+const PHOTO_SIDE: u32 = 96;
+const FRAME_SIDE: u32 = 160;
+
+pub fn html(
+    title: &str,
+    trial: &Trial,
+    table: &Table,
+    schedule: &Schedule,
+    curves: Option<&str>,
+) -> Result<String> {
+    let count = trial.queries.len();
+    let shown: BTreeSet<_> = (0..STRIPS).map(|strip| strip * count / STRIPS).collect();
+    let is_shown = |row: &&Row| {
+        row.ranking.head == row.label.served_head
+            && row.ranking.distance == table.rows[0].ranking.distance
+    };
+    let rows: Vec<_> = table.rows.iter().filter(is_shown).collect();
+    let cells = table.cells();
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            meta charset="utf-8";
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            title { (title) }
+            style { (PreEscaped(include_str!("page.css"))) (PreEscaped(photo_styles(trial, &rows, &shown)?)) }
+            h1 { (title) }
+            p { (summary(trial, schedule)) " Figures are percentages, with their 95% intervals." }
+            div.wide {
+                table.figures {
+                    tr { @for name in &cells[0] { th { (name) } } }
+                    @for line in &cells[1..] { tr { @for cell in line { td { (cell) } } } }
+                }
+            }
+            @if let Some(svg) = curves {
+                h2 { "Against the share drawn" }
+                img.curves src=(data_uri("image/svg+xml", svg.as_bytes()))
+                    alt="The ranking percentile and 1/rank of each row, against the share drawn";
+            }
+            h2 { "Closest matches" }
+            p { "Queries evenly spaced through the file. The target is outlined, and its rank is below." }
+            @for &query in &shown { (strip(trial, query, &rows, schedule)?) }
+        }
+    };
+    Ok(page.into_string())
+}
+
+fn summary(trial: &Trial, schedule: &Schedule) -> String {
+    let (queries, photos) = (trial.queries.len(), trial.photos.len());
+    let medium = match trial.queries[0].episode {
+        Episode::Pen(_) => "pen drawings",
+        Episode::Pencil(_) => "pencil sketches",
+    };
+    match schedule {
+        Schedule::Finished => format!("{queries} finished {medium} against {photos} photos."),
+        Schedule::Frames(frames) => format!(
+            "{queries} {medium} against {photos} photos, at {} of their {FRAMES} frames.",
+            frames.len()
+        ),
+    }
+}
+
+fn strip(trial: &Trial, place: usize, rows: &[&Row], schedule: &Schedule) -> Result<Markup> {
+    let query = &trial.queries[place];
+    let photo = |photo: usize| {
+        html! {
+            span.photo.{ "p" (photo) }.target[photo == query.target] role="img"
+                title=(short_name(&trial.photos[photo])) {}
+        }
+    };
+    let frame = |number: usize| {
+        let page = match (&query.episode, schedule) {
+            (Episode::Pencil(pencil), Schedule::Finished) => pencil.sketch.page.clone(),
+            (episode, _) => episode.page(number)?,
+        };
+        jpeg_uri(page.0.into(), FRAME_SIDE)
+    };
+    Ok(html! {
+        h3 { (query.name) }
+        div.wide {
+            table.strip {
+                tr {
+                    th { (photo(query.target)) }
+                    @for &number in rows[0].ranking.outcomes[place].matches.keys() {
+                        th {
+                            img src=(frame(number)?) alt={ "Frame " (number) };
+                            div { (100 * number / FRAMES) "% drawn" }
+                        }
+                    }
+                }
+                @for row in rows {
+                    @let outcome = &row.ranking.outcomes[place];
+                    tr {
+                        th { (row.label.name) ", " (row.ranking.dimension) }
+                        @for (number, matches) in &outcome.matches {
+                            td {
+                                @for &found in matches { (photo(found)) }
+                                div { "rank " (outcome.ranks[number]) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    })
+}
+
+/// A class for each photo that is shown, so that the page holds it once.
+fn photo_styles(trial: &Trial, rows: &[&Row], queries: &BTreeSet<usize>) -> Result<String> {
+    let mut photos = BTreeSet::new();
+    for &query in queries {
+        photos.insert(trial.queries[query].target);
+        for row in rows {
+            photos.extend(row.ranking.outcomes[query].matches.values().flatten());
+        }
+    }
+    let style = |place: usize| {
+        let uri = jpeg_uri(photo::load(&trial.photos[place])?.into(), PHOTO_SIDE)?;
+        Ok(format!(".p{place} {{ background-image: url({uri}) }}\n"))
+    };
+    photos.into_iter().map(style).collect()
+}
+
+pub(super) fn jpeg_uri(picture: DynamicImage, side: u32) -> Result<String> {
+    let mut jpeg = Cursor::new(Vec::new());
+    picture
+        .thumbnail(side, side)
+        .write_to(&mut jpeg, ImageFormat::Jpeg)?;
+    Ok(data_uri("image/jpeg", jpeg.get_ref()))
+}
+
+fn data_uri(kind: &str, bytes: &[u8]) -> String {
+    format!("data:{kind};base64,{}", BASE64_STANDARD.encode(bytes))
+}

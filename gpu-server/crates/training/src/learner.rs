@@ -1,0 +1,53 @@
+//! What each recipe optimises.
+
+use anyhow::Result;
+use burn::optim::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
+use burn::optim::{AdamConfig, ModuleOptimizer};
+use burn::prelude::*;
+use burn::tensor::Gradients;
+use sketchless_core::metrics::Schedule;
+use sketchless_model::Network;
+
+use crate::recipe::Recipe;
+
+pub type Step = (Tensor<1>, Gradients);
+
+pub fn differentiated(loss: Tensor<1>) -> Step {
+    let gradients = loss.backward();
+    (loss, gradients)
+}
+
+pub trait Learner {
+    /// The part of a model that is trained.
+    type Trained: Module;
+
+    fn init(&self, device: &Device) -> Result<Self::Trained>;
+
+    /// Slow work on the data, which is done once a checkpoint is known to fit.
+    fn prepare(&mut self, _recipe: &Recipe, _device: &Device) -> Result<()> {
+        Ok(())
+    }
+
+    /// Adam, with PyTorch's epsilon.
+    fn optimizer(&self) -> ModuleOptimizer {
+        AdamConfig::new().with_epsilon(1e-8).init()
+    }
+
+    fn rate(&self, recipe: &Recipe, step: usize) -> ModuleLearningRate {
+        recipe.learning_rate_at(step).into()
+    }
+
+    /// The loss of one batch, and its gradients.
+    fn step(
+        &self,
+        trained: &Self::Trained,
+        recipe: &Recipe,
+        step: usize,
+        device: &Device,
+    ) -> Result<Step>;
+
+    /// The frames that choose the model to keep.
+    fn validation(&self) -> Schedule;
+
+    fn network(&self, trained: Self::Trained, device: &Device) -> Result<Network>;
+}

@@ -1,0 +1,100 @@
+//! What `model.json` records of a run.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use sketchless_core::job_status::Comparison;
+use sketchless_core::metrics::{Metrics, Schedule, average_precision};
+
+use crate::evaluation::Ranking;
+use crate::recipe::Recipe;
+
+#[derive(Serialize)]
+pub struct Report {
+    pub data: Vec<DataSource>,
+    pub validation_files: Vec<String>,
+    pub recipe: Recipe,
+    /// The validation whose weights were kept.
+    pub kept: Validation,
+    pub history: Vec<Validation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct DataSource {
+    /// A pair list, or a folder of unpaired photos.
+    pub name: String,
+    pub examples: usize,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Validation {
+    pub step: usize,
+    /// The mean training loss since the validation before.
+    pub loss: Option<f32>,
+    /// For each validation set, one for each head.
+    pub scores: Vec<Scores>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Scores {
+    Early(Metrics),
+    Finished {
+        #[serde(rename = "mAP")]
+        precision: f64,
+    },
+}
+
+impl Validation {
+    pub fn merit(&self) -> f64 {
+        self.scores.iter().map(Scores::merit).sum()
+    }
+
+    pub fn best_head(&self, heads: usize) -> usize {
+        let merit = |head| -> f64 {
+            self.scores[head..]
+                .iter()
+                .step_by(heads)
+                .map(Scores::merit)
+                .sum()
+        };
+        let best = (0..heads).max_by(|&a, &b| merit(a).total_cmp(&merit(b)));
+        best.unwrap_or_default()
+    }
+}
+
+impl Scores {
+    pub fn of(ranking: &Ranking, schedule: &Schedule, photos: usize) -> Self {
+        let outcomes = ranking.outcomes.iter();
+        match schedule {
+            Schedule::Frames(frames) => Self::Early(Metrics::of(
+                outcomes.map(|outcome| &outcome.ranks),
+                frames,
+                photos,
+            )),
+            Schedule::Finished => {
+                let each = outcomes.map(|outcome| average_precision(&outcome.relevant_ranks));
+                let precision = each.sum::<f64>() / ranking.outcomes.len() as f64;
+                Self::Finished { precision }
+            }
+        }
+    }
+
+    pub fn merit(&self) -> f64 {
+        match *self {
+            Self::Early(metrics) => metrics.weighted_reciprocal_rank,
+            Self::Finished { precision } => precision,
+        }
+    }
+}
+
+impl fmt::Display for Scores {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Early(metrics) => metrics.fmt(f),
+            Self::Finished { precision } => write!(f, "mAP {precision:.1}"),
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! The loop of steps, validations and checkpoints.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use burn::module::Module;
+use burn::optim::GradientsParams;
+use burn::tensor::Device;
+use indicatif::{HumanDuration, ProgressBar};
+use sketchless_core::metrics::Schedule;
+use sketchless_engine::{ModelSource, StoredModel};
+use sketchless_model::Network;
+use sketchless_terminal::{note, progress_bar};
+
+use crate::checkpoint::{Checkpoint, State};
+use crate::datasets::files::short_name;
+use crate::error::TrainingError;
+use crate::evaluation::{Distance, Method};
+use crate::job::Job;
+use crate::learner::Learner;
+use crate::progress::{add_to_curve, progress_of, sample_searches, write_progress};
+use crate::recipe::Recipe;
+use crate::report::{Report, Scores, Validation};
+use crate::validation::{RunData, ValidationSet};
+
+/// The pace of this many steps gives the first estimate.
+const STEPS_TO_ESTIMATE: usize = 10;
+const REPORT_EVERY: Duration = Duration::from_millis(700);
+
+pub struct Run<'a> {
+    pub job: &'a Job,
+    pub data: &'a RunData,
+    pub recipe: Recipe,
+    /// See [`StoredModel::schedule`].
+    pub schedule: Option<String>,
+    /// See [`State::flags`].
+    pub flags: String,
+    pub out: &'a Path,
+    pub device: &'a Device,
+}
+
+impl Run<'_> {
+    /// Leaves the best model in `out`, with the last checkpoint beside it.
+    pub fn complete(&self, mut learner: impl Learner) -> Result<Report> {
+        let recipe = &self.recipe;
+        let device = self.device.clone().autodiff();
+        device.seed(recipe.seed);
+        let (mut module, mut optimizer) = (learner.init(&device)?, learner.optimizer());
+        let mut state = State {
+            recipe: recipe.clone(),
+            flags: self.flags.clone(),
+            data_fingerprint: self.data.fingerprint.clone(),
+            step: 0,
+            history: Vec::new(),
+            loss: Default::default(),
+            samples: Vec::new(),
+        };
+        let (checkpoint, frames) = (Checkpoint::within(self.out), learner.validation());
+        if checkpoint.exists() {
+            (state, module, optimizer) = checkpoint.resume(&state, module, optimizer)?;
+            note(format!(
+                "Resuming from step {} of {}.",
+                state.step, recipe.steps
+            ));
+        } else {
+            let network = learner.network(module.valid(), self.device)?;
+            self.validate(&network, &frames, &mut state, None)?;
+            checkpoint.save(&state, &module, &optimizer)?;
+            self.print(&state.history[0], &network, "");
+        }
+        learner.prepare(recipe, self.device)?;
+
+        let progress = progress_bar("Training", recipe.steps).with_position(state.step as u64);
+        progress.reset_eta();
+        let first_step = state.step;
+        let left = |step: usize, times: &[Duration]| median(times) * (recipe.steps - step) as u32;
+        let (mut losses, mut reported) = (Vec::new(), Instant::now());
+        let mut step_times = Vec::new();
+        self.show_progress(&state, first_step, None)?;
+        for step in first_step + 1..=recipe.steps {
+            let began = Instant::now();
+            let (loss, gradients) = learner.step(&module, recipe, step, &device)?;
+            let value = loss.try_into_vec_as::<f32>()?[0];
+            ensure!(value.is_finite(), TrainingError::Diverged(step));
+            let gradients = GradientsParams::from_grads(gradients, &module);
+            module = optimizer.step(learner.rate(recipe, step), module, gradients);
+            step_times.push(began.elapsed());
+            losses.push(value);
+            add_to_curve(&mut state.loss, step, recipe.steps, value.into());
+            progress.set_message(format!("(loss {value:.2})"));
+            progress.inc(1);
+
+            if step % self.job.validate_every == 0 || step == recipe.steps {
+                let mean_loss = losses.iter().sum::<f32>() / losses.len() as f32;
+                losses.clear();
+                let mut network = learner.network(module.valid(), self.device)?;
+                state.step = step;
+                let validation = self.validate(&network, &frames, &mut state, Some(mean_loss))?;
+                let report = self.report(&state)?;
+                if report.kept.step == step {
+                    let heads = network.architecture.dimensions().len();
+                    network.architecture.serve_head(validation.best_head(heads));
+                    StoredModel::of(&network, self.job.framing, self.schedule.clone())?
+                        .made_by(&report)?
+                        .save(self.out)?;
+                }
+                checkpoint.save(&state, &module, &optimizer)?;
+                let outlook = format!(", {} left", HumanDuration(left(step, &step_times)));
+                progress.suspend(|| self.print(&validation, &network, &outlook));
+            } else if step == first_step + STEPS_TO_ESTIMATE {
+                progress.suspend(|| {
+                    note(format!(
+                        "The steps will take about {}.",
+                        HumanDuration(left(step, &step_times))
+                    ))
+                });
+            }
+            if reported.elapsed() > REPORT_EVERY || step == recipe.steps {
+                self.show_progress(&state, step, Some(left(step, &step_times)))?;
+                reported = Instant::now();
+            }
+        }
+        if !step_times.is_empty() {
+            note(format!(
+                "A step took {:.1} ms at the median.",
+                median(&step_times).as_secs_f64() * 1e3
+            ));
+        }
+        let report = self.report(&state)?;
+        StoredModel::open(ModelSource::Folder(self.out))?
+            .made_by(&report)?
+            .save(self.out)?;
+        Ok(report)
+    }
+
+    fn show_progress(&self, state: &State, step: usize, left: Option<Duration>) -> Result<()> {
+        let write =
+            |folder| write_progress(folder, &progress_of(state, step, left, &self.data.sets));
+        self.job.status_folder.as_deref().map_or(Ok(()), write)
+    }
+
+    /// Adds the outcome to `state`.
+    fn validate(
+        &self,
+        network: &Network,
+        frames: &Schedule,
+        state: &mut State,
+        loss: Option<f32>,
+    ) -> Result<Validation> {
+        let (step, mut scores) = (state.step, Vec::new());
+        for ValidationSet { trial, .. } in &self.data.sets {
+            let rankings = trial
+                .run(
+                    &[Method::Model(network, self.job.framing)],
+                    &[Distance::Cosine],
+                    frames,
+                    &ProgressBar::hidden(),
+                )
+                .with_context(|| format!("cannot validate step {step}"))?;
+            if scores.is_empty() && self.job.status_folder.is_some() {
+                state.samples = sample_searches(trial, &rankings[0]);
+            }
+            scores.extend(
+                rankings
+                    .iter()
+                    .map(|ranking| Scores::of(ranking, frames, trial.photos.len())),
+            );
+        }
+        let validation = Validation { step, loss, scores };
+        state.history.push(validation.clone());
+        Ok(validation)
+    }
+
+    fn report(&self, state: &State) -> Result<Report> {
+        let trained = state
+            .history
+            .iter()
+            .filter(|validation| validation.step > 0);
+        Ok(Report {
+            data: self.data.sources.clone(),
+            validation_files: self
+                .job
+                .validation
+                .iter()
+                .map(|path| short_name(path))
+                .collect(),
+            recipe: state.recipe.clone(),
+            kept: trained
+                .max_by(|a, b| a.merit().total_cmp(&b.merit()))
+                .context("no step was trained")?
+                .clone(),
+            history: state.history.clone(),
+            comparison: None,
+        })
+    }
+
+    fn print(&self, validation: &Validation, network: &Network, outlook: &str) {
+        let loss = validation
+            .loss
+            .map(|loss| format!(", loss {loss:.3}"))
+            .unwrap_or_default();
+        note(format!(
+            "Step {} of {}{loss}{outlook}",
+            validation.step, self.recipe.steps
+        ));
+        let dimensions = network.architecture.dimensions();
+        let by_trial = validation.scores.chunks(dimensions.len());
+        for (ValidationSet { name, .. }, by_head) in self.data.sets.iter().zip(by_trial) {
+            for (scores, dimension) in by_head.iter().zip(&dimensions) {
+                match dimensions.len() {
+                    1 => note(format!("  {scores}  {name}")),
+                    _ => note(format!("  {scores}  {name}, {dimension} dimensions")),
+                }
+            }
+        }
+    }
+}
+
+/// Of the latest steps. A GPU compiles its kernels during the first, which would distort a mean.
+fn median(step_times: &[Duration]) -> Duration {
+    let mut latest = step_times[step_times.len().saturating_sub(200)..].to_vec();
+    let middle = latest.len() / 2;
+    *latest.select_nth_unstable(middle).1
+}

@@ -1,0 +1,63 @@
+//! Keeps the photos of validation out of training.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use rand::seq::SliceRandom;
+use sketchless_core::random::Random;
+use sketchless_pictures::photo;
+use sketchless_terminal::note;
+
+use crate::inputs::NamedCases;
+
+pub const FEWEST_PHOTOS: usize = 8;
+const MOST_HELD_OUT: usize = 200;
+
+/// Takes a tenth of the subjects, each of which is a photo with its sketches.
+pub fn hold_out<S>(subjects: &mut Vec<S>, random: &mut Random) -> Result<Vec<S>> {
+    ensure_enough(subjects.len())?;
+    subjects.shuffle(random);
+    let count = (subjects.len() / 10).clamp(2, MOST_HELD_OUT);
+    Ok(subjects.drain(..count).collect())
+}
+
+/// Drops the subjects whose `photo` is one that `validation` depicts.
+pub fn exclude<S>(subjects: &mut Vec<S>, photo: impl Fn(&S) -> &Path, validation: &[NamedCases]) {
+    let depicted = PhotoHashes::depicted_by(validation);
+    let excluded = subjects
+        .extract_if(.., |subject| depicted.contains(photo(subject)))
+        .count();
+    if excluded > 0 {
+        note(format!(
+            "Left {excluded} photos out of training, because validation uses them."
+        ));
+    }
+}
+
+/// Photos known by their bytes, since a copy of one is still that photo.
+pub struct PhotoHashes(HashSet<blake3::Hash>);
+
+impl PhotoHashes {
+    pub fn depicted_by(validation: &[NamedCases]) -> Self {
+        let cases = validation.iter().flat_map(|(_, cases)| cases);
+        Self(cases.filter_map(|case| content(&case.photo)).collect())
+    }
+
+    pub fn contains(&self, photo: &Path) -> bool {
+        content(photo).is_some_and(|hash| self.0.contains(&hash))
+    }
+}
+
+/// A file that cannot be read is reported where it is decoded.
+pub fn content(path: &Path) -> Option<blake3::Hash> {
+    photo::read(path).ok().map(|bytes| blake3::hash(&bytes))
+}
+
+pub fn ensure_enough(count: usize) -> Result<()> {
+    ensure!(
+        count >= FEWEST_PHOTOS,
+        "training needs sketches of at least {FEWEST_PHOTOS} photos, and has {count}"
+    );
+    Ok(())
+}

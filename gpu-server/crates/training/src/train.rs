@@ -1,0 +1,73 @@
+//! Trains the default model's two encoders, or one of the papers' models.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use burn::tensor::Device;
+
+use crate::checkpoint::Checkpoint;
+use crate::dual_encoder;
+use crate::inputs::Inputs;
+use crate::job::{Job, Kind};
+use crate::papers::{perceptron, stages};
+use crate::report::Report;
+
+/// Trains into `job.out`, or resumes the run that was interrupted there.
+pub fn train(job: &Job, device: &Device) -> Result<Report> {
+    let inputs = Inputs::read(job)?;
+    let _lock = lock_output(job)?;
+    let report = match job.kind {
+        Kind::Default => dual_encoder::train(job, inputs, device),
+        Kind::B1 | Kind::Slfir => stages::train(job, inputs, device),
+        Kind::HogFfn | Kind::HogPrn => perceptron::train(job, inputs, device),
+    }?;
+    Checkpoint::within(&job.out).remove()?;
+    Ok(report)
+}
+
+/// Makes sure that `out` holds nothing to lose, and keeps other runs out while the lock lives.
+fn lock_output(job: &Job) -> Result<File> {
+    let out = &job.out;
+    fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
+    let lock = File::open(out)?;
+    ensure!(
+        lock.try_lock().is_ok(),
+        "another run is training into {}",
+        out.display()
+    );
+    ensure!(
+        is_free(out, job.first_stage_folder().as_deref())?,
+        "{} is not empty and holds no such run to resume; choose another --out, or remove it",
+        out.display()
+    );
+    Ok(lock)
+}
+
+fn holds_only_tensors(folder: &Path) -> Result<bool> {
+    let is_own = |name: &str| {
+        ["network-0.", "optimizer-0.", "state.json."]
+            .iter()
+            .any(|own| name.starts_with(own))
+    };
+    Ok(fs::read_dir(folder)?
+        .flatten()
+        .all(|file| is_own(&file.file_name().to_string_lossy())))
+}
+
+/// Whether `folder` is empty or holds an unfinished run, which may still be in its first stage.
+fn is_free(folder: &Path, first_stage: Option<&Path>) -> Result<bool> {
+    if Checkpoint::within(folder).exists() {
+        return Ok(first_stage.is_none_or(|first| Checkpoint::within(first).exists()));
+    }
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        // A run that was killed in its first save leaves only the beginnings of one.
+        let is_half_saved =
+            path == Checkpoint::within(folder).folder() && holds_only_tensors(&path)?;
+        if !is_half_saved && (Some(path.as_path()) != first_stage || !is_free(&path, None)?) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

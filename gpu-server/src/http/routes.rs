@@ -1,0 +1,74 @@
+//! Puts the routes together, each behind the key that it needs.
+
+use axum::http::StatusCode;
+use axum::{Json, Router, middleware};
+use utoipa::OpenApi;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::app::App;
+use super::error::ApiError;
+use super::{access, admin, assets, monitoring, openapi, practice, search, searcher, stream};
+
+/// The routes that are open, those that take a search key, and those that take the admin key.
+fn routes() -> [OpenApiRouter<App>; 3] {
+    let open = OpenApiRouter::with_openapi(openapi::Head::openapi())
+        .routes(routes!(monitoring::health))
+        .routes(routes!(monitoring::ready));
+    let searching = OpenApiRouter::new()
+        .routes(routes!(search::gallery))
+        .routes(routes!(search::search))
+        .routes(routes!(search::trace))
+        .routes(routes!(search::thumbnail))
+        .routes(routes!(stream::open))
+        .routes(routes!(practice::portrait))
+        .routes(routes!(practice::map))
+        .routes(routes!(practice::lines))
+        .routes(routes!(practice::record))
+        .routes(routes!(document));
+    [
+        open,
+        searching,
+        admin::routes().routes(routes!(monitoring::report)),
+    ]
+}
+
+pub fn router(app: App) -> Router {
+    let [open, searching, admin] = routes().map(Router::from);
+    let searchers = middleware::from_fn_with_state(app.clone(), searcher::admit_searcher);
+    let admins = middleware::from_fn_with_state(app.clone(), searcher::admit_admin);
+    let guarded = (searching.route_layer(searchers)).merge(admin.route_layer(admins));
+    let all = open
+        .merge(guarded.route_layer(middleware::from_fn_with_state(
+            app.clone(),
+            access::refuse_other_origins,
+        )))
+        .merge(assets::routes())
+        .method_not_allowed_fallback(async || {
+            ApiError::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "wrong_method",
+                "this path takes another method; see the Allow header",
+            )
+        })
+        .layer(access::cors(app.clone()))
+        .layer(middleware::from_fn_with_state(
+            app.clone(),
+            access::add_security_headers,
+        ))
+        .layer(middleware::from_fn_with_state(
+            app.clone(),
+            monitoring::observe,
+        ));
+    all.with_state(app)
+}
+
+pub fn described() -> utoipa::openapi::OpenApi {
+    openapi::merged(routes().map(OpenApiRouter::into_openapi))
+}
+
+/// This document
+#[utoipa::path(get, path = "/api/v1/openapi.json", responses((status = OK, body = Object)))]
+async fn document() -> Json<utoipa::openapi::OpenApi> {
+    Json(described())
+}

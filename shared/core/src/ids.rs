@@ -1,0 +1,56 @@
+//! The ids of photos and of what is stored about them.
+
+use std::fmt;
+use std::num::ParseIntError;
+use std::str::FromStr;
+
+pub fn content_hash(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_hex()[..32].into()
+}
+
+/// A hash of the JPEG, so that a browser's cached copy is never out of date.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ThumbnailId([u8; 16]);
+
+impl ThumbnailId {
+    pub fn of(jpeg: &[u8]) -> Self {
+        Self(
+            *blake3::hash(jpeg)
+                .as_bytes()
+                .first_chunk()
+                .expect("a hash has 32 bytes"),
+        )
+    }
+}
+
+impl fmt::Display for ThumbnailId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:032x}", u128::from_be_bytes(self.0))
+    }
+}
+
+impl FromStr for ThumbnailId {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, ParseIntError> {
+        u128::from_str_radix(text, 16).map(|number| Self(number.to_be_bytes()))
+    }
+}
+
+/// It stays with a photo whatever its file is called, and tells nothing about it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PhotoId(pub i64);
+
+impl fmt::Display for PhotoId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl FromStr for PhotoId {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, ParseIntError> {
+        i64::from_str_radix(text, 16).map(Self)
+    }
+}

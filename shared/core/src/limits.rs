@@ -1,0 +1,8 @@
+//! The most that one query may hold.
+
+pub const MAX_POINTS: usize = 100_000;
+pub const MAX_MATCHES: usize = 1000;
+/// The faces in `more` and `less` together.
+pub const MAX_VERDICTS: usize = 100;
+/// A message on the stream, before and after inflating, for a model that takes frames.
+pub const MAX_MESSAGE_BYTES: usize = 1 << 20;

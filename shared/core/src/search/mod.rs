@@ -1,0 +1,14 @@
+//! The search: a query and a snapshot of a gallery go in, and an answer comes out.
+
+mod map;
+mod photos;
+mod ranking;
+mod scan;
+mod snapshot;
+mod vectors;
+
+pub use photos::{Face, Naming, Photos, ShownPhoto};
+pub use ranking::{Search, SearchError};
+pub use scan::{BLOCK_ROWS, BLOCK_TOLERANCE};
+pub use snapshot::Snapshot;
+pub use vectors::{ExactVectors, Vectors};

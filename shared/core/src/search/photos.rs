@@ -1,0 +1,191 @@
+//! A gallery's names, faces and embeddings in memory. A face is known by its place among all of them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use super::vectors::{ExactVectors, Vectors};
+use crate::embedding::Embedding;
+use crate::ids::{PhotoId, ThumbnailId};
+
+/// How a searcher knows photos. The names of files are often those of the people in them.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Naming {
+    FileNames,
+    Ids,
+}
+
+/// A photo that is framed whole counts as one face.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Face {
+    /// Within its photo, from 0 for the largest. A face that was removed leaves a gap.
+    pub number: u16,
+    pub thumbnail: ThumbnailId,
+    /// The thumbnail's left, top, right and bottom on the canvas.
+    pub place: [f32; 4],
+}
+
+/// A photo as searchers should see it.
+#[derive(Clone, Default)]
+pub struct ShownPhoto {
+    pub id: PhotoId,
+    pub name: String,
+    pub caption: Option<String>,
+    pub faces: Vec<(Face, Embedding)>,
+}
+
+/// They are packed into a few arrays, since a gallery may have a million.
+#[derive(Default)]
+pub struct Photos {
+    ids: Vec<PhotoId>,
+    by_id: Vec<u32>,
+    names: String,
+    /// For each photo, where its name and its faces end.
+    ends: Vec<[u32; 2]>,
+    captions: HashMap<usize, String>,
+    faces: Vec<Face>,
+    pub vectors: Vectors,
+    by_thumbnail: Vec<u32>,
+}
+
+impl Photos {
+    pub fn new(exact: impl ExactVectors + 'static) -> Self {
+        Self {
+            vectors: Vectors::new(exact),
+            ..Self::default()
+        }
+    }
+
+    /// Photos must be added in order of name. One without faces is left out.
+    pub fn add(&mut self, photo: ShownPhoto) {
+        let ShownPhoto {
+            id,
+            name,
+            caption,
+            faces,
+        } = photo;
+        if faces.is_empty() {
+            return;
+        }
+        for (face, embedding) in faces {
+            self.faces.push(face);
+            self.vectors.push(&embedding);
+        }
+        self.ids.push(id);
+        self.captions
+            .extend(caption.map(|caption| (self.ends.len(), caption)));
+        self.names += &name;
+        self.ends
+            .push([self.names.len(), self.faces.len()].map(|end| end as u32));
+    }
+
+    pub(super) fn with_indexes(mut self) -> Self {
+        self.by_thumbnail = (0..self.faces.len() as u32).collect();
+        (self.by_thumbnail).sort_unstable_by_key(|&face| self.faces[face as usize].thumbnail);
+        self.by_id = (0..self.ids.len() as u32).collect();
+        (self.by_id).sort_unstable_by_key(|&photo| self.ids[photo as usize]);
+        self
+    }
+
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn thumbnails(&self) -> impl Iterator<Item = ThumbnailId> + '_ {
+        self.faces.iter().map(|face| face.thumbnail)
+    }
+
+    pub fn face_count(&self) -> usize {
+        self.faces.len()
+    }
+
+    fn spans(&self, photo: usize) -> [Range<usize>; 2] {
+        let starts = photo
+            .checked_sub(1)
+            .map_or([0; 2], |before| self.ends[before]);
+        [0, 1].map(|part| starts[part] as usize..self.ends[photo][part] as usize)
+    }
+
+    pub(super) fn name_of(&self, photo: usize) -> &str {
+        let [name, _] = self.spans(photo);
+        &self.names[name]
+    }
+
+    pub(super) fn faces_of(&self, photo: usize) -> Range<usize> {
+        let [_, faces] = self.spans(photo);
+        faces
+    }
+
+    pub(super) fn photo_of(&self, face: usize) -> usize {
+        self.ends.partition_point(|&[_, end]| end as usize <= face)
+    }
+
+    pub(super) fn face(&self, face: usize) -> &Face {
+        &self.faces[face]
+    }
+
+    pub(super) fn id_of(&self, photo: usize) -> PhotoId {
+        self.ids[photo]
+    }
+
+    pub(super) fn caption_of(&self, photo: usize) -> Option<&String> {
+        self.captions.get(&photo)
+    }
+
+    /// Two photos can have the same crop.
+    pub(super) fn faces_with(&self, thumbnail: ThumbnailId) -> impl Iterator<Item = usize> + '_ {
+        let own = |face: u32| self.faces[face as usize].thumbnail;
+        let first = self
+            .by_thumbnail
+            .partition_point(|&face| own(face) < thumbnail);
+        let alike =
+            (self.by_thumbnail[first..].iter()).take_while(move |&&face| own(face) == thumbnail);
+        alike.map(|&face| face as usize)
+    }
+
+    pub(super) fn photo_with(&self, id: PhotoId) -> Option<usize> {
+        let place = self
+            .by_id
+            .binary_search_by_key(&id, |&photo| self.ids[photo as usize]);
+        Some(self.by_id[place.ok()?] as usize)
+    }
+
+    /// Anyone may give an id. Only those who are told file names may give one, or the others could
+    /// find names by guessing.
+    pub(super) fn photo_named(&self, name: &str, naming: Naming) -> Option<usize> {
+        let compare =
+            |&[_, end]: &[u32; 2]| self.name_of(self.photo_of(end as usize - 1)).cmp(name);
+        let by_name =
+            (naming == Naming::FileNames).then(|| self.ends.binary_search_by(compare).ok());
+        by_name
+            .flatten()
+            .or_else(|| self.photo_with(name.parse().ok()?))
+    }
+}
+
+/// The number that is at `place` among the numbers from 0 that are not `hidden`.
+pub(super) fn skipping(hidden: &BTreeSet<usize>, place: usize) -> usize {
+    (hidden.iter()).fold(place, |place, &gap| place + usize::from(gap <= place))
+}
+
+/// One photo for each count of faces, which take their embeddings in turn.
+#[cfg(test)]
+pub(super) fn for_tests(
+    embeddings: impl IntoIterator<Item = Embedding>,
+    face_counts: &[u16],
+) -> Photos {
+    let (mut embeddings, mut photos) = (embeddings.into_iter(), Photos::default());
+    for (id, &count) in (0..).zip(face_counts) {
+        let faces = (0..count).map(|number| Face {
+            number,
+            ..Face::default()
+        });
+        let faces = faces.zip(embeddings.by_ref()).collect();
+        photos.add(ShownPhoto {
+            id: PhotoId(id),
+            name: format!("{id:05}"),
+            caption: None,
+            faces,
+        });
+    }
+    photos
+}

@@ -1,0 +1,130 @@
+//! Combines all the evidence in a query, and ranks a snapshot's faces by it.
+
+use std::io;
+
+use super::photos::Naming;
+use super::scan::{Scan, Scored};
+use super::snapshot::Snapshot;
+use crate::embedding::{Embedding, similarity, with_unit_length};
+use crate::error::InputError;
+use crate::protocol::{Answer, FaceName, Match, Query};
+
+/// How far the wanted faces pull a query, and the unwanted ones push it, where its length is 1.
+const PULL: f32 = 0.5;
+const PUSH: f32 = 0.35;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SearchError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error("cannot read the gallery's vectors: {0}")]
+    Vectors(#[from] io::Error),
+}
+
+/// A query whose faces have been found in a snapshot.
+pub struct Search<'a> {
+    /// What the faces are compared with: the ink's embedding, moved by `more` and `less`.
+    pub embedding: Embedding,
+    snapshot: &'a Snapshot,
+    query: &'a Query,
+    naming: Naming,
+    less: Vec<usize>,
+    target: Option<usize>,
+}
+
+impl<'a> Search<'a> {
+    /// `ink` is the model's embedding of the query's ink, if it has any.
+    pub fn new(
+        snapshot: &'a Snapshot,
+        query: &'a Query,
+        ink: Option<Embedding>,
+        naming: Naming,
+    ) -> Result<Self, SearchError> {
+        let find = |name: &FaceName| snapshot.find(name, naming);
+        let find_all = |names: &[FaceName]| {
+            let found: Result<Vec<_>, _> = names.iter().map(find).collect();
+            found.map_err(InputError::BadSteering)
+        };
+        let (more, less) = (find_all(&query.more)?, find_all(&query.less)?);
+        let target = query.target.as_ref().map(find).transpose();
+        let vectors = &snapshot.photos().vectors;
+        let exact = |faces: &[usize]| -> io::Result<Vec<_>> {
+            faces.iter().map(|&face| vectors.exact(face)).collect()
+        };
+        let ink = ink.unwrap_or_else(|| vec![0.0; vectors.dimension]);
+        Ok(Self {
+            target: target.map_err(InputError::BadTarget)?,
+            embedding: steered(ink, &exact(&more)?, &exact(&less)?),
+            snapshot,
+            query,
+            naming,
+            less,
+        })
+    }
+
+    /// `block_maxima` is the best score in each block of faces, if a GPU has worked that out.
+    pub fn answer(self, block_maxima: Option<Vec<f32>>) -> Result<Answer, SearchError> {
+        let (snapshot, photos) = (self.snapshot, self.snapshot.photos());
+        let is_left_out = |face| snapshot.hides(face) || self.less.contains(&face);
+        let scan = Scan::new(photos, &self.embedding, &is_left_out);
+        let describe = |(face, score): Scored| {
+            let shown = snapshot.describe(face, self.naming);
+            let on_map = || {
+                snapshot
+                    .map()
+                    .place(&Vec::from_iter(photos.vectors.rough(face)))
+            };
+            Match {
+                photo: shown.photo,
+                face: photos.face(face).number.into(),
+                score,
+                thumbnail: shown.thumbnail,
+                caption: shown.caption,
+                at: self.query.map.then(on_map),
+            }
+        };
+        let closest = scan.closest(self.query.match_count()?, block_maxima)?;
+        Ok(Answer {
+            sequence: self.query.sequence,
+            matches: closest.into_iter().map(describe).collect(),
+            rank: self.target.map(|target| scan.rank(target)).transpose()?,
+            embedding: self.embedding,
+            timings: None,
+        })
+    }
+}
+
+fn steered(query: Embedding, more: &[Embedding], less: &[Embedding]) -> Embedding {
+    if more.is_empty() && less.is_empty() {
+        return query;
+    }
+    let mut steered = query.clone();
+    let mut add = |vector: &[f32], weight: f32| {
+        (steered.iter_mut().zip(vector)).for_each(|(sum, value)| *sum += weight * value);
+    };
+    for face in more {
+        add(face, PULL / more.len() as f32);
+    }
+    // An unwanted match is still like the drawing. Only what else it has is pushed away.
+    for face in less {
+        let weight = PUSH / less.len() as f32;
+        add(face, -weight);
+        add(&query, weight * similarity(&query, face));
+    }
+    with_unit_length(steered)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const QUERY: [f32; 2] = [1.0, 0.0];
+
+    #[test]
+    fn steering_turns_a_query_towards_a_wanted_face_and_away_from_an_unwanted_one() {
+        let face = [vec![0.6, 0.8]];
+        assert!(steered(QUERY.into(), &face, &[])[1] > 0.1);
+        assert!(steered(QUERY.into(), &[], &face)[1] < -0.1);
+        assert_eq!(steered(QUERY.into(), &[], &[QUERY.into()]), QUERY);
+    }
+}

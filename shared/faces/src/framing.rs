@@ -1,0 +1,172 @@
+//! Cuts out the part of a photo that the canvas stands for.
+
+use image::imageops::{self, FilterType};
+use image::{ImageBuffer, Pixel, RgbImage};
+use serde::{Deserialize, Serialize};
+use sketchless_core::model_input::{InputFormat, PhotoPixels};
+
+use crate::detector::{DetectedFace, find_faces};
+use crate::measuring::mark_silhouette;
+use crate::region::{Cutout, PADDING, Region};
+
+/// The longer side that a picture is shrunk to. Thumbnails have this size too.
+pub const WORKING_SIDE: u32 = 384;
+/// Leaves each head in a class photo about as many pixels as a network takes.
+const GROUP_SIDE: u32 = 1536;
+
+/// The part of a photo that the canvas stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Framing {
+    /// Each head with its hair and neck. A gallery leaves out a picture with no face
+    Face,
+    /// The whole photo, centred and padded to a square
+    Photo,
+}
+
+/// How a photo becomes what a model takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PhotoFormat {
+    pub framing: Framing,
+    pub side: usize,
+    pub silhouette: bool,
+}
+
+impl PhotoFormat {
+    pub fn of(input: InputFormat, framing: Framing) -> Self {
+        Self {
+            framing,
+            side: input.photo_side,
+            silhouette: input.silhouette,
+        }
+    }
+
+    /// Colours alone, as the papers' models take them.
+    pub fn plain(framing: Framing, side: usize) -> Self {
+        Self {
+            framing,
+            side,
+            silhouette: false,
+        }
+    }
+}
+
+/// One thing to find in a photo.
+pub enum Framed {
+    Head(Cutout),
+    Whole(RgbImage),
+}
+
+impl Framing {
+    /// The longer side that a photo should be decoded at.
+    pub fn decoding_side(self) -> u32 {
+        match self {
+            Self::Face => GROUP_SIDE,
+            Self::Photo => WORKING_SIDE,
+        }
+    }
+
+    /// The largest first.
+    pub fn faces(self, photo: &RgbImage) -> Vec<DetectedFace> {
+        match self {
+            Self::Face => find_faces(photo),
+            Self::Photo => Vec::new(),
+        }
+    }
+
+    /// At least one, and the largest first.
+    pub fn apply(self, photo: RgbImage) -> Vec<Framed> {
+        let faces = self.faces(&photo);
+        if faces.is_empty() {
+            let is_small = photo.width().max(photo.height()) <= WORKING_SIDE;
+            return vec![Framed::Whole(match is_small {
+                true => photo,
+                false => Region::WHOLE.cut(&photo, 0.0, WORKING_SIDE).picture,
+            })];
+        }
+        let heads = faces.iter().map(|face| face.head());
+        heads
+            .map(|head| Framed::Head(head.cut(&photo, 0.0, WORKING_SIDE)))
+            .collect()
+    }
+}
+
+impl Framed {
+    /// What results show.
+    pub fn picture(&self) -> &RgbImage {
+        match self {
+            Self::Head(cutout) => &cutout.picture,
+            Self::Whole(photo) => photo,
+        }
+    }
+
+    /// The left, top, right and bottom of that picture on the canvas.
+    pub fn place(&self) -> [f32; 4] {
+        let ([left, top], [right, bottom]) = match self {
+            Self::Head(cutout) => (cutout.place.min, cutout.place.max),
+            Self::Whole(photo) => {
+                let size = [photo.width(), photo.height()].map(|extent| extent as f32);
+                let min = size.map(|extent| (1.0 - extent / size[0].max(size[1])) / 2.0);
+                (min, min.map(|margin| 1.0 - margin))
+            }
+        };
+        [left, top, right, bottom]
+    }
+
+    pub fn square(&self, side: u32) -> RgbImage {
+        match self {
+            Self::Head(cutout) => cutout.square(side),
+            Self::Whole(photo) => centred(photo, side, PADDING),
+        }
+    }
+
+    pub fn pixels(mut self, photo_format: PhotoFormat) -> PhotoPixels {
+        if photo_format.silhouette {
+            let (Self::Head(Cutout { picture, .. }) | Self::Whole(picture)) = &mut self;
+            mark_silhouette(picture);
+        }
+        PhotoPixels(self.square(photo_format.side as u32).into_raw())
+    }
+}
+
+/// The whole picture in the middle of a square.
+pub fn centred<P: Pixel<Subpixel = u8> + 'static>(
+    picture: &ImageBuffer<P, Vec<u8>>,
+    side: u32,
+    margin: P,
+) -> ImageBuffer<P, Vec<u8>> {
+    let scale = side as f32 / picture.width().max(picture.height()) as f32;
+    // Padding comes in whole pixels on each side, so the picture stays exactly centred.
+    let [left, top] = [picture.width(), picture.height()].map(|extent| {
+        (((side as f32 - extent as f32 * scale) / 2.0).round() as u32).min((side - 1) / 2)
+    });
+    let shrunk = imageops::resize(
+        picture,
+        side - 2 * left,
+        side - 2 * top,
+        FilterType::Triangle,
+    );
+    let mut square = ImageBuffer::from_pixel(side, side, margin);
+    imageops::replace(&mut square, &shrunk, left.into(), top.into());
+    square
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tall_photo_is_centred_between_bars() {
+        let square = Framed::Whole(RgbImage::new(50, 100)).square(4);
+        assert_eq!([0, 1, 2, 3].map(|x| square[(x, 0)][0]), [128, 0, 0, 128]);
+    }
+
+    #[test]
+    fn a_sliver_keeps_some_pixels() {
+        assert_eq!(
+            Framed::Whole(RgbImage::new(384, 1)).square(64)[(0, 32)][0],
+            0
+        );
+    }
+}

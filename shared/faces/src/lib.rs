@@ -1,0 +1,14 @@
+//! Finds, measures and frames the heads in decoded pixels, with Google's MediaPipe networks.
+
+pub mod networks;
+
+mod detector;
+mod framing;
+mod layers;
+mod measuring;
+mod region;
+
+pub use detector::{DetectedFace, find_faces};
+pub use framing::{Framed, Framing, PhotoFormat, WORKING_SIDE, centred};
+pub use measuring::{MESH_SIDE, SILHOUETTE_CHANNEL, landmarks, mark_silhouette, silhouette};
+pub use region::{Cutout, PADDING, Region};

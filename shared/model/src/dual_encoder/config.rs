@@ -1,0 +1,124 @@
+//! The sizes of a dual encoder's layers, and their limits.
+
+use anyhow::Result;
+use burn::tensor::Device;
+use serde::{Deserialize, Serialize};
+use sketchless_core::model_input::{InputFormat, SketchForm};
+use sketchless_core::prepass;
+use sketchless_core::prepass::FrameFormat;
+
+use super::alignment;
+use super::batch::PHOTO_CHANNELS;
+use super::encoder::{EncoderConfig, Layer};
+use super::network::DualEncoder;
+use super::traits::{TRAITS, TraitWeights};
+use crate::feature_cache::FeatureCache;
+use crate::limits::{MOST_WEIGHTS, SIDES, check_frame, within};
+use crate::network::{Encoders, ModelConfig};
+use crate::weights::with_weights;
+
+/// These two are for one picture, and are some dozens of times those of the built-in model.
+const MOST_MAP_NUMBERS: usize = 2_000_000;
+const MOST_PRODUCTS: usize = 2_000_000_000;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct DualEncoderConfig {
+    pub frame: FrameFormat,
+    pub photo_side: usize,
+    pub encoder: EncoderConfig,
+    /// Those of the network that finds the [`Alignment`], if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aligner: Option<Vec<Layer>>,
+    /// Whether the photo encoder is shown the sitter's silhouette, in place of green.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub silhouette: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trait_weights: Option<TraitWeights>,
+}
+
+impl DualEncoderConfig {
+    pub fn init(&self, device: &Device) -> DualEncoder {
+        let sketch_channels = prepass::CHANNELS + usize::from(self.aligner.is_some());
+        let aligner = self.aligner.clone().map(|layers| EncoderConfig {
+            layers,
+            embedding_size: alignment::NUMBERS,
+        });
+        DualEncoder {
+            sketch: self.encoder.init(sketch_channels, self.frame.side, device),
+            photo: self.encoder.init(PHOTO_CHANNELS, self.photo_side, device),
+            aligner: aligner.map(|config| config.init(prepass::CHANNELS, self.frame.side, device)),
+            frame_side: self.frame.side,
+            photo_side: self.photo_side,
+        }
+    }
+}
+
+impl ModelConfig for DualEncoderConfig {
+    fn input(&self) -> InputFormat {
+        InputFormat {
+            frame: self.frame,
+            history: None,
+            sketch: SketchForm::Traced,
+            photo_side: self.photo_side,
+            silhouette: self.silhouette,
+        }
+    }
+
+    /// A picture's encoding is joined to that of its mirror image.
+    fn dimensions(&self) -> Vec<usize> {
+        vec![2 * self.encoder.embedding_size]
+    }
+
+    fn load(
+        &self,
+        weights: Vec<u8>,
+        device: &Device,
+        _: &FeatureCache,
+    ) -> Result<Box<dyn Encoders>> {
+        let encoders = with_weights(self.init(device), weights)?;
+        Ok(Box::new(encoders.frozen(self.trait_weights)))
+    }
+
+    fn ensure_within_limits(&self) -> Result<()> {
+        check_frame(self.frame, SIDES)?;
+        within("photo_side", self.photo_side, SIDES)?;
+        let (size, least) = (
+            self.encoder.embedding_size,
+            self.trait_weights.map_or(1, |_| TRAITS + 2),
+        );
+        within("embedding_size", size, least..=2048)?;
+        for weight in self.trait_weights.iter().flat_map(|weights| weights.0) {
+            within("weight of a trait", weight, -100.0..=100.0)?;
+        }
+        check_layers(
+            &self.encoder.layers,
+            self.frame.side.max(self.photo_side),
+            size,
+        )?;
+        (self.aligner.iter()).try_for_each(|layers| check_layers(layers, self.frame.side, 4))
+    }
+}
+
+fn check_layers(layers: &[Layer], mut side: usize, embedding_size: usize) -> Result<()> {
+    within("number of layers", layers.len(), 1..=32)?;
+    let (mut inputs, mut weights, mut products) = (3, 0, 0);
+    for &Layer { channels, stride } in layers {
+        within("layer's channels", channels, 1..=1024)?;
+        within("layer's stride", stride, 1..=4)?;
+        side = side.div_ceil(stride);
+        within(
+            "largest map's size",
+            side * side * channels,
+            1..=MOST_MAP_NUMBERS,
+        )?;
+        weights += 9 * inputs * channels;
+        products += 9 * inputs * channels * side * side;
+        within("number of products", products, 1..=MOST_PRODUCTS)?;
+        inputs = channels;
+    }
+    within(
+        "number of weights",
+        weights + inputs * side * side * embedding_size,
+        1..=MOST_WEIGHTS,
+    )
+}

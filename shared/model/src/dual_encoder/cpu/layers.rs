@@ -1,0 +1,131 @@
+//! The layers for embedding, and the record of a training pass through them.
+
+use burn::prelude::*;
+use burn::tensor::Gradients;
+use sketchless_kernel::Panels;
+
+use super::convolution::{Convolution, Input};
+use super::normalisation::Activation;
+use crate::dual_encoder::batch::Pictures;
+use crate::dual_encoder::block::Block;
+
+/// The blocks as they stand, for embedding.
+#[derive(Debug)]
+pub struct CpuLayers(Vec<(Convolution, Activation)>);
+
+impl CpuLayers {
+    pub fn new(blocks: &[Block], mut side: usize) -> Self {
+        let freeze = |block: &Block| {
+            let convolution = convolution_of(block, side);
+            side = convolution.output_side();
+            let running = [&block.norm.running_mean, &block.norm.running_var];
+            let statistics = running.map(|state| numbers(state.value_sync()));
+            (convolution, activation_of(block, statistics, side))
+        };
+        Self(blocks.iter().map(freeze).collect())
+    }
+
+    pub fn forward(&self, pictures: Pictures) -> Pictures {
+        let (mut maps, mut pending) = (pictures.values, None);
+        for (convolution, activation) in &self.0 {
+            maps = convolution.forward(Input {
+                maps: &maps,
+                activation: pending.replace(activation),
+            });
+        }
+        self.finished(&maps)
+    }
+
+    fn finished(&self, maps: &[f32]) -> Pictures {
+        let (convolution, activation) = self.0.last().expect("an encoder has layers");
+        Pictures {
+            values: activation.applied(maps),
+            side: convolution.output_side(),
+            channels: convolution.outputs,
+        }
+    }
+}
+
+/// One training pass, with what its gradients need.
+pub struct RecordedPass {
+    cpu_layers: CpuLayers,
+    /// The pictures, and then what each convolution gave.
+    maps: Vec<Vec<f32>>,
+}
+
+impl RecordedPass {
+    /// Normalises by the batch, and moves the blocks' running statistics towards it.
+    pub fn record(blocks: &[Block], pictures: Pictures) -> (Self, Pictures) {
+        let (mut side, cpu_layers) = (pictures.side, CpuLayers(Vec::new()));
+        let maps = vec![pictures.values];
+        let mut pass = Self { cpu_layers, maps };
+        for (layer, block) in blocks.iter().enumerate() {
+            let convolution = convolution_of(block, side);
+            side = convolution.output_side();
+            let maps = convolution.forward(pass.input(layer));
+            let statistics = Activation::statistics(&maps, convolution.outputs, side);
+            let activation = activation_of(block, statistics, side);
+            let device = block.norm.gamma.val().device();
+            let seen = [&activation.mean, &activation.variance];
+            block.follow_statistics(seen.map(|it| Tensor::from_floats(&it[..], &device)));
+            pass.cpu_layers.0.push((convolution, activation));
+            pass.maps.push(maps);
+        }
+        let features = pass.cpu_layers.finished(&pass.maps[blocks.len()]);
+        (pass, features)
+    }
+
+    /// Carries the features' gradient, `[pictures, channels, side, side]`, to the blocks' weights.
+    pub fn backward(self, blocks: &[Block], of_features: Tensor<4>, gradients: &mut Gradients) {
+        let device = of_features.device();
+        let mut gradient = numbers(of_features.permute([0, 2, 3, 1]));
+        for (layer, block) in blocks.iter().enumerate().rev() {
+            let (convolution, activation) = &self.cpu_layers.0[layer];
+            let of_norm = activation.backward(&self.maps[layer + 1], &mut gradient);
+            for (weight, values) in [&block.norm.gamma, &block.norm.beta].iter().zip(of_norm) {
+                (weight.val()).grad_replace(gradients, Tensor::from_floats(&values[..], &device));
+            }
+            let of_kernel = TensorData::new(
+                convolution.kernel_gradient(self.input(layer), &gradient),
+                [3, 3, convolution.inputs, convolution.outputs],
+            );
+            let of_kernel = Tensor::<4>::from_data(of_kernel, &device).permute([3, 2, 0, 1]);
+            block.conv.weight.val().grad_replace(gradients, of_kernel);
+            if layer > 0 {
+                gradient = convolution.input_gradient(&gradient);
+            }
+        }
+    }
+
+    fn input(&self, layer: usize) -> Input<'_> {
+        Input {
+            maps: &self.maps[layer],
+            activation: layer
+                .checked_sub(1)
+                .map(|before| &self.cpu_layers.0[before].1),
+        }
+    }
+}
+
+fn convolution_of(block: &Block, side: usize) -> Convolution {
+    let kernel = block.conv.weight.val().without_autodiff();
+    let [outputs, inputs, ..] = kernel.dims();
+    let kernel = numbers(kernel.permute([2, 3, 1, 0]));
+    Convolution {
+        side,
+        stride: block.conv.stride[0],
+        inputs,
+        outputs,
+        panels: Panels::new(&kernel, &vec![0.0; outputs], 3),
+        kernel,
+    }
+}
+
+fn activation_of(block: &Block, statistics: [Vec<f32>; 2], side: usize) -> Activation {
+    let weights = [&block.norm.gamma, &block.norm.beta].map(|weight| numbers(weight.val()));
+    Activation::new(statistics, weights, block.norm.epsilon as f32, side)
+}
+
+fn numbers<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
+    (tensor.try_into_vec_as()).expect("a tensor on the CPU can be read")
+}

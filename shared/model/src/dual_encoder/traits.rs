@@ -1,0 +1,57 @@
+//! A few numbers of an embedding that stand for glasses, a beard and the like.
+//!
+//! Matching by itself learns to trust the shape of a head above all, and people draw shapes badly.
+//! These numbers are taught directly, and count for a fixed amount beside the shape.
+
+use burn::prelude::*;
+use serde::{Deserialize, Serialize};
+use sketchless_core::embedding::{Embedding, similarity, with_unit_length};
+
+/// Glasses, moustache, beard, baldness, long hair and dark hair.
+pub const TRAITS: usize = 6;
+/// The traits, and one number that tops every photo's up to the same length. Without it, a
+/// bearded photo would be further from every drawing that has no beard yet.
+const RESERVED: usize = TRAITS + 1;
+/// The squared length that they are topped up to, where that of the shape is 1.
+const ROOM: f32 = 0.6;
+
+/// What one deviation of each trait counts for.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct TraitWeights(pub [f32; TRAITS]);
+
+/// The columns for shape, and those for the traits.
+pub fn split_traits(rows: Tensor<2>) -> (Tensor<2>, Tensor<2>) {
+    let [_, size] = rows.dims();
+    (
+        rows.clone().narrow(1, RESERVED, size - RESERVED),
+        rows.narrow(1, 0, TRAITS),
+    )
+}
+
+impl TraitWeights {
+    pub(super) fn apply(self, mut row: Embedding, is_photo: bool) -> Embedding {
+        let shape = with_unit_length(row.split_off(RESERVED));
+        (row.iter_mut().zip(self.0)).for_each(|(value, weight)| *value *= weight);
+        let spare = ROOM - similarity(&row[..TRAITS], &row[..TRAITS]);
+        row[TRAITS] = if is_photo { spare.max(0.0).sqrt() } else { 0.0 };
+        [row, shape].concat()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_trait_counts_only_once_it_is_drawn() {
+        let embed = |beard: f32, is_photo: bool| {
+            let row = vec![0.0, 0.0, beard, 0.0, 0.0, 0.0, 9.0, 3.0, 4.0];
+            with_unit_length(TraitWeights([0.15; TRAITS]).apply(row, is_photo))
+        };
+        let scores =
+            |drawn: f32| [0.0, 3.0].map(|has| similarity(&embed(drawn, false), &embed(has, true)));
+        let ([shaven, bearded], [shaven_after, bearded_after]) = (scores(0.0), scores(3.0));
+        assert!((shaven - bearded).abs() < 1e-6);
+        assert!(bearded_after > shaven_after + 0.05);
+    }
+}

@@ -1,0 +1,17 @@
+//! The Burn networks: the built-in model's, and those of the two papers.
+
+pub mod dual_encoder;
+pub mod papers;
+
+mod architecture;
+mod feature_cache;
+mod limits;
+mod network;
+mod rows;
+mod weights;
+
+pub use architecture::{Architecture, Network};
+pub use feature_cache::{FeatureCache, Features};
+pub use network::{ByHead, Encoders, ModelConfig, extend_heads};
+pub use rows::{NotFinite, from_rows, read_rows, unit_rows};
+pub use weights::with_weights;

@@ -1,0 +1,53 @@
+//! The interface that every kind of model is behind.
+
+use anyhow::Result;
+use burn::tensor::Device;
+use sketchless_core::embedding::Embedding;
+use sketchless_core::model_input::{InputFormat, ModelInput, PhotoPixels};
+use sketchless_core::prepass::Frame;
+
+use crate::feature_cache::FeatureCache;
+
+/// For each of a model's heads, an embedding of each input.
+pub type ByHead = Vec<Vec<Embedding>>;
+
+/// What `model.json` says of one kind of network, which is enough to build it.
+pub trait ModelConfig {
+    fn input(&self) -> InputFormat;
+
+    /// The size of the embedding that each head gives.
+    fn dimensions(&self) -> Vec<usize>;
+
+    /// A model's file may come from anyone, so every number in it is bounded.
+    fn ensure_within_limits(&self) -> Result<()>;
+
+    /// `weights` is a safetensors file.
+    fn load(
+        &self,
+        weights: Vec<u8>,
+        device: &Device,
+        cache: &FeatureCache,
+    ) -> Result<Box<dyn Encoders>>;
+}
+
+/// A network with its weights, on a device.
+pub trait Encoders {
+    fn embed_photos(&self, photos: &[PhotoPixels]) -> Result<ByHead>;
+
+    /// Embeds every moment of every input, in order.
+    fn embed_inputs(&self, inputs: &[ModelInput]) -> Result<ByHead>;
+
+    /// The safetensors file that [`ModelConfig::load`] takes.
+    fn weights(&self) -> Result<Vec<u8>>;
+}
+
+pub fn extend_heads(by_head: &mut ByHead, more: ByHead) {
+    for (all, more) in by_head.iter_mut().zip(more) {
+        all.extend(more);
+    }
+}
+
+/// The frame of each moment, for a model that takes no history.
+pub fn present_frames(inputs: &[ModelInput]) -> impl Iterator<Item = &Frame> {
+    (inputs.iter().flat_map(|input| &input.moments)).map(|moment| &moment.frame)
+}

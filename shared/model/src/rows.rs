@@ -1,0 +1,37 @@
+//! Matrices that hold one embedding a row.
+
+use anyhow::{Result, ensure};
+use burn::prelude::*;
+use sketchless_core::embedding::Embedding;
+
+#[derive(Debug, thiserror::Error)]
+#[error("the model gave numbers that are not finite")]
+pub struct NotFinite;
+
+pub fn unit_rows(rows: Tensor<2>) -> Tensor<2> {
+    let lengths = rows.clone().square().sum_dim(1).add_scalar(1e-12).sqrt();
+    rows / lengths
+}
+
+pub fn from_rows(rows: &[impl AsRef<[f32]>], device: &Device) -> Tensor<2> {
+    let rows: Vec<_> = rows.iter().map(AsRef::as_ref).collect();
+    let shape = [rows.len(), rows[0].len()];
+    Tensor::from_data(TensorData::new(rows.concat(), shape), device)
+}
+
+pub fn read_rows(rows: Tensor<2>) -> Result<Vec<Embedding>> {
+    let [_, size] = rows.dims();
+    let values = rows.try_into_vec_as::<f32>()?;
+    ensure!(values.iter().all(|value| value.is_finite()), NotFinite);
+    Ok(values.chunks(size).map(<[f32]>::to_vec).collect())
+}
+
+pub fn read_heads(heads: Vec<Tensor<2>>) -> Result<Vec<Vec<Embedding>>> {
+    heads.into_iter().map(read_rows).collect()
+}
+
+/// It is sent flat, because CUDA copies a tensor row by row, and a row here is only one pixel.
+pub fn uploaded<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
+    let length = values.len();
+    Tensor::<1>::from_data(TensorData::new(values, [length]), device).reshape(shape)
+}
