@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use burn::prelude::*;
 use burn::tensor::module::conv2d;
 use burn::tensor::ops::ConvOptions;
-use sketchless_core::embedding::with_unit_length;
+use sketchless_core::embedding::{sum_over_pairs, with_unit_length};
 use sketchless_terminal::spelled;
 use wait_timeout::ChildExt;
 
@@ -18,13 +18,13 @@ use crate::gpu::Gpu;
 /// Long enough to compile the trial's kernels on a slow machine.
 const TIMEOUT: Duration = Duration::from_secs(300);
 
-/// For one number of a unit-length embedding. Tensor cores multiply with ten bits of mantissa.
-const TOLERANCE: f32 = 2e-3;
+/// The most that two embeddings of unit length may lie apart, which is a cosine of 0.9995. Tensor cores
+/// multiply with ten bits of mantissa. No bound on each number would serve, as a short embedding's are larger.
+const TOLERANCE: f32 = 0.03;
 
-/// The largest difference between a GPU's numbers and the CPU's, if that is small enough.
+/// The distance between a GPU's embedding and the CPU's, if that is small enough.
 pub fn ensure_agrees(found: &[f32], expected: &[f32]) -> Result<f32> {
-    let gaps = found.iter().zip(expected).map(|(a, b)| (a - b).abs());
-    let gap = gaps.max_by(f32::total_cmp).unwrap_or(f32::NAN);
+    let gap = sum_over_pairs(found, expected, |a, b| (a - b) * (a - b)).sqrt();
     ensure!(
         gap <= TOLERANCE,
         "its answer to a known input is {gap:.1e} off the CPU's"
@@ -115,4 +115,16 @@ fn name_of(device: &Device) -> String {
         return identity.name;
     }
     format!("{device:?}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ensure_agrees;
+
+    #[test]
+    fn rounding_passes_in_a_short_embedding_and_a_wrong_answer_fails_in_a_long_one() {
+        assert!(ensure_agrees(&[0.25; 16], &[0.256; 16]).is_ok());
+        assert!(ensure_agrees(&[0.0625; 256], &[0.065; 256]).is_err());
+        assert!(ensure_agrees(&[f32::NAN], &[1.0]).is_err());
+    }
 }
