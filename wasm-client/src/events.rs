@@ -71,7 +71,7 @@ pub enum Event {
         rank: Option<usize>,
         /// Which pre-pass made the frame.
         prepass: PrepassKind,
-        /// These two are of the drawing in the frame.
+        /// `revision` and `strokes` describe the drawing that was searched with.
         revision: u32,
         strokes: usize,
     },

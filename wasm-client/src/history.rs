@@ -7,7 +7,7 @@ const REMEMBERED_EDITS: usize = 500;
 
 #[derive(Default)]
 pub struct History<T> {
-    /// In both, the nearest to the present is last.
+    /// In both lists, the state nearest to the present is last.
     past: VecDeque<T>,
     future: Vec<T>,
 }

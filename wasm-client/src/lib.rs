@@ -1,11 +1,11 @@
 //! The browser client: pen input, painting, the pre-pass and the stream.
 
+mod editor;
 mod events;
 mod history;
 mod input;
-mod pad;
+mod painter;
 mod palm;
-mod paper;
 mod pen;
 mod prepass;
 mod socket;
@@ -21,16 +21,16 @@ use sketchless_core::protocol::FaceName;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
+use editor::{Editor, Tool};
 use events::Page;
 use input::Input;
-use pad::{Pad, Tool};
-use paper::Paper;
+use painter::Painter;
 use stream::Stream;
 
 /// A canvas to draw on, which searches as it is drawn on. Freeing it frees its socket and its GPU.
 #[wasm_bindgen]
 pub struct Sketchpad {
-    pad: Rc<RefCell<Pad>>,
+    editor: Rc<RefCell<Editor>>,
     inputs: mpsc::UnboundedSender<Input>,
     _pen: Vec<EventListener>,
 }
@@ -45,13 +45,13 @@ impl Sketchpad {
         on_event: js_sys::Function,
     ) -> Result<Sketchpad, JsValue> {
         let (inputs, inbox) = mpsc::unbounded();
-        let pad = Pad::new(Paper::new(canvas.clone())?, inputs.clone());
-        let pad = Rc::new(RefCell::new(pad));
-        let stream = Stream::new(pad.clone(), Page(on_event), inputs.clone());
+        let editor = Editor::new(Painter::new(canvas.clone())?, inputs.clone());
+        let editor = Rc::new(RefCell::new(editor));
+        let stream = Stream::new(editor.clone(), Page(on_event), inputs.clone());
         wasm_bindgen_futures::spawn_local(stream.run(inbox));
         Ok(Self {
-            _pen: pen::listen(&canvas, &pad),
-            pad,
+            _pen: pen::listen(&canvas, &editor),
+            editor,
             inputs,
         })
     }
@@ -63,30 +63,30 @@ impl Sketchpad {
 
     /// Repaints the ink if the canvas's size on the screen, or its colour, has changed.
     pub fn refit(&self) {
-        self.pad.borrow_mut().refit();
+        self.editor.borrow_mut().refit();
     }
 
     #[wasm_bindgen(js_name = useEraser)]
     pub fn use_eraser(&self, erases: bool) {
-        self.pad.borrow_mut().tool = if erases { Tool::Eraser } else { Tool::Pen };
+        self.editor.borrow_mut().tool = if erases { Tool::Eraser } else { Tool::Pen };
     }
 
     /// Takes back the last stroke, erasing, verdict, clearing or loading.
     pub fn undo(&self) {
-        self.pad.borrow_mut().undo();
+        self.editor.borrow_mut().undo();
     }
 
     pub fn redo(&self) {
-        self.pad.borrow_mut().redo();
+        self.editor.borrow_mut().redo();
     }
 
     pub fn clear(&self) {
-        self.pad.borrow_mut().replace(Ink::default());
+        self.editor.borrow_mut().replace(Ink::default());
     }
 
     /// Puts a drawing, given as JSON, in place of the one on the canvas.
     pub fn load(&self, drawing: &str) -> Result<(), JsError> {
-        self.pad.borrow_mut().replace(Ink::from_json(drawing)?);
+        self.editor.borrow_mut().replace(Ink::from_json(drawing)?);
         Ok(())
     }
 
@@ -99,23 +99,23 @@ impl Sketchpad {
         begun_for: JsValue,
     ) {
         let begun_for = serde_wasm_bindgen::from_value(begun_for).unwrap_or_default();
-        self.pad.borrow_mut().forget_history(strokes, begun_for);
+        self.editor.borrow_mut().forget_history(strokes, begun_for);
     }
 
     /// As JSON, with times and pressures.
     pub fn drawing(&self) -> String {
-        self.pad.borrow().state.ink.to_json()
+        self.editor.borrow().state.ink.to_json()
     }
 
     pub fn svg(&self) -> String {
-        self.pad.borrow().state.ink.to_svg()
+        self.editor.borrow().state.ink.to_svg()
     }
 
     /// Paints the part between two shares of the drawing over a whole square canvas.
     pub fn paint(&self, canvas: HtmlCanvasElement, from: f64, to: f64) -> Result<(), JsValue> {
-        let ink = &self.pad.borrow().state.ink;
+        let ink = &self.editor.borrow().state.ink;
         let [from, to] = [from, to].map(|share| (share * ink.sample_count() as f64) as usize);
-        Paper::new(canvas)?.paint(ink.pieces().take(to).skip(from));
+        Painter::new(canvas)?.paint(ink.pieces().take(to).skip(from));
         Ok(())
     }
 
@@ -126,9 +126,8 @@ impl Sketchpad {
         face: usize,
         #[wasm_bindgen(js_name = isWanted)] is_wanted: Option<bool>,
     ) {
-        self.pad
-            .borrow_mut()
-            .judge(FaceName { photo, face }, is_wanted);
+        let face = FaceName { photo, face };
+        self.editor.borrow_mut().judge(face, is_wanted);
     }
 
     /// Sets what each search asks for, and searches again.
@@ -138,7 +137,7 @@ impl Sketchpad {
         #[wasm_bindgen(unchecked_param_type = "Query")] query: JsValue,
     ) -> Result<(), JsError> {
         let query = serde_wasm_bindgen::from_value(query)?;
-        self.pad.borrow_mut().set_query(query);
+        self.editor.borrow_mut().set_query(query);
         Ok(())
     }
 }

@@ -2,14 +2,14 @@
 
 use sketchless_core::geometry::{Point, distance};
 
-use crate::pad::Contact;
+use crate::editor::Contact;
 
 /// In CSS pixels. An iPad reports a flat finger as up to 130 broad, and a hand as 230 or more.
 const PALM_BREADTH: f32 = 180.0;
 /// A palm often lands on its edge and rolls this far. A longer stroke is meant, however it widens.
 const PALM_ROLL: f32 = 50.0;
 /// A hand that holds a pen rests between strokes, so touches are ignored this long after the pen.
-const PEN_SHADOW_MS: f64 = 5000.0;
+const IGNORE_AFTER_PEN_MS: f64 = 5000.0;
 /// A touch that stays in one place for longer is resting, and leaves no dot.
 const LONGEST_TAP_MS: f64 = 450.0;
 /// A touch draws once it has moved this share of its breadth, within these many CSS pixels.
@@ -44,7 +44,8 @@ impl PalmGuard {
 
     pub fn land(&mut self, pointer: i32, contact: Contact, breadth: f32) {
         self.forget(pointer);
-        let follows_pen = (self.pen_seen_ms).is_some_and(|at| contact.time_ms - at < PEN_SHADOW_MS);
+        let follows_pen =
+            (self.pen_seen_ms).is_some_and(|at| contact.time_ms - at < IGNORE_AFTER_PEN_MS);
         if !follows_pen && !is_palm(breadth) {
             self.undecided.push(Touch {
                 pointer,
@@ -69,14 +70,11 @@ impl PalmGuard {
         let least = (touch.breadth * TRAVEL_A_BREADTH).clamp(LEAST_TRAVEL, MOST_TRAVEL) / side;
         let has_moved = |contact: &Contact| distance(touch.contacts[0].at, contact.at) > least;
         let draws = !is_palm(touch.breadth) && contacts.iter().any(has_moved);
-        draws
-            .then(|| self.forget(pointer))
-            .flatten()
-            .map(|touch| touch.contacts)
+        draws.then(|| self.forget(pointer))?.map(|it| it.contacts)
     }
 
     /// Whether the touch that is drawing has turned out to be a palm.
-    pub fn has_flattened(&self, breadth: f32) -> bool {
+    pub fn has_become_palm(&self, breadth: f32) -> bool {
         is_palm(breadth) && self.drawn.1 < PALM_ROLL
     }
 

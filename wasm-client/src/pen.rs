@@ -9,7 +9,7 @@ use sketchless_core::drawing::on_unit_canvas;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{DomRect, Event, HtmlCanvasElement, PointerEvent};
 
-use crate::pad::{Contact, Pad, Tool};
+use crate::editor::{Contact, Editor, Tool};
 use crate::palm::PalmGuard;
 
 /// The `button` of a pen's tip, and of its other end.
@@ -18,18 +18,18 @@ const ERASER_END: i16 = 5;
 
 struct Pointers {
     canvas: HtmlCanvasElement,
-    pad: Rc<RefCell<Pad>>,
+    editor: Rc<RefCell<Editor>>,
     guard: PalmGuard,
-    /// The one that is drawing, and whether it is a touch.
+    /// The id of the pointer that is drawing, and whether it is a touch.
     active: Option<(i32, bool)>,
 }
 
 type Handler = fn(&mut Pointers, &PointerEvent);
 
-pub fn listen(canvas: &HtmlCanvasElement, pad: &Rc<RefCell<Pad>>) -> Vec<EventListener> {
+pub fn listen(canvas: &HtmlCanvasElement, editor: &Rc<RefCell<Editor>>) -> Vec<EventListener> {
     let pointers = Rc::new(RefCell::new(Pointers {
         canvas: canvas.clone(),
-        pad: pad.clone(),
+        editor: editor.clone(),
         guard: PalmGuard::default(),
         active: None,
     }));
@@ -40,7 +40,7 @@ pub fn listen(canvas: &HtmlCanvasElement, pad: &Rc<RefCell<Pad>>) -> Vec<EventLi
     let cancelling = EventListenerOptions::enable_prevent_default();
     let mut listeners = vec![
         EventListener::new(canvas, "pointerdown", handle(Pointers::on_down)),
-        EventListener::new_with_options(canvas, "touchstart", cancelling, keep_from_scribble),
+        EventListener::new_with_options(canvas, "touchstart", cancelling, prevent_scribble),
         EventListener::new_with_options(canvas, "contextmenu", cancelling, |event| {
             event.prevent_default()
         }),
@@ -68,9 +68,9 @@ pub fn listen(canvas: &HtmlCanvasElement, pad: &Rc<RefCell<Pad>>) -> Vec<EventLi
     listeners
 }
 
-/// iPadOS takes quick strokes for handwriting unless this is cancelled. Only its touches have a
-/// `touchType`, and elsewhere cancelling would keep a pen from moving the focus.
-fn keep_from_scribble(event: &Event) {
+/// Cancels a touch on iPadOS, whose Scribble would take quick strokes for handwriting. Only iPadOS
+/// gives a `touchType`, and elsewhere cancelling would keep a pen from moving the focus.
+fn prevent_scribble(event: &Event) {
     let touch = field(&field(event, "changedTouches"), "0");
     if !field(&touch, "touchType").is_undefined() {
         event.prevent_default();
@@ -80,11 +80,11 @@ fn keep_from_scribble(event: &Event) {
 impl Pointers {
     fn on_down(&mut self, event: &PointerEvent) {
         let tool = match event.button() {
-            TIP => self.pad.borrow().tool,
+            TIP => self.editor.borrow().tool,
             ERASER_END => Tool::Eraser,
             _ => return,
         };
-        // It fails for a scripted event.
+        // Capturing fails for an event that a script made.
         let _ = self.canvas.set_pointer_capture(event.pointer_id());
         let contact = contact(event, &self.canvas.get_bounding_client_rect());
         if is_touch(event) {
@@ -92,15 +92,15 @@ impl Pointers {
         }
         self.notice_pen(event);
         if let Some((_, true)) = self.active {
-            self.pad.borrow_mut().retract();
+            self.editor.borrow_mut().cancel_gesture();
         }
         self.active = Some((event.pointer_id(), false));
-        self.pad.borrow_mut().press(tool, contact);
+        self.editor.borrow_mut().press(tool, contact);
     }
 
     fn on_move(&mut self, event: &PointerEvent) {
         self.notice_pen(event);
-        // Its `pointerup` went to another window or frame.
+        // No button is down, so the pointer's `pointerup` went to another window or frame.
         if event.is_trusted() && event.buttons() == 0 && !is_touch(event) {
             return self.on_cancel(event);
         }
@@ -121,7 +121,7 @@ impl Pointers {
         self.guard.cancel(event.pointer_id());
         if self.is_active(event) {
             self.active = None;
-            self.pad.borrow_mut().lift();
+            self.editor.borrow_mut().lift();
         }
     }
 
@@ -140,25 +140,29 @@ impl Pointers {
             if let Some(contacts) = begun {
                 self.begin_with_touch(event, &contacts);
             }
-        } else if is_touch(event) && self.guard.has_flattened(breadth(event)) {
+        } else if is_touch(event) && self.guard.has_become_palm(breadth(event)) {
             self.active = None;
-            self.pad.borrow_mut().retract();
+            self.editor.borrow_mut().cancel_gesture();
         } else {
             self.guard.note_drawn(&contacts, side, false);
-            let mut pad = self.pad.borrow_mut();
-            contacts.into_iter().for_each(|contact| pad.drag(contact));
+            let mut editor = self.editor.borrow_mut();
+            contacts
+                .into_iter()
+                .for_each(|contact| editor.drag(contact));
         }
     }
 
     fn begin_with_touch(&mut self, event: &PointerEvent, contacts: &[Contact]) {
-        let mut pad = self.pad.borrow_mut();
-        if !pad.is_drawn_on() {
+        let mut editor = self.editor.borrow_mut();
+        if !editor.is_pen_down() {
             self.active = Some((event.pointer_id(), true));
             let side = self.canvas.get_bounding_client_rect().width() as f32;
             self.guard.note_drawn(contacts, side, true);
-            let tool = pad.tool;
-            pad.press(tool, contacts[0]);
-            contacts[1..].iter().for_each(|&contact| pad.drag(contact));
+            let tool = editor.tool;
+            editor.press(tool, contacts[0]);
+            contacts[1..]
+                .iter()
+                .for_each(|&contact| editor.drag(contact));
         }
     }
 
@@ -196,13 +200,11 @@ fn coalesced(event: &PointerEvent) -> Vec<PointerEvent> {
 fn contact(event: &PointerEvent, bounds: &DomRect) -> Contact {
     // web-sys rounds these to whole pixels, and a pen is finer than that.
     let exact = |name: &str| field(event, name).as_f64().unwrap_or_default();
-    let point = [
-        exact("clientX") - bounds.left(),
-        exact("clientY") - bounds.top(),
-    ];
+    let x = exact("clientX") - bounds.left();
+    let y = exact("clientY") - bounds.top();
     let side = bounds.width().max(1.0) as f32;
     Contact {
-        at: on_unit_canvas(point.map(|value| value as f32), side),
+        at: on_unit_canvas([x as f32, y as f32], side),
         time_ms: event.time_stamp(),
         pressure: Some(event.pressure())
             .filter(|&force| force > 0.0 && event.pointer_type() == "pen"),

@@ -23,13 +23,8 @@ impl Socket {
         };
         let listeners = [
             forward("message", |event| {
-                Input::Received(
-                    event
-                        .unchecked_ref::<MessageEvent>()
-                        .data()
-                        .as_string()
-                        .unwrap_or_default(),
-                )
+                let text = event.unchecked_ref::<MessageEvent>().data().as_string();
+                Input::Received(text.unwrap_or_default())
             }),
             forward("close", |_| Input::Closed),
         ];

@@ -8,9 +8,9 @@ use gloo_timers::callback::Timeout;
 use sketchless_core::prepass::FrameFormat;
 use sketchless_core::protocol::{Answer, HEARTBEAT_MS, ServerMessage, VERSION};
 
+use crate::editor::Editor;
 use crate::events::{Event, Page};
 use crate::input::Input;
-use crate::pad::Pad;
 use crate::prepass::{Prepass, PrepassKind, WebGpu};
 use crate::socket::Socket;
 
@@ -35,33 +35,33 @@ struct SentQuery {
 
 pub struct Stream {
     url: String,
-    pad: Rc<RefCell<Pad>>,
+    editor: Rc<RefCell<Editor>>,
     page: Page,
     inputs: UnboundedSender<Input>,
     prepass: Prepass,
     /// Whether it is known yet if WebGPU works.
     is_probed: bool,
     connection: Option<Connection>,
-    /// Gives a silent connection up, or tries a new one.
-    alarm: Option<Timeout>,
+    /// The timer that gives up on a silent connection, or tries a new one.
+    timer: Option<Timeout>,
 }
 
 impl Stream {
-    pub fn new(pad: Rc<RefCell<Pad>>, page: Page, inputs: UnboundedSender<Input>) -> Self {
+    pub fn new(editor: Rc<RefCell<Editor>>, page: Page, inputs: UnboundedSender<Input>) -> Self {
         Self {
             url: String::new(),
-            pad,
+            editor,
             page,
             inputs,
             prepass: Prepass::default(),
             is_probed: false,
             connection: None,
-            alarm: None,
+            timer: None,
         }
     }
 
     pub async fn run(mut self, mut inbox: UnboundedReceiver<Input>) {
-        // The CPU twin serves until WebGPU is ready, which can take seconds.
+        // The CPU makes the frames until WebGPU is ready, which can take seconds.
         let inputs = self.inputs.clone();
         wasm_bindgen_futures::spawn_local(async move {
             let _ = inputs.unbounded_send(Input::WebGpuProbed(WebGpu::open().await.map(Box::new)));
@@ -88,20 +88,20 @@ impl Stream {
     }
 
     fn describe_drawing(&self) {
-        let pad = self.pad.borrow();
+        let editor = self.editor.borrow();
         let event = Event::Drawing {
-            revision: pad.revision,
-            strokes: pad.state.strokes,
-            empty: pad.state.ink.strokes.is_empty(),
-            full: pad.is_full(),
-            pen_down: pad.is_drawn_on(),
-            can_undo: pad.history.can_undo(),
-            can_redo: pad.history.can_redo(),
-            steering: pad.state.steering.clone(),
-            begun_for: pad.state.begun_for.clone(),
+            revision: editor.revision,
+            strokes: editor.state.strokes,
+            empty: editor.state.ink.strokes.is_empty(),
+            full: editor.is_full(),
+            pen_down: editor.is_pen_down(),
+            can_undo: editor.history.can_undo(),
+            can_redo: editor.history.can_redo(),
+            steering: editor.state.steering.clone(),
+            begun_for: editor.state.begun_for.clone(),
         };
-        // The page may call back into the pad.
-        drop(pad);
+        // The page may call back into the editor.
+        drop(editor);
         self.page.tell(event);
     }
 
@@ -113,11 +113,10 @@ impl Stream {
         self.page.tell(Event::Prepass { prepass });
     }
 
-    fn set_alarm(&mut self, after_ms: u32, input: Input) {
+    fn set_timer(&mut self, after_ms: u32, input: Input) {
         let inputs = self.inputs.clone();
-        self.alarm = Some(Timeout::new(after_ms, move || {
-            drop(inputs.unbounded_send(input))
-        }));
+        let send = move || drop(inputs.unbounded_send(input));
+        self.timer = Some(Timeout::new(after_ms, send));
     }
 
     fn connect(&mut self) {
@@ -133,13 +132,13 @@ impl Stream {
             in_flight: None,
         });
         // A whole class connecting at once has to queue in the browser and on the network.
-        self.set_alarm(2 * LONGEST_SILENCE_MS, Input::Closed);
+        self.set_timer(2 * LONGEST_SILENCE_MS, Input::Closed);
     }
 
     fn connect_later(&mut self) {
         self.connection = None;
         self.page.tell(Event::Offline);
-        self.set_alarm(RECONNECT_AFTER_MS, Input::Connect);
+        self.set_timer(RECONNECT_AFTER_MS, Input::Connect);
     }
 
     fn receive(&mut self, text: &str) {
@@ -162,7 +161,7 @@ impl Stream {
             Ok(ServerMessage::Heartbeat | ServerMessage::Unknown) => None,
             Err(error) if !error.is_data() => None,
             Ok(ServerMessage::Hello { .. }) | Err(_) => {
-                (self.connection, self.alarm) = (None, None);
+                (self.connection, self.timer) = (None, None);
                 return self.page.tell(Event::Outdated);
             }
             Ok(ServerMessage::Indexing { done, total }) => Some(Event::Indexing { done, total }),
@@ -172,24 +171,22 @@ impl Stream {
                 Some(Event::Gallery(gallery))
             }
             Ok(ServerMessage::Answer(answer)) => {
-                let asked = connection.in_flight.take();
-                let is_wanted = answer.sequence >= Some(self.pad.borrow().reworked_at);
-                asked
-                    .filter(|_| is_wanted)
-                    .map(|asked| answered(asked, answer))
+                let sent = connection.in_flight.take();
+                let is_wanted = answer.sequence >= Some(self.editor.borrow().reset_revision);
+                sent.filter(|_| is_wanted).map(|it| answered(it, answer))
             }
             Ok(ServerMessage::Error(error)) => {
                 connection.in_flight = None;
                 if error.code == "bad_steering" {
                     // A photo that was judged has left the gallery.
-                    self.pad.borrow_mut().forget_verdicts();
+                    self.editor.borrow_mut().forget_verdicts();
                     None
                 } else {
                     Some(Event::Error(error))
                 }
             }
         };
-        self.set_alarm(LONGEST_SILENCE_MS, Input::Closed);
+        self.set_timer(LONGEST_SILENCE_MS, Input::Closed);
         if let Some(event) = event {
             self.page.tell(event);
         }
@@ -203,12 +200,12 @@ impl Stream {
         let Some(format) = connection.format.filter(|_| is_free) else {
             return;
         };
-        let (query, reworked_at, strokes) = {
-            let pad = self.pad.borrow();
-            let Some(query) = pad.due_after(connection.last_sent) else {
+        let (query, reset_revision, strokes) = {
+            let editor = self.editor.borrow();
+            let Some(query) = editor.next_query(connection.last_sent) else {
                 return;
             };
-            (query, pad.reworked_at, pad.state.strokes)
+            (query, editor.reset_revision, editor.state.strokes)
         };
         connection.last_sent = query.sequence;
         let Some(drawing) = query.drawing().filter(|_| !connection.takes_strokes) else {
@@ -218,7 +215,7 @@ impl Stream {
             return;
         };
         let before = self.prepass.kind();
-        let frame = self.prepass.frame(drawing, reworked_at, format).await;
+        let frame = self.prepass.frame(drawing, reset_revision, format).await;
         connection.socket.send(&query.into_deflated(&frame));
         let prepass = self.prepass.kind();
         connection.in_flight = Some(SentQuery { prepass, strokes });

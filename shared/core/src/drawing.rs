@@ -23,6 +23,10 @@ pub struct Drawing {
 }
 
 impl Drawing {
+    pub fn new(strokes: Vec<Stroke>) -> Self {
+        Self { strokes }
+    }
+
     pub fn from_json(text: &str) -> Result<Self, InputError> {
         crate::json::parse::<DrawingJson>(text)?.try_into()
     }
@@ -47,14 +51,10 @@ impl Drawing {
 
     /// Erases the other points, which splits the strokes that ran through them.
     pub fn keep_where(&mut self, keep: impl Fn(Point) -> bool) {
-        let pieces = self
-            .strokes
-            .iter()
-            .flat_map(|stroke| stroke.split(|&point| !keep(point)));
-        self.strokes = pieces
-            .filter(|piece| !piece.is_empty())
-            .map(<[Point]>::to_vec)
-            .collect();
+        let strokes = self.strokes.iter();
+        let pieces = strokes.flat_map(|stroke| stroke.split(|&point| !keep(point)));
+        let kept = pieces.filter(|piece| !piece.is_empty());
+        self.strokes = kept.map(<[Point]>::to_vec).collect();
     }
 
     /// The first `share` of the ink by length, with the last stroke cut part way.
@@ -107,12 +107,8 @@ impl TryFrom<DrawingJson> for Drawing {
         if !(size.is_finite() && size > 0.0) {
             return Err(InputError::BadSize(size));
         }
-        let points: usize = drawing
-            .iter()
-            .flat_map(|arrays| arrays.first())
-            .map(Vec::len)
-            .sum();
-        if points > MAX_POINTS {
+        let xs = drawing.iter().flat_map(|arrays| arrays.first());
+        if xs.map(Vec::len).sum::<usize>() > MAX_POINTS {
             return Err(InputError::TooManyPoints);
         }
         let mut strokes = (1..)
@@ -127,36 +123,24 @@ impl TryFrom<DrawingJson> for Drawing {
     }
 }
 
-fn read_stroke(
-    number: usize,
-    arrays: &[Vec<Option<f32>>],
-    size: f32,
-) -> Result<Stroke, InputError> {
+fn read_stroke(stroke: usize, arrays: &StrokeJson, size: f32) -> Result<Stroke, InputError> {
     if !(2..=4).contains(&arrays.len()) {
         return Err(InputError::WrongShape(format!(
-            "stroke {number} should hold 2 to 4 arrays (x, y, time, pressure) and holds {}",
+            "stroke {stroke} should hold 2 to 4 arrays (x, y, time, pressure) and holds {}",
             arrays.len()
         )));
     }
     if arrays.iter().any(|array| array.len() != arrays[0].len()) {
         let lengths = arrays.iter().map(Vec::len).collect();
-        return Err(InputError::UnequalArrays {
-            stroke: number,
-            lengths,
-        });
+        return Err(InputError::UnequalArrays { stroke, lengths });
     }
-    if !arrays
-        .iter()
-        .flatten()
-        .all(|value| value.is_some_and(f32::is_finite))
-    {
-        return Err(InputError::NotFinite(format!("stroke {number}")));
+    let mut values = arrays.iter().flatten();
+    if !values.all(|value| value.is_some_and(f32::is_finite)) {
+        return Err(InputError::NotFinite(format!("stroke {stroke}")));
     }
     let (xs, ys) = (arrays[0].iter().flatten(), arrays[1].iter().flatten());
-    Ok(xs
-        .zip(ys)
-        .map(|(&x, &y)| on_unit_canvas([x, y], size))
-        .collect())
+    let points = xs.zip(ys).map(|(&x, &y)| on_unit_canvas([x, y], size));
+    Ok(points.collect())
 }
 
 /// Converts a point on a canvas of side `size`.
@@ -170,13 +154,10 @@ impl From<&Drawing> for DrawingJson {
         let axis = |stroke: &Stroke, axis: usize| {
             stroke.iter().map(|point| written(point[axis])).collect()
         };
+        let arrays = |stroke| vec![axis(stroke, 0), axis(stroke, 1)];
         Self {
             size: WRITTEN_SIZE,
-            drawing: drawing
-                .strokes
-                .iter()
-                .map(|stroke| vec![axis(stroke, 0), axis(stroke, 1)])
-                .collect(),
+            drawing: drawing.strokes.iter().map(arrays).collect(),
         }
     }
 }
@@ -197,60 +178,42 @@ mod tests {
     fn every_spelling_of_a_non_finite_number_is_named() {
         for number in ["NaN", "Infinity", "-Infinity", "null", "1e999", "-1e39"] {
             let text = format!("{{\"size\": 8,\r\n\"drawing\": [[[1, {number}], [1, 2]]]}}");
-            assert_eq!(
-                Drawing::from_json(&text).unwrap_err().code(),
-                "not_finite",
-                "{number}"
-            );
+            let error = Drawing::from_json(&text).unwrap_err();
+            assert_eq!(error.code(), "not_finite", "{number}");
         }
     }
 
     #[test]
     fn the_limit_on_points_holds_however_they_are_split() {
         let dots = |count: usize| {
-            format!(
-                r#"{{"size":1,"drawing":[{}]}}"#,
-                vec!["[[1],[1],[1],[1]]"; count].join(",")
-            )
+            let strokes = vec!["[[1],[1],[1],[1]]"; count].join(",");
+            Drawing::from_json(&format!(r#"{{"size":1,"drawing":[{strokes}]}}"#))
         };
-        assert!(Drawing::from_json(&dots(MAX_POINTS)).is_ok());
+        assert!(dots(MAX_POINTS).is_ok());
         for count in [MAX_POINTS + 1, 2 * MAX_POINTS] {
-            assert_eq!(
-                Drawing::from_json(&dots(count)),
-                Err(InputError::TooManyPoints)
-            );
+            assert_eq!(dots(count), Err(InputError::TooManyPoints));
         }
     }
 
     #[test]
     fn a_prefix_cuts_the_last_stroke_part_way() {
-        let drawing = Drawing {
-            strokes: vec![
-                vec![[0.0, 0.0], [1.0, 0.0]],
-                vec![[0.0, 0.0], [0.0, 0.5], [0.0, 1.0]],
-            ],
-        };
+        let down = vec![[0.0, 0.0], [0.0, 0.5], [0.0, 1.0]];
+        let drawing = Drawing::new(vec![vec![[0.0, 0.0], [1.0, 0.0]], down]);
         assert_eq!(drawing.prefix(0.25).strokes, [[[0.0, 0.0], [0.5, 0.0]]]);
-        assert_eq!(
-            drawing.prefix(0.875).strokes[1],
-            [[0.0, 0.0], [0.0, 0.5], [0.0, 0.75]]
-        );
+        let cut = &drawing.prefix(0.875).strokes[1];
+        assert_eq!(cut, &[[0.0, 0.0], [0.0, 0.5], [0.0, 0.75]]);
         assert_eq!(drawing.prefix(1.0), drawing);
     }
 
     #[test]
     fn a_prefix_of_a_dot_is_the_dot() {
-        let dot = Drawing {
-            strokes: vec![vec![[0.5, 0.5]]],
-        };
+        let dot = Drawing::new(vec![vec![[0.5, 0.5]]]);
         assert_eq!(dot.prefix(0.1), dot);
     }
 
     #[test]
     fn a_written_drawing_reads_back() {
-        let drawing = Drawing {
-            strokes: vec![vec![[0.25, 0.5], [1.5, -0.125]]],
-        };
+        let drawing = Drawing::new(vec![vec![[0.25, 0.5], [1.5, -0.125]]]);
         let text = serde_json::to_string(&DrawingJson::from(&drawing)).unwrap();
         assert_eq!(Drawing::from_json(&text).unwrap(), drawing);
     }

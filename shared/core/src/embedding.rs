@@ -1,6 +1,6 @@
-//! Where frames and photos are compared.
+//! The vectors by which frames and photos are compared.
 
-/// Of unit length wherever it is searched with or sent.
+/// An embedding has unit length whenever it is searched with or sent.
 pub type Embedding = Vec<f32>;
 
 /// The cosine of two embeddings of unit length.
@@ -8,11 +8,15 @@ pub fn similarity(a: &[f32], b: &[f32]) -> f32 {
     sum_over_pairs(a, b, |a, b| a * b)
 }
 
-/// Zeros stay zeros.
+/// A vector of zeros is returned as it is.
 pub fn with_unit_length(mut embedding: Embedding) -> Embedding {
     let length = similarity(&embedding, &embedding).sqrt().max(1e-12);
     embedding.iter_mut().for_each(|value| *value /= length);
     embedding
+}
+/// Adds `vector`, multiplied by `weight`, to `sum`.
+pub(crate) fn add_scaled(sum: &mut [f32], vector: &[f32], weight: f32) {
+    (sum.iter_mut().zip(vector)).for_each(|(sum, value)| *sum += weight * value);
 }
 
 pub fn sum_over_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {

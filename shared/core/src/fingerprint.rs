@@ -2,20 +2,20 @@
 
 use std::sync::LazyLock;
 
-/// How many of the 256 bits may differ, with and without another sign that the file is the same.
-/// They must stay below what two people differ by when they are photographed in one way.
+/// How many of the 256 bits may differ, with and without other evidence that the photo is the same.
+/// Both limits must stay below the distance between two people who are photographed alike.
 const MOST_HEAD_BITS: [u32; 2] = [50, 40];
 const MOST_WHOLE_BITS: [u32; 2] = [28, 8];
-/// It changes little when a picture is resized, brightened or saved again. It is of one picture,
-/// and does not know the same person in another.
+
+/// A hash that changes little when a picture is resized, brightened or saved again. It recognises
+/// one picture, and not the same person in another.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct PerceptualHash(pub [u8; 32]);
 
 impl PerceptualHash {
     fn distance(&self, other: &Self) -> u32 {
-        (self.0.iter().zip(other.0))
-            .map(|(a, b)| (a ^ b).count_ones())
-            .sum()
+        let pairs = self.0.iter().zip(other.0);
+        pairs.map(|(a, b)| (a ^ b).count_ones()).sum()
     }
 }
 
@@ -79,8 +79,7 @@ impl Fingerprint {
     }
 
     fn nearest_head(&self, old: &HeadHash) -> Option<(u32, usize)> {
-        (self.heads.iter().map(|own| own.distance(old)))
-            .zip(0..)
-            .min()
+        let distances = self.heads.iter().map(|own| own.distance(old));
+        distances.zip(0..).min()
     }
 }

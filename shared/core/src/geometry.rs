@@ -5,6 +5,9 @@ pub type Point = [f32; 2];
 pub fn distance(a: Point, b: Point) -> f32 {
     (b[0] - a[0]).hypot(b[1] - a[1])
 }
+pub fn dot(a: Point, b: Point) -> f32 {
+    a[0] * b[0] + a[1] * b[1]
+}
 
 /// The point `share` of the way from `a` to `b`.
 pub fn between(a: Point, b: Point, share: f32) -> Point {
@@ -32,16 +35,12 @@ impl Bounds {
     pub fn around(points: impl IntoIterator<Item = Point>) -> Self {
         let mut points = points.into_iter();
         let first = points.next().unwrap_or_default();
-        points.fold(
-            Self {
-                min: first,
-                max: first,
-            },
-            |bounds, point| Self {
-                min: [0, 1].map(|axis| bounds.min[axis].min(point[axis])),
-                max: [0, 1].map(|axis| bounds.max[axis].max(point[axis])),
-            },
-        )
+        let (mut min, mut max) = (first, first);
+        for point in points {
+            min = [0, 1].map(|axis| min[axis].min(point[axis]));
+            max = [0, 1].map(|axis| max[axis].max(point[axis]));
+        }
+        Self { min, max }
     }
 
     pub fn centre(&self) -> Point {

@@ -14,12 +14,8 @@ pub struct ThumbnailId([u8; 16]);
 
 impl ThumbnailId {
     pub fn of(jpeg: &[u8]) -> Self {
-        Self(
-            *blake3::hash(jpeg)
-                .as_bytes()
-                .first_chunk()
-                .expect("a hash has 32 bytes"),
-        )
+        let hash = blake3::hash(jpeg);
+        Self(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes"))
     }
 }
 
@@ -37,7 +33,7 @@ impl FromStr for ThumbnailId {
     }
 }
 
-/// It stays with a photo whatever its file is called, and tells nothing about it.
+/// An id that stays with a photo when its file is renamed, and reveals nothing about it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PhotoId(pub i64);
 

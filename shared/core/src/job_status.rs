@@ -107,25 +107,17 @@ pub enum Evidence {
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for set in &self.sets {
-            let SetComparison {
-                name,
-                drawings,
-                photos,
-                current,
-                new,
-                margin,
-                ..
-            } = set;
-            let origin = if set.evidence == Evidence::Drawn {
-                ""
-            } else {
-                ", derived and not drawn by people"
+            let (name, drawings, photos, margin) =
+                (&set.name, set.drawings, set.photos, set.margin);
+            let origin = match set.evidence {
+                Evidence::Drawn => "",
+                _ => ", derived and not drawn by people",
             };
             writeln!(
                 f,
                 "{name}: {drawings} drawings{origin}, among {photos} photos"
             )?;
-            writeln!(f, "  current  {current}\n  new      {new}")?;
+            writeln!(f, "  current  {}\n  new      {}", set.current, set.new)?;
             writeln!(f, "  w@mB changes by {:+.1} ± {margin:.1}", set.gain())?;
         }
         f.write_str(&self.advice)

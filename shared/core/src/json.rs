@@ -26,11 +26,9 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, InputError> {
 
 /// Python writes `NaN` and `Infinity` into JSON, where they are a bare syntax error.
 fn stopped_at_non_finite_number(text: &str, error: &serde_json::Error) -> bool {
-    let rest = text
-        .lines()
-        .nth(error.line().saturating_sub(1))
-        .and_then(|line| line.get(error.column().saturating_sub(1)..))
-        .unwrap_or_default();
+    let line = text.lines().nth(error.line().saturating_sub(1));
+    let rest = line.and_then(|line| line.get(error.column().saturating_sub(1)..));
+    let rest = rest.unwrap_or_default();
     rest.starts_with("NaN")
         || rest.starts_with("Infinity")
         || error.to_string().starts_with("number out of range")

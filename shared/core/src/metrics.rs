@@ -23,7 +23,7 @@ impl Schedule {
         Self::Frames(spread(count))
     }
 
-    /// Those that the means are taken over.
+    /// The frames that the means are taken over.
     pub fn frames(&self) -> &[usize] {
         match self {
             Self::Frames(frames) => frames,
@@ -54,7 +54,7 @@ pub fn percentile(rank: usize, gallery_size: usize) -> f64 {
     (gallery_size - rank) as f64 / (gallery_size - 1) as f64
 }
 
-/// `ranks` are those of the relevant photos, best first.
+/// `ranks` holds the ranks of the relevant photos, best first.
 pub fn precision_at(k: usize, ranks: &[usize]) -> f64 {
     100.0 * ranks.partition_point(|&rank| rank <= k) as f64 / k as f64
 }
@@ -128,12 +128,8 @@ impl Metrics {
 
 impl fmt::Display for Metrics {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(
-            &self
-                .named()
-                .map(|(name, value)| format!("{name} {value:.1}"))
-                .join("  "),
-        )
+        let parts = (self.named()).map(|(name, value)| format!("{name} {value:.1}"));
+        f.write_str(&parts.join("  "))
     }
 }
 
@@ -169,10 +165,8 @@ mod tests {
     #[test]
     fn precision_counts_the_relevant_among_the_first() {
         let ranks = [1, 4, 10];
-        assert_eq!(
-            [1, 2, 5].map(|k| precision_at(k, &ranks)),
-            [100.0, 50.0, 40.0]
-        );
+        let precisions = [1, 2, 5].map(|k| precision_at(k, &ranks));
+        assert_eq!(precisions, [100.0, 50.0, 40.0]);
         assert_eq!(average_precision(&ranks), (100.0 + 50.0 + 30.0) / 3.0);
     }
 }

@@ -28,9 +28,9 @@ pub struct InputFormat {
 /// The form in which a model was trained on pictures of sketches.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum SketchForm {
-    /// Its lines are traced, and drawn as a pen would draw them.
+    /// The sketch's lines are traced, and drawn as a pen would draw them.
     Traced,
-    /// The last frame of the episode that is generated from it.
+    /// The last frame of the episode that is generated from the sketch.
     LastFrame,
     /// The picture as it is.
     Picture,
@@ -39,14 +39,15 @@ pub enum SketchForm {
 /// Which earlier frames a sequence model sees before the present one.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct History {
-    /// Of an episode of pictures, every frame whose number this divides.
+    /// An episode of pictures keeps every frame whose number is a multiple of this.
     pub stride: usize,
-    /// Of a drawing, one after each such length of ink, in canvas widths.
+    /// A drawing keeps one frame after each such length of ink, in canvas widths.
     pub ink_a_frame: f32,
 }
 
 impl History {
-    /// The lengths short of `ink` at which a frame is kept. `early` moves them by that share of an interval.
+    /// The lengths of ink, up to `ink`, at which a frame is kept. `early` moves each one back by
+    /// that share of an interval.
     pub fn cuts(self, early: f32, ink: f32) -> Vec<f32> {
         (1..=LONGEST_HISTORY * FRAMES / self.stride)
             .map(|count| (count as f32 - early) * self.ink_a_frame)
@@ -84,7 +85,7 @@ impl ModelInput {
         Self::of_drawing_at(drawing, &[FRAMES], format)
     }
 
-    /// The moments are the episode's frames `numbers`, in rising order.
+    /// Makes one moment for each of the episode's frames `numbers`, which must be in rising order.
     pub fn of_drawing_at(drawing: &Drawing, numbers: &[usize], format: InputFormat) -> Self {
         let ink = drawing.ink_length();
         let cuts = (format.history).map_or(Vec::new(), |history| history.cuts(0.0, ink));

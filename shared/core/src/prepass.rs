@@ -1,10 +1,10 @@
-//! Strokes to a frame, on the CPU. `wasm-client/src/prepass/frame.wgsl` is its twin: a change to
-//! the rule for a pixel belongs in both.
+//! Strokes to a frame, on the CPU. `wasm-client/src/prepass/frame.wgsl` does the same on a GPU, so
+//! a change to the rule for a pixel belongs in both.
 
 use serde::{Deserialize, Serialize};
 
 use crate::drawing::Drawing;
-use crate::geometry::{Bounds, Point};
+use crate::geometry::{Bounds, Point, dot};
 
 /// The drawing as placed on the canvas, and the drawing fitted to its ink.
 pub const CHANNELS: usize = 2;
@@ -25,6 +25,10 @@ pub struct FrameFormat {
 }
 
 impl FrameFormat {
+    pub const fn new(side: usize, line_width: f32) -> Self {
+        Self { side, line_width }
+    }
+
     pub fn byte_count(&self) -> usize {
         CHANNELS * self.side * self.side
     }
@@ -44,7 +48,7 @@ impl Frame {
         self.0.iter().all(|&ink| ink == 0)
     }
 
-    /// Gives what both frames' segments would have given together.
+    /// Adds another frame's ink, as if both frames' segments had been rasterised together.
     pub fn overlay(&mut self, other: &Self) {
         (self.0.iter_mut().zip(&other.0)).for_each(|(ink, &other)| *ink = other.max(*ink));
     }
@@ -75,27 +79,15 @@ impl Placement {
 
 pub fn placements(drawing: &Drawing, format: FrameFormat) -> [Placement; CHANNELS] {
     // Ink that ran off the canvas cannot be seen, so it must not shrink the rest.
-    let ink = Bounds::around(
-        drawing
-            .points()
-            .map(|point| point.map(|value| value.clamp(0.0, 1.0))),
-    );
-    placements_of(ink, format.side)
+    let on_canvas = |point: Point| point.map(|value| value.clamp(0.0, 1.0));
+    placements_of(Bounds::around(drawing.points().map(on_canvas)), format.side)
 }
 
 pub fn placements_of(ink: Bounds, side: usize) -> [Placement; CHANNELS] {
     let side = side as f32;
     let scale = side * FITTED_SPAN / ink.longer_side().max(SMALLEST_FITTED_INK);
-    [
-        Placement {
-            scale: side,
-            offset: [0.0; 2],
-        },
-        Placement {
-            scale,
-            offset: ink.centre().map(|centre| side / 2.0 - centre * scale),
-        },
-    ]
+    let fitted_offset = ink.centre().map(|centre| side / 2.0 - centre * scale);
+    [(side, [0.0; 2]), (scale, fitted_offset)].map(|(scale, offset)| Placement { scale, offset })
 }
 
 pub fn rasterise(drawing: &Drawing, format: FrameFormat) -> Frame {
@@ -144,7 +136,6 @@ fn ink_segment(channel: &mut [u8], [a, b]: Segment, format: FrameFormat) {
 fn coverage(centre: Point, [a, b]: Segment, reach: f32) -> u8 {
     let along = [b[0] - a[0], b[1] - a[1]];
     let from_a = [centre[0] - a[0], centre[1] - a[1]];
-    let dot = |u: Point, v: Point| u[0] * v[0] + u[1] * v[1];
     let share = (dot(from_a, along) / dot(along, along).max(1e-12)).clamp(0.0, 1.0);
     let gap = [from_a[0] - along[0] * share, from_a[1] - along[1] * share];
     ((reach - dot(gap, gap).sqrt()).clamp(0.0, 1.0) * 255.0 + 0.5) as u8
@@ -158,17 +149,12 @@ mod tests {
 
     use super::*;
 
-    const FORMAT: FrameFormat = FrameFormat {
-        side: 16,
-        line_width: 1.0,
-    };
+    const FORMAT: FrameFormat = FrameFormat::new(16, 1.0);
     const AREA: usize = 16 * 16;
 
     #[test]
     fn a_line_between_two_rows_gives_each_half_its_ink() {
-        let line = Drawing {
-            strokes: vec![vec![[0.0, 0.25], [1.0, 0.25]]],
-        };
+        let line = Drawing::new(vec![vec![[0.0, 0.25], [1.0, 0.25]]]);
         let frame = rasterise(&line, FORMAT);
         let column: Vec<u8> = (2..6).map(|row| frame.0[row * 16 + 8]).collect();
         assert_eq!(column, [0, 128, 128, 0]);
@@ -176,31 +162,20 @@ mod tests {
 
     #[test]
     fn a_dot_inks_both_channels() {
-        let frame = rasterise(
-            &Drawing {
-                strokes: vec![vec![[2.5 / 16.0; 2]]],
-            },
-            FORMAT,
-        );
+        let frame = rasterise(&Drawing::new(vec![vec![[2.5 / 16.0; 2]]]), FORMAT);
         assert_eq!(frame.0[2 * 16 + 2], 255);
         assert!(frame.0[AREA + 8 * 16 + 8] > 0);
     }
 
     #[test]
     fn the_fitted_channel_ignores_size_and_place() {
-        let large = Drawing {
-            strokes: vec![vec![[0.125, 0.25], [0.75, 0.5], [0.25, 1.0]]],
-        };
+        let large = Drawing::new(vec![vec![[0.125, 0.25], [0.75, 0.5], [0.25, 1.0]]]);
         let mut small = large.clone();
         small.map_points(|[x, y]| [x / 2.0 + 0.5, y / 2.0]);
         let (large, small) = (rasterise(&large, FORMAT).0, rasterise(&small, FORMAT).0);
         assert_ne!(large[..AREA], small[..AREA]);
-        assert!(
-            large[AREA..]
-                .iter()
-                .zip(&small[AREA..])
-                .all(|(a, b)| a.abs_diff(*b) <= 1)
-        );
+        let mut fitted = large[AREA..].iter().zip(&small[AREA..]);
+        assert!(fitted.all(|(a, b)| a.abs_diff(*b) <= 1));
     }
 
     proptest! {

@@ -47,16 +47,12 @@ mod tests {
         for turn in 0..3 * MAX_VERDICTS {
             let (photo, face) = ("a.jpg".into(), turn * 2 / 3);
             steering.judge(FaceName { photo, face }, Some(turn % 2 == 0));
-            let Steering { more, less } = steering.clone();
-            assert!(
-                Query {
-                    more,
-                    less,
-                    ..Query::default()
-                }
-                .checked()
-                .is_ok()
-            );
+            let query = Query {
+                more: steering.more.clone(),
+                less: steering.less.clone(),
+                ..Query::default()
+            };
+            assert!(query.checked().is_ok());
         }
         assert_eq!(steering.more.len() + steering.less.len(), MAX_VERDICTS);
     }

@@ -10,24 +10,24 @@ use crate::networks::blaze_face;
 use crate::region::Region;
 
 /// The side that the network was trained at, where it finds faces down to a twentieth of a photo.
-const FIRST_LOOK: u32 = 192;
-/// For a face that fills the photo, or that grain or a tint hides.
-const FARTHER_LOOK: u32 = 100;
-const CLOSER_LOOK: u32 = 768;
-/// A lone face this large, as a share of the longer side, is a portrait and needs no closer look.
+const TRAINED_SIDE: u32 = 192;
+/// A smaller side finds a face that fills the photo, or that grain or a tint hides.
+const SMALL_SIDE: u32 = 100;
+const LARGE_SIDE: u32 = 768;
+/// A lone face this large, as a share of the longer side, is a portrait and needs no second pass.
 const PORTRAIT_FACE: f32 = 0.15;
 /// The network halves a picture five times.
 const SIZE_STEP: u32 = 32;
 const PIXELS_AN_ANCHOR: usize = 4;
 const LEAST_LOGIT: f32 = 0.0;
-/// What only the closer look finds must be surer, since it has sixteen times the chances to err.
+/// The pass at the large side needs more confidence, since it has sixteen times the chances to err.
 const LEAST_CLOSER_LOGIT: f32 = 0.8;
 const SMALLEST_FACE_PIXELS: f32 = 16.0;
 const MOST_FACES: usize = 200;
-/// The side of a head's region, in faces.
+/// The side of a head's region, as a multiple of the face's size.
 const HEAD_SCALE: f32 = 2.05;
 
-/// In the units of a [`Region`].
+/// Positions and sizes are measured as a [`Region`] is.
 #[derive(Debug, Clone, Copy)]
 pub struct DetectedFace {
     pub centre: Point,
@@ -57,20 +57,17 @@ impl DetectedFace {
     }
 }
 
-/// The largest first.
+/// Returns the largest face first.
 pub fn find_faces(photo: &RgbImage) -> Vec<DetectedFace> {
     let longer = photo.width().max(photo.height());
-    let mut faces = look(photo, FIRST_LOOK, LEAST_LOGIT);
+    let mut faces = detect(photo, TRAINED_SIDE, LEAST_LOGIT);
     if faces.is_empty() {
-        faces = look(
-            &imageops::grayscale(photo).convert(),
-            FARTHER_LOOK,
-            LEAST_LOGIT,
-        );
+        let grey = imageops::grayscale(photo).convert();
+        faces = detect(&grey, SMALL_SIDE, LEAST_LOGIT);
     }
     let is_portrait = matches!(faces[..], [face] if face.size > PORTRAIT_FACE);
-    if !is_portrait && longer > FIRST_LOOK * 3 / 2 {
-        let mut closer = look(photo, longer.min(CLOSER_LOOK), LEAST_CLOSER_LOGIT);
+    if !is_portrait && longer > TRAINED_SIDE * 3 / 2 {
+        let mut closer = detect(photo, longer.min(LARGE_SIDE), LEAST_CLOSER_LOGIT);
         // A small face is placed better from close by, and a large one from afar.
         faces.retain(|face| face.size > PORTRAIT_FACE || !closer.iter().any(|it| it.is_same(face)));
         closer.retain(|face| !faces.iter().any(|known| known.is_same(face)));
@@ -94,7 +91,7 @@ fn has_landmarks(photo: &RgbImage, face: &DetectedFace) -> bool {
     landmarks(&around.cut(photo, 0.0, MESH_SIDE).square(MESH_SIDE)).is_some()
 }
 
-fn look(photo: &RgbImage, side: u32, least_logit: f32) -> Vec<DetectedFace> {
+fn detect(photo: &RgbImage, side: u32, least_logit: f32) -> Vec<DetectedFace> {
     let scale = side as f32 / photo.width().max(photo.height()) as f32;
     let size = [photo.width(), photo.height()]
         .map(|extent| ((extent as f32 * scale).round() as u32).max(1));
@@ -140,9 +137,8 @@ fn look(photo: &RgbImage, side: u32, least_logit: f32) -> Vec<DetectedFace> {
     while let Some(&best) = anchors.first().filter(|&&best| logits[best] > least_logit) {
         let face = face_of(&[best]);
         let is_same = |&mut anchor: &mut usize| anchor == best || face.is_same(&face_of(&[anchor]));
-        faces.push(face_of(
-            &anchors.extract_if(.., is_same).collect::<Vec<_>>(),
-        ));
+        let group: Vec<_> = anchors.extract_if(.., is_same).collect();
+        faces.push(face_of(&group));
     }
     faces
 }

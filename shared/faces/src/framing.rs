@@ -67,7 +67,7 @@ impl Framing {
         }
     }
 
-    /// The largest first.
+    /// Returns the largest face first.
     pub fn faces(self, photo: &RgbImage) -> Vec<DetectedFace> {
         match self {
             Self::Face => find_faces(photo),
@@ -75,7 +75,7 @@ impl Framing {
         }
     }
 
-    /// At least one, and the largest first.
+    /// Cuts out each head, the largest first. Gives the whole photo if there are none.
     pub fn apply(self, photo: RgbImage) -> Vec<Framed> {
         let faces = self.faces(&photo);
         if faces.is_empty() {
@@ -85,15 +85,13 @@ impl Framing {
                 false => Region::WHOLE.cut(&photo, 0.0, WORKING_SIDE).picture,
             })];
         }
-        let heads = faces.iter().map(|face| face.head());
-        heads
-            .map(|head| Framed::Head(head.cut(&photo, 0.0, WORKING_SIDE)))
-            .collect()
+        let cut = |face: &DetectedFace| Framed::Head(face.head().cut(&photo, 0.0, WORKING_SIDE));
+        faces.iter().map(cut).collect()
     }
 }
 
 impl Framed {
-    /// What results show.
+    /// The picture that search results show.
     pub fn picture(&self) -> &RgbImage {
         match self {
             Self::Head(cutout) => &cutout.picture,
@@ -141,12 +139,8 @@ pub fn centred<P: Pixel<Subpixel = u8> + 'static>(
     let [left, top] = [picture.width(), picture.height()].map(|extent| {
         (((side as f32 - extent as f32 * scale) / 2.0).round() as u32).min((side - 1) / 2)
     });
-    let shrunk = imageops::resize(
-        picture,
-        side - 2 * left,
-        side - 2 * top,
-        FilterType::Triangle,
-    );
+    let (width, height) = (side - 2 * left, side - 2 * top);
+    let shrunk = imageops::resize(picture, width, height, FilterType::Triangle);
     let mut square = ImageBuffer::from_pixel(side, side, margin);
     imageops::replace(&mut square, &shrunk, left.into(), top.into());
     square
@@ -164,9 +158,7 @@ mod tests {
 
     #[test]
     fn a_sliver_keeps_some_pixels() {
-        assert_eq!(
-            Framed::Whole(RgbImage::new(384, 1)).square(64)[(0, 32)][0],
-            0
-        );
+        let square = Framed::Whole(RgbImage::new(384, 1)).square(64);
+        assert_eq!(square[(0, 32)][0], 0);
     }
 }

@@ -11,7 +11,7 @@ pub enum Layer {
     Slopes(Vec<f32>),
 }
 
-/// It panics on a malformed file, so it is only for the files that are built in.
+/// Panics on a malformed file, so use it only for the weights that are built in.
 pub fn read_layers(file: &[u8]) -> Vec<Layer> {
     let tensors = SafeTensors::deserialize(file).expect("the built-in weights are whole");
     let layer = |number: usize| {

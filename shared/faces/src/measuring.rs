@@ -20,7 +20,7 @@ pub fn landmarks(face: &RgbImage) -> Option<Vec<Point>> {
 /// The channel that [`mark_silhouette`] replaces. Red and blue still give shade and warmth.
 pub const SILHOUETTE_CHANNEL: usize = 1;
 
-/// White where the picture shows a person. Its sides are multiples of 16.
+/// A mask that is white where the picture shows a person. The picture's sides are multiples of 16.
 pub fn silhouette(portrait: &RgbImage) -> GrayImage {
     let shares = selfie_segmenter(portrait);
     let shades = shares.iter().map(|share| (share * 255.0) as u8).collect();
@@ -31,12 +31,8 @@ pub fn mark_silhouette(picture: &mut RgbImage) {
     /// Enough for an encoder that takes half as many pixels.
     const SIDE: u32 = 160;
     let person = silhouette(&resize(picture, SIDE, SIDE, FilterType::Triangle));
-    let person = resize(
-        &person,
-        picture.width(),
-        picture.height(),
-        FilterType::Triangle,
-    );
+    let (width, height) = picture.dimensions();
+    let person = resize(&person, width, height, FilterType::Triangle);
     for (pixel, &share) in picture.pixels_mut().zip(person.iter()) {
         pixel[SILHOUETTE_CHANNEL] = share;
     }

@@ -86,9 +86,8 @@ pub fn selfie_segmenter(picture: &RgbImage) -> Vec<f32> {
     for finer in [eighth, quarter, half] {
         let enlarged = layers.convolve(&maps.doubled(), 1);
         let weights = layers.channel_weights(&finer.clone().plus(&enlarged));
-        let joined = layers
-            .convolve(&finer.scaled(&weights).plus(&enlarged), 1)
-            .relu();
+        let sum = finer.scaled(&weights).plus(&enlarged);
+        let joined = layers.convolve(&sum, 1).relu();
         maps = layers.convolve(&joined, 1).relu().plus(&joined);
     }
     // The four channels of the last layer are the four pixels that each of its own stands for.

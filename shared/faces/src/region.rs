@@ -37,7 +37,7 @@ impl Region {
         [0, 1].map(|axis| self.centre[axis] + (point[axis] - 0.5) * self.side)
     }
 
-    /// Takes in `margin` of the side more all round. The side gets at most `most_pixels`.
+    /// Crops the region with `margin` of its side all round, and shrinks that side to `most_pixels`.
     pub fn cut(&self, photo: &RgbImage, margin: f32, most_pixels: u32) -> Cutout {
         let size = [photo.width(), photo.height()].map(|extent| extent as f32);
         let longer = size[0].max(size[1]);
@@ -83,11 +83,8 @@ impl Cutout {
             let share = (point[axis] - min[axis]) / (max[axis] - min[axis]);
             let at = (share * size[axis] as f32 - 0.5).max(0.0);
             let (before, last) = (at as u32, size[axis] - 1);
-            (
-                before.min(last),
-                before.saturating_add(1).min(last),
-                at - before as f32,
-            )
+            let after = before.saturating_add(1);
+            (before.min(last), after.min(last), at - before as f32)
         });
         let blend = |a: [f32; 3], b: [f32; 3], share: f32| {
             std::array::from_fn(|part| a[part] + (b[part] - a[part]) * share)
@@ -113,9 +110,7 @@ mod tests {
         assert_eq!(cutout.picture.dimensions(), (60, 80));
         let square = cutout.square(16);
         assert_eq!([3, 5, 9, 15].map(|x| square[(x, 8)][0]), [128, 0, 250, 250]);
-        assert_eq!(
-            [0.0, 0.45, 0.55].map(|x| cutout.colour([x, 0.5])[0]),
-            [0.0, 0.0, 250.0]
-        );
+        let reds = [0.0, 0.45, 0.55].map(|x| cutout.colour([x, 0.5])[0]);
+        assert_eq!(reds, [0.0, 0.0, 250.0]);
     }
 }

@@ -11,7 +11,7 @@ pub struct Convolution {
     panels: Panels,
 }
 
-/// It convolves each channel by itself.
+/// A convolution of each channel by itself.
 pub struct DepthwiseConvolution {
     size: usize,
     kernel: Vec<f32>,
@@ -80,7 +80,7 @@ impl DepthwiseConvolution {
     }
 }
 
-/// The maps with zeros around them, and room for the result. Of an odd margin, more goes after.
+/// Returns the zero-padded maps and an empty result. Uneven padding is larger at the far edge.
 fn prepare(maps: &Maps, size: usize, stride: usize, outputs: usize) -> (Cow<'_, Maps>, Maps) {
     let extents = [maps.height, maps.width];
     let [height, width] = extents.map(|extent| extent.div_ceil(stride));

@@ -46,11 +46,8 @@ impl Maps {
 
     /// `other` may have fewer channels, and is added to the first ones.
     pub fn plus(mut self, other: &Self) -> Self {
-        let pixels = if other.channels == self.channels {
-            self.width
-        } else {
-            1
-        };
+        let is_alike = other.channels == self.channels;
+        let pixels = if is_alike { self.width } else { 1 };
         let runs = self.values.chunks_mut(pixels * self.channels);
         for (sums, terms) in runs.zip(other.values.chunks(pixels * other.channels)) {
             combine(sums, terms, |sum, term| sum + term);

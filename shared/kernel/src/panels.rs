@@ -11,7 +11,7 @@ const CACHE_LINE: usize = 64;
 #[derive(Debug)]
 pub struct Panels {
     values: Vec<f32>,
-    /// The values before this only bring the rest to the start of a cache line.
+    /// Where the panels start in `values`. The padding before it aligns them to a cache line.
     first: usize,
     outputs: usize,
     /// The rows of a window, and the numbers in each.
@@ -154,10 +154,8 @@ mod tests {
                     maps[starts[at / outputs] + tap / run * pitch + tap % run]
                         * kernel[tap * outputs + at % outputs]
                 };
-                assert_eq!(
-                    found,
-                    bias[at % outputs] + (0..3 * run).map(term).sum::<f32>()
-                );
+                let expected = bias[at % outputs] + (0..3 * run).map(term).sum::<f32>();
+                assert_eq!(found, expected);
             }
         }
     }

@@ -55,7 +55,7 @@ impl Architecture {
         })
     }
 
-    /// Whether it is of the built-in model's kind, and not one of the papers'.
+    /// Returns `None` for the papers' models.
     pub fn as_dual_encoder(&self) -> Option<&DualEncoderConfig> {
         match self {
             Self::DualEncoder(config) => Some(config),

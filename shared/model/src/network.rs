@@ -10,6 +10,7 @@ use crate::feature_cache::FeatureCache;
 
 /// For each of a model's heads, an embedding of each input.
 pub type ByHead = Vec<Vec<Embedding>>;
+pub type BoxedEncoders = Box<dyn Encoders>;
 
 /// What `model.json` says of one kind of network, which is enough to build it.
 pub trait ModelConfig {
@@ -21,13 +22,8 @@ pub trait ModelConfig {
     /// A model's file may come from anyone, so every number in it is bounded.
     fn ensure_within_limits(&self) -> Result<()>;
 
-    /// `weights` is a safetensors file.
-    fn load(
-        &self,
-        weights: Vec<u8>,
-        device: &Device,
-        cache: &FeatureCache,
-    ) -> Result<Box<dyn Encoders>>;
+    /// `file` holds the weights, as safetensors.
+    fn load(&self, file: Vec<u8>, device: &Device, cache: &FeatureCache) -> Result<BoxedEncoders>;
 }
 
 /// A network with its weights, on a device.

@@ -30,7 +30,7 @@ pub fn read_heads(heads: Vec<Tensor<2>>) -> Result<Vec<Vec<Embedding>>> {
     heads.into_iter().map(read_rows).collect()
 }
 
-/// It is sent flat, because CUDA copies a tensor row by row, and a row here is only one pixel.
+/// Uploads the values flat, because CUDA copies a tensor row by row, and a row here is one pixel.
 pub fn uploaded<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
     let length = values.len();
     Tensor::<1>::from_data(TensorData::new(values, [length]), device).reshape(shape)

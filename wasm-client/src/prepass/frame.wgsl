@@ -1,4 +1,4 @@
-// The twin of shared/core/src/prepass.rs. One invocation inks one pixel.
+// The GPU version of shared/core/src/prepass.rs. One invocation inks one pixel.
 
 struct Settings {
     // For each channel: the scale, then the offset in x and y.

@@ -1,4 +1,4 @@
-//! Strokes to a frame: on WebGPU where that works, and otherwise by the CPU twin.
+//! Strokes to a frame: on WebGPU where that works, and otherwise on the CPU.
 
 mod webgpu;
 
@@ -21,8 +21,8 @@ pub enum PrepassKind {
 
 /// While this stays the same, a drawing's new segments can be added to its last frame.
 #[derive(PartialEq)]
-struct Basis {
-    reworked_at: u32,
+struct FrameKey {
+    reset_revision: u32,
     format: FrameFormat,
     placements: [Placement; CHANNELS],
 }
@@ -30,8 +30,8 @@ struct Basis {
 #[derive(Default)]
 pub struct Prepass {
     webgpu: Option<Box<WebGpu>>,
-    /// With the number of segments that it shows.
-    last: Option<(Basis, Frame, usize)>,
+    /// The last frame, with the number of segments that it shows.
+    last: Option<(FrameKey, Frame, usize)>,
 }
 
 impl Prepass {
@@ -40,50 +40,49 @@ impl Prepass {
     }
 
     pub fn kind(&self) -> PrepassKind {
-        if self.webgpu.is_some() {
-            PrepassKind::WebGpu
-        } else {
-            PrepassKind::Cpu
+        match self.webgpu {
+            Some(_) => PrepassKind::WebGpu,
+            None => PrepassKind::Cpu,
         }
     }
 
-    /// The drawing has only grown since the revision `reworked_at`.
+    /// The drawing has only grown since the revision `reset_revision`.
     pub async fn frame(
         &mut self,
         drawing: &Drawing,
-        reworked_at: u32,
+        reset_revision: u32,
         format: FrameFormat,
     ) -> Frame {
-        let basis = Basis {
-            reworked_at,
+        let key = FrameKey {
+            reset_revision,
             format,
             placements: placements(drawing, format),
         };
         let (mut frame, shown) = match self.last.take() {
-            // The last one may have been a dot that is now a line.
-            Some((last, frame, shown)) if last == basis => (frame, shown.saturating_sub(1)),
+            // The last segment is drawn again, since it may have been a dot that is now a line.
+            Some((last, frame, shown)) if last == key => (frame, shown.saturating_sub(1)),
             _ => (Frame(vec![0; format.byte_count()]), 0),
         };
         let added: Vec<_> = segments(drawing).skip(shown).collect();
-        frame.overlay(&self.rasterise(&added, &basis).await);
-        self.last = Some((basis, frame.clone(), shown + added.len()));
+        frame.overlay(&self.rasterise(&added, &key).await);
+        self.last = Some((key, frame.clone(), shown + added.len()));
         frame
     }
 
     /// Gives WebGPU up for good the first time that it fails.
-    async fn rasterise(&mut self, segments: &[Segment], basis: &Basis) -> Frame {
+    async fn rasterise(&mut self, segments: &[Segment], key: &FrameKey) -> Frame {
         let by_gpu = match &self.webgpu {
-            Some(webgpu) => webgpu.frame(segments, basis.placements, basis.format).await,
+            Some(webgpu) => webgpu.frame(segments, key.placements, key.format).await,
             None => None,
         };
         match by_gpu {
             Some(frame) if !frame.is_blank() => frame,
             blank_or_none => {
-                let twin = rasterise_placed(segments, basis.placements, basis.format);
-                if blank_or_none.is_none() || !twin.is_blank() {
+                let by_cpu = rasterise_placed(segments, key.placements, key.format);
+                if blank_or_none.is_none() || !by_cpu.is_blank() {
                     self.webgpu = None;
                 }
-                twin
+                by_cpu
             }
         }
     }

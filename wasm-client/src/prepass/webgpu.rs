@@ -10,7 +10,7 @@ use wgpu::BufferUsages;
 
 /// As the shader declares it.
 const WORKGROUP_SIDE: usize = 8;
-/// How far a pixel may be from the CPU twin's, out of 255.
+/// How far a pixel may differ from the CPU's, out of 255.
 const TOLERANCE: u8 = 2;
 /// A device that has hung reports nothing.
 const TIMEOUT_MS: u32 = 4000;
@@ -22,25 +22,19 @@ pub struct WebGpu {
 }
 
 impl WebGpu {
-    /// `None` without a device that gives what the CPU twin gives. Some drivers run a shader
+    /// Returns `None` unless a device gives the same frame as the CPU. Some drivers run a shader
     /// without complaint, and give nonsense or nothing.
     pub async fn open() -> Option<Self> {
         let webgpu = Self::unchecked().await?;
-        let drawing = Drawing {
-            strokes: vec![vec![[0.1, 0.2], [0.7, 0.3], [0.4, 0.9]], vec![[0.8, 0.8]]],
-        };
-        let format = FrameFormat {
-            side: 20,
-            line_width: 1.5,
-        };
+        let corner = vec![[0.1, 0.2], [0.7, 0.3], [0.4, 0.9]];
+        let drawing = Drawing::new(vec![corner, vec![[0.8, 0.8]]]);
+        let format = FrameFormat::new(20, 1.5);
         let segments: Vec<_> = segments(&drawing).collect();
-        let frame = webgpu
-            .frame(&segments, placements(&drawing, format), format)
-            .await?;
+        let placements = placements(&drawing, format);
+        let frame = webgpu.frame(&segments, placements, format).await?;
         let mut pairs = frame.0.into_iter().zip(rasterise(&drawing, format).0);
-        pairs
-            .all(|(gpu, twin)| gpu.abs_diff(twin) <= TOLERANCE)
-            .then_some(webgpu)
+        let agrees = pairs.all(|(gpu, cpu)| gpu.abs_diff(cpu) <= TOLERANCE);
+        agrees.then_some(webgpu)
     }
 
     async fn unchecked() -> Option<Self> {
@@ -69,19 +63,9 @@ impl WebGpu {
         placements: [Placement; CHANNELS],
         format: FrameFormat,
     ) -> Option<Frame> {
-        let placements = placements.map(|placement| {
-            [
-                placement.scale,
-                placement.offset[0],
-                placement.offset[1],
-                0.0,
-            ]
-        });
-        let settings = [
-            &placements[..],
-            &[[format.side as f32, format.reach(), 0.0, 0.0]],
-        ]
-        .concat();
+        let [placed, fitted] = placements.map(|it| [it.scale, it.offset[0], it.offset[1], 0.0]);
+        let sizes = [format.side as f32, format.reach(), 0.0, 0.0];
+        let settings = [placed, fitted, sizes];
         let pixel_bytes = format.byte_count() * size_of::<u32>();
         let buffers = [
             self.upload(bytemuck::cast_slice(&settings), BufferUsages::UNIFORM),
@@ -146,14 +130,13 @@ impl Drop for WebGpu {
 async fn read(buffer: &wgpu::Buffer) -> Option<Frame> {
     let (report, mut reports) = mpsc::unbounded();
     let give_up = report.clone();
-    let _alarm = Timeout::new(TIMEOUT_MS, move || drop(give_up.unbounded_send(false)));
+    let _timer = Timeout::new(TIMEOUT_MS, move || drop(give_up.unbounded_send(false)));
     buffer.map_async(wgpu::MapMode::Read, .., move |result| {
         drop(report.unbounded_send(result.is_ok()))
     });
     reports.recv().await.ok().filter(|&is_mapped| is_mapped)?;
     let words = buffer.get_mapped_range(..).ok()?;
     // Each pixel is a little-endian u32 under 256.
-    Some(Frame(
-        words.iter().step_by(size_of::<u32>()).copied().collect(),
-    ))
+    let pixels = words.iter().step_by(size_of::<u32>());
+    Some(Frame(pixels.copied().collect()))
 }

@@ -24,39 +24,28 @@ pub fn curve(through: &[Point]) -> Vec<Point> {
 
 /// A curve from left to right, given its right half from the middle outward.
 pub fn symmetric(right: &[Point]) -> Vec<Point> {
-    let left = right
-        .iter()
-        .rev()
-        .filter(|point| point[0] != 0.0)
-        .map(|&[x, y]| [-x, y]);
-    curve(&left.chain(right.iter().copied()).collect::<Vec<_>>())
+    let off_centre = right.iter().rev().filter(|point| point[0] != 0.0);
+    let left: Vec<_> = off_centre.map(|&[x, y]| [-x, y]).collect();
+    curve(&[&left, right].concat())
 }
 
 pub fn ellipse(centre: Point, radii: Point) -> Vec<Point> {
     let around = (0..=24u8).map(|step| (f32::from(step) / 24.0 * TAU).sin_cos());
-    around
-        .map(|(sin, cos)| [centre[0] + radii[0] * sin, centre[1] - radii[1] * cos])
-        .collect()
+    let point = |(sin, cos): (f32, f32)| [centre[0] + radii[0] * sin, centre[1] - radii[1] * cos];
+    around.map(point).collect()
 }
 
 /// The closed outline between two lines that run the same way.
 pub fn enclosed(first: &[Point], second: &[Point]) -> Vec<Point> {
-    first
-        .iter()
-        .chain(second.iter().rev())
-        .chain(&first[..1])
-        .copied()
-        .collect()
+    let outline = first.iter().chain(second.iter().rev()).chain(&first[..1]);
+    outline.copied().collect()
 }
 
 /// The point `share` of the way through the points of a line.
 pub fn along(points: &[Point], share: f32) -> Point {
     let place = share.clamp(0.0, 1.0) * (points.len() - 1) as f32;
-    between(
-        points[place as usize],
-        points[place.ceil() as usize],
-        place.fract(),
-    )
+    let (before, after) = (points[place as usize], points[place.ceil() as usize]);
+    between(before, after, place.fract())
 }
 
 /// Rounds off the corners, more with each round, and keeps the ends.

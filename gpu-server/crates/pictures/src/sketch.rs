@@ -50,11 +50,7 @@ impl Page {
     }
 
     pub fn inked(drawing: &Drawing) -> Self {
-        let format = FrameFormat {
-            side: SIDE as usize,
-            line_width: PEN_WIDTH,
-        };
-        let Frame(ink) = rasterise(drawing, format);
+        let Frame(ink) = rasterise(drawing, FrameFormat::new(SIDE as usize, PEN_WIDTH));
         Self(GrayImage::from_fn(SIDE, SIDE, |x, y| {
             Luma([255 - ink[(y * SIDE + x) as usize]])
         }))
@@ -77,7 +73,7 @@ impl Page {
         Frame(ink)
     }
 
-    /// With no strokes where it is blank.
+    /// A blank page gives a drawing with no strokes.
     pub fn traced(&self) -> Drawing {
         tracing::trace_lines(&self.0).unwrap_or_default()
     }

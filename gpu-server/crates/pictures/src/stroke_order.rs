@@ -31,34 +31,27 @@ impl StrokeOrder {
     /// also reluctant to move far between one stroke and the next.
     pub fn reorder(self, drawing: &mut Drawing, random: &mut Random) {
         let centre = centroid(drawing.points());
-        let looseness = random.random_range(0.01..0.12);
-        let mut keyed: Vec<(f32, Stroke)> = drawing
-            .strokes
-            .drain(..)
-            .map(|mut stroke| {
-                let middle = centroid(stroke.iter().copied());
-                let out = stroke
-                    .iter()
-                    .map(|&point| distance(point, centre))
-                    .sum::<f32>()
-                    / stroke.len() as f32;
-                let key = match self {
-                    Self::OutlineFirst => -out,
-                    Self::FeaturesFirst => out,
-                    Self::TopDown => middle[1],
-                    Self::LongFirst => -length(&stroke),
-                };
-                if random.random() {
-                    stroke.reverse();
-                }
-                (key + random.random_range(-looseness..looseness), stroke)
-            })
-            .collect();
-        let reluctance = random.random_range(-0.3f32..1.2).max(0.0);
+        let jitter = random.random_range(0.01..0.12);
+        let mut keyed: Vec<(f32, Stroke)> = Vec::new();
+        for mut stroke in drawing.strokes.drain(..) {
+            let distances = stroke.iter().map(|&point| distance(point, centre));
+            let out = distances.sum::<f32>() / stroke.len() as f32;
+            let key = match self {
+                Self::OutlineFirst => -out,
+                Self::FeaturesFirst => out,
+                Self::TopDown => centroid(stroke.iter().copied())[1],
+                Self::LongFirst => -length(&stroke),
+            };
+            if random.random() {
+                stroke.reverse();
+            }
+            keyed.push((key + random.random_range(-jitter..jitter), stroke));
+        }
+        let travel_cost = random.random_range(-0.3f32..1.2).max(0.0);
         loop {
             let pen = drawing.strokes.last().and_then(|stroke| stroke.last());
             let costs = keyed.iter().map(|(key, stroke)| {
-                key + pen.map_or(0.0, |&pen| reluctance * distance(pen, stroke[0]))
+                key + pen.map_or(0.0, |&pen| travel_cost * distance(pen, stroke[0]))
             });
             let Some((next, _)) = costs.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) else {
                 return;

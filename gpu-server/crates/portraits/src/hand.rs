@@ -16,11 +16,7 @@ const HEAD_ONLY_SHARE: f64 = 0.3;
 pub fn redraw(traced: &Drawing, place: impl FnOnce(&mut Drawing), random: &mut Random) -> Drawing {
     let mut drawing = traced.clone();
     let freehand = random.random_bool(FREEHAND_SHARE);
-    let lines = if freehand {
-        random.random_range(18..60)
-    } else {
-        random.random_range(40..200)
-    };
+    let lines = random.random_range(if freehand { 18..60 } else { 40..200 });
     leave_out_faint_lines(&mut drawing, lines, random);
     place(&mut drawing);
     if freehand {
@@ -56,25 +52,17 @@ pub fn leave_out_shoulders(drawing: &mut Drawing, share: f32) {
 /// tilt, proportions and each stroke somewhat wrong.
 pub fn draw_freehand(drawing: &mut Drawing, random: &mut Random) {
     let ink = Bounds::around(drawing.points());
-    let size = if random.random_bool(0.85) {
-        random.random_range(0.68..1.0)
-    } else {
-        random.random_range(0.4..0.68)
-    };
+    let is_large = random.random_bool(0.85);
+    let size = random.random_range(if is_large { 0.68..1.0 } else { 0.4..0.68 });
     let scale = size / ink.longer_side().max(0.1);
     let stretch = random.random_range(0.9..1.11);
     let tilt = roughly_normal(random, 0.06);
     let centre = [0, 1].map(|_| 0.5 + roughly_normal(random, 0.015 + (1.0 - size) * 0.14));
     let warp = Warp::new(random.random_range(0.004..0.022), random);
     drawing.map_points(|point| {
-        let [x, y] = warp.apply(point);
-        let [x, y] = rotated(
-            [
-                (x - ink.centre()[0]) * scale * stretch,
-                (y - ink.centre()[1]) * scale / stretch,
-            ],
-            tilt,
-        );
+        let bent = warp.apply(point);
+        let [x, y] = [0, 1].map(|axis| (bent[axis] - ink.centre()[axis]) * scale);
+        let [x, y] = rotated([x * stretch, y / stretch], tilt);
         [centre[0] + x, centre[1] + y]
     });
     slip_strokes(drawing, size * random.random_range(0.002..0.01), random);
@@ -85,10 +73,8 @@ pub fn slip_strokes(drawing: &mut Drawing, slip: f32, random: &mut Random) {
     for stroke in &mut drawing.strokes {
         let middle = centroid(stroke.iter().copied());
         let shift = [0, 1].map(|_| roughly_normal(random, slip));
-        let (turn, scale) = (
-            roughly_normal(random, slip * 5.0),
-            1.0 + roughly_normal(random, slip * 6.0),
-        );
+        let turn = roughly_normal(random, slip * 5.0);
+        let scale = 1.0 + roughly_normal(random, slip * 6.0);
         for point in stroke {
             let arm = rotated([point[0] - middle[0], point[1] - middle[1]], turn);
             *point = [0, 1].map(|axis| middle[axis] + shift[axis] + arm[axis] * scale);

@@ -5,5 +5,6 @@ pub mod hand;
 pub mod unskilled;
 
 mod painting;
+mod shapes;
 
 pub use painting::{GALLERY_SEED, GALLERY_SIZE, SamplePortrait};

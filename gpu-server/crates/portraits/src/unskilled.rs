@@ -1,4 +1,4 @@
-//! What the default model expects of a hand: more wrong, in more ways, than [`super::hand`] is.
+//! Drawing mistakes to train the built-in model on, larger and more varied than [`super::hand`]'s.
 
 use rand::RngExt;
 use sketchless_core::drawing::Drawing;
@@ -25,13 +25,12 @@ pub fn simplify(drawing: &mut Drawing, random: &mut Random) {
 /// Now and then goes over a line again, or leaves a mark that means nothing.
 pub fn add_stray_lines(drawing: &mut Drawing, random: &mut Random) {
     let size = Bounds::around(drawing.points()).longer_side();
-    let restlessness = random.random_range(-0.4f64..0.25).max(0.0);
+    let repeat_chance = random.random_range(-0.4f64..0.25).max(0.0);
     for stroke in std::mem::take(&mut drawing.strokes) {
         let mut extra = Drawing::default();
-        if random.random_bool(restlessness) {
-            extra
-                .strokes
-                .push(stroke[random.random_range(0..stroke.len()) / 2..].to_vec());
+        if random.random_bool(repeat_chance) {
+            let start = random.random_range(0..stroke.len()) / 2;
+            extra.strokes.push(stroke[start..].to_vec());
             slip_strokes(&mut extra, size * 0.008, random);
         }
         if random.random_bool(0.02) {
@@ -46,8 +45,8 @@ pub fn add_stray_lines(drawing: &mut Drawing, random: &mut Random) {
 }
 
 /// Redraws without a photo underneath: mostly filling the canvas, and sometimes small and anywhere
-/// on it, with tilt, proportions and each stroke wrong. At a `worst` of 1, a line may be a fiftieth of the drawing out.
-/// Returns the function that moved the points.
+/// on it, with tilt, proportions and each stroke wrong. At a `worst` of 1, a line may be out by a
+/// fiftieth of the drawing. Returns the function that moved the points.
 pub fn misplace(
     drawing: &mut Drawing,
     worst: f32,

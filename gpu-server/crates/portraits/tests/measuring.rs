@@ -14,9 +14,8 @@ use sketchless_portraits::doodle::{self, Extras};
 fn the_networks_give_what_tensorflow_lite_gives() {
     let portrait = SamplePortrait::new(1, 0).photo();
     let resized = |side| {
-        RgbImage::from_fn(side, side, |x, y| {
-            portrait[(x * 384 / side, y * 384 / side)]
-        })
+        let pixel = |x, y| portrait[(x * 384 / side, y * 384 / side)];
+        RgbImage::from_fn(side, side, pixel)
     };
     for (outputs, expected) in [
         (
@@ -69,16 +68,13 @@ fn a_likeness_has_its_portraits_traits_and_its_drawings_lie_over_the_head() {
         else {
             panic!("{described}");
         };
-        let depths = likeness.hair.depths();
+        let (depths, darkness) = (likeness.hair.depths(), likeness.hair.darkness);
         let traits = [
-            (glasses == "true", likeness.looks.glasses > 0.5),
-            (moustache == "true", likeness.looks.moustache > 0.5),
+            (glasses == "true", likeness.accessories.glasses > 0.5),
+            (moustache == "true", likeness.accessories.moustache > 0.5),
             (hair == "bald", depths[depths.len() / 2] < 0.03),
             (hair == "long", likeness.hair.length.is_some()),
-            (
-                hair != "bald" && shade == "dark",
-                likeness.hair.darkness > 0.7,
-            ),
+            (hair != "bald" && shade == "dark", darkness > 0.7),
         ];
         for (counts, (has, is_seen)) in seen.iter_mut().zip(traits) {
             let (times, of) = &mut counts[usize::from(has)];
@@ -98,9 +94,7 @@ fn a_likeness_has_its_portraits_traits_and_its_drawings_lie_over_the_head() {
     // A moustache shows only where it is darker than the skin.
     let least_percents = [90, 30, 75, 75, 90];
     for ([(wrongly, lacking), (rightly, having)], least) in seen.into_iter().zip(least_percents) {
-        assert!(
-            wrongly * 6 < lacking && rightly * 100 > having * least,
-            "{seen:?}"
-        );
+        let is_reliable = wrongly * 6 < lacking && rightly * 100 > having * least;
+        assert!(is_reliable, "{seen:?}");
     }
 }

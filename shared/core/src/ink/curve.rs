@@ -22,7 +22,7 @@ pub struct Piece {
 }
 
 impl Piece {
-    /// It no longer changes once the stroke has a later sample.
+    /// The piece around sample `index`. It no longer changes once the stroke has a later sample.
     pub fn of(stroke: &[Sample], index: usize) -> Self {
         let Sample { at, pressure, .. } = stroke[index];
         let neighbours = [index.saturating_sub(1), (index + 1).min(stroke.len() - 1)];
@@ -51,7 +51,7 @@ impl Piece {
 }
 
 impl Ink {
-    /// One for each sample, in order.
+    /// One piece for each sample, in order.
     pub fn pieces(&self) -> impl Iterator<Item = Piece> + '_ {
         let strokes = self.strokes.iter();
         strokes.flat_map(|stroke| (0..stroke.len()).map(|index| Piece::of(stroke, index)))
@@ -91,10 +91,8 @@ mod tests {
     fn one_point_and_equal_points_are_dots() {
         for count in 1..4 {
             let dots = pieces(&vec![[0.5, 0.25]; count]);
-            assert!(
-                dots.iter()
-                    .all(|dot| dot.is_dot() && dot.bend == [dot.to; 3])
-            );
+            let is_dot = |dot: &Piece| dot.is_dot() && dot.bend == [dot.to; 3];
+            assert!(dots.iter().all(is_dot));
         }
     }
 }

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::strokes::{Ink, Sample};
-use crate::geometry::{Point, distance};
+use crate::geometry::{Point, distance, dot};
 
-/// What a cut leaves of a line, if shorter than this, would only show as a speck.
-const CRUMB: f32 = 0.002;
+/// The eraser also removes leftover pieces shorter than this, which would show only as specks.
+const SHORTEST_PIECE: f32 = 0.002;
 
 impl Ink {
     /// Whether there was any ink to erase.
@@ -41,7 +41,10 @@ fn outside(stroke: &[Sample], centre: Point, radius: f32) -> impl Iterator<Item 
         part.push(ends[1]);
     }
     parts.push(part);
-    let is_line = |part: &Vec<Sample>| part.iter().any(|to| distance(part[0].at, to.at) > CRUMB);
+    let is_line = |part: &Vec<Sample>| {
+        part.iter()
+            .any(|to| distance(part[0].at, to.at) > SHORTEST_PIECE)
+    };
     parts.into_iter().filter(is_line)
 }
 
@@ -49,7 +52,6 @@ fn outside(stroke: &[Sample], centre: Point, radius: f32) -> impl Iterator<Item 
 fn crossing(ends: &[Sample], centre: Point, radius: f32) -> Option<[f32; 2]> {
     let [along, out] =
         [ends[1].at, centre].map(|to| [0, 1].map(|axis| to[axis] - ends[0].at[axis]));
-    let dot = |a: Point, b: Point| a[0] * b[0] + a[1] * b[1];
     let squared_length = dot(along, along).max(1e-12);
     let nearest = dot(out, along) / squared_length;
     let gap = [0, 1].map(|axis| out[axis] - along[axis] * nearest);

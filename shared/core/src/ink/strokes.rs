@@ -6,7 +6,7 @@ use crate::drawing::{Drawing, DrawingJson, on_unit_canvas};
 use crate::error::InputError;
 use crate::geometry::{Point, between};
 
-/// That of a mouse or a finger, as in Pointer Events.
+/// The pressure of a mouse or a finger, as in Pointer Events.
 pub const PLAIN_PRESSURE: f32 = 0.5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -36,7 +36,7 @@ pub struct Ink {
 }
 
 impl Ink {
-    /// Unlike a search, this takes an empty drawing.
+    /// Unlike [`Drawing::from_json`], this accepts an empty drawing.
     pub fn from_json(text: &str) -> Result<Self, InputError> {
         let json: DrawingJson = crate::json::parse(text)?;
         match Drawing::try_from(json.clone()) {
@@ -66,21 +66,15 @@ impl Ink {
         for (arrays, stroke) in json.drawing.iter_mut().zip(&self.strokes) {
             let rounded = |value: f32, steps: f32| Some((value * steps).round() / steps);
             arrays.push(stroke.iter().map(|at| rounded(at.time_ms, 1.0)).collect());
-            arrays.push(
-                stroke
-                    .iter()
-                    .map(|at| rounded(at.pressure, 100.0))
-                    .collect(),
-            );
+            let pressures = stroke.iter().map(|at| rounded(at.pressure, 100.0));
+            arrays.push(pressures.collect());
         }
         serde_json::to_string(&json).expect("numbers and arrays can be written")
     }
 
     pub fn drawing(&self) -> Drawing {
         let points = |stroke: &Rc<Vec<Sample>>| stroke.iter().map(|sample| sample.at).collect();
-        Drawing {
-            strokes: self.strokes.iter().map(points).collect(),
-        }
+        Drawing::new(self.strokes.iter().map(points).collect())
     }
 
     pub fn sample_count(&self) -> usize {
@@ -105,10 +99,8 @@ mod tests {
         let ink = Ink::from_json(plain).unwrap();
         assert_eq!(ink.drawing(), Drawing::from_json(plain).unwrap());
         assert_eq!(ink.strokes[0][0].pressure, PLAIN_PRESSURE);
-        assert_eq!(
-            Ink::from_json(r#"{"size":8,"drawing":[]}"#),
-            Ok(Ink::default())
-        );
+        let empty = r#"{"size":8,"drawing":[]}"#;
+        assert_eq!(Ink::from_json(empty), Ok(Ink::default()));
         for broken in ["[[[1],[]]]", "[[]]", "[[[1],[1],[]]]"] {
             assert!(Ink::from_json(&format!(r#"{{"size":8,"drawing":{broken}}}"#)).is_err());
         }

@@ -55,13 +55,8 @@ mod tests {
     fn each_pressure_has_its_width_and_a_dot_is_kept() {
         let text = r#"{"size":1024,"drawing":[[[0,100],[8,8]],[[5.5],[6],[0],[1]]]}"#;
         let svg = Ink::from_json(text).unwrap().to_svg();
-        assert!(
-            svg.contains(r#"<path stroke-width="5" d="M0 8L50 8L100 8"/>"#),
-            "{svg}"
-        );
-        assert!(
-            svg.contains(r#"<path stroke-width="8.75" d="M5.5 6L5.5 6"/>"#),
-            "{svg}"
-        );
+        let line = r#"<path stroke-width="5" d="M0 8L50 8L100 8"/>"#;
+        let dot = r#"<path stroke-width="8.75" d="M5.5 6L5.5 6"/>"#;
+        assert!(svg.contains(line) && svg.contains(dot), "{svg}");
     }
 }

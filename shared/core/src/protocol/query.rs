@@ -159,10 +159,8 @@ mod tests {
         assert_eq!(k(r#","k":null,"more":null,"map":null"#), Ok(10));
         assert_eq!(k(r#","k":1000"#), Ok(1000));
         for bad in [0.0, -1.0, 2.5, 1001.0] {
-            assert_eq!(
-                k(&format!(r#","k":{bad}"#)),
-                Err(InputError::BadMatchCount(bad))
-            );
+            let field = format!(r#","k":{bad}"#);
+            assert_eq!(k(&field), Err(InputError::BadMatchCount(bad)));
         }
     }
 }

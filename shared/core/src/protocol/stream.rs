@@ -88,10 +88,7 @@ pub enum ServerMessage {
 mod tests {
     use super::*;
 
-    const FORMAT: FrameFormat = FrameFormat {
-        side: 1,
-        line_width: 1.0,
-    };
+    const FORMAT: FrameFormat = FrameFormat::new(1, 1.0);
 
     #[test]
     fn a_binary_query_has_the_documented_layout() {
@@ -110,9 +107,7 @@ mod tests {
     #[test]
     fn a_message_that_inflates_past_the_limit_is_refused() {
         let huge = miniz_oxide::deflate::compress_to_vec(&vec![0; 2 * MAX_MESSAGE_BYTES], 1);
-        assert_eq!(
-            Query::from_deflated(&huge, FORMAT),
-            Err(InputError::BadDeflate)
-        );
+        let query = Query::from_deflated(&huge, FORMAT);
+        assert_eq!(query, Err(InputError::BadDeflate));
     }
 }

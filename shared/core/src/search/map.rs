@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::photos::{Photos, skipping};
-use crate::embedding::{similarity, with_unit_length};
+use crate::embedding::{add_scaled, similarity, with_unit_length};
 use crate::geometry::distance;
 use crate::ids::ThumbnailId;
 use crate::protocol::{GalleryMap, Landmark};
@@ -20,18 +20,16 @@ pub fn of(
     let count = photos.face_count() - hidden.len();
     let places = (0..count).step_by(count.div_ceil(MOST_DOTS).max(1));
     let faces: Vec<_> = places.map(|place| skipping(hidden, place)).collect();
-    let embeddings: Vec<Vec<_>> = faces
-        .iter()
-        .map(|&face| photos.vectors.rough(face).collect())
-        .collect();
+    let embedding_of = |&face: &usize| Vec::from_iter(photos.vectors.rough(face));
+    let embeddings: Vec<_> = faces.iter().map(embedding_of).collect();
     let mut mean = vec![0.0; embeddings.first().map_or(0, |first| first.len())];
     for embedding in &embeddings {
-        add(&mut mean, embedding, 1.0 / embeddings.len() as f32);
+        add_scaled(&mut mean, embedding, 1.0 / embeddings.len() as f32);
     }
     let mut residues = embeddings.clone();
-    residues
-        .iter_mut()
-        .for_each(|residue| add(residue, &mean, -1.0));
+    for residue in &mut residues {
+        add_scaled(residue, &mean, -1.0);
+    }
     let axes = [(); 2].map(|()| take_main_direction(&mut residues, mean.len()));
     let mut map = GalleryMap {
         origin: [0, 1].map(|axis| similarity(&axes[axis], &mean)),
@@ -39,10 +37,7 @@ pub fn of(
         dots: Vec::new(),
         landmarks: Vec::new(),
     };
-    map.dots = embeddings
-        .iter()
-        .map(|embedding| map.place(embedding))
-        .collect();
+    map.dots = embeddings.iter().map(|it| map.place(it)).collect();
 
     // Each landmark is the dot that lies farthest from those before it.
     let mut gaps = vec![f32::MAX; faces.len()];
@@ -50,10 +45,8 @@ pub fn of(
         && let Some(dot) = (0..gaps.len()).max_by(|&a, &b| gaps[a].total_cmp(&gaps[b]))
         && gaps[dot] > 0.0
     {
-        let (thumbnail, at) = (
-            thumbnail_url(photos.face(faces[dot]).thumbnail),
-            map.dots[dot],
-        );
+        let thumbnail = thumbnail_url(photos.face(faces[dot]).thumbnail);
+        let at = map.dots[dot];
         (gaps.iter_mut().zip(&map.dots))
             .for_each(|(gap, &other)| *gap = gap.min(distance(at, other)));
         map.landmarks.push(Landmark { thumbnail, at });
@@ -67,19 +60,15 @@ fn take_main_direction(vectors: &mut [Vec<f32>], dimension: usize) -> Vec<f32> {
     for _ in 0..POWER_ITERATIONS {
         let mut next = vec![0.0; dimension];
         for vector in &*vectors {
-            add(&mut next, vector, similarity(vector, &direction));
+            add_scaled(&mut next, vector, similarity(vector, &direction));
         }
         direction = with_unit_length(next);
     }
     for vector in vectors {
         let along = similarity(vector, &direction);
-        add(vector, &direction, -along);
+        add_scaled(vector, &direction, -along);
     }
     direction
-}
-
-fn add(sum: &mut [f32], vector: &[f32], weight: f32) {
-    (sum.iter_mut().zip(vector)).for_each(|(sum, value)| *sum += weight * value);
 }
 
 #[cfg(test)]
@@ -97,16 +86,10 @@ mod tests {
         ];
         let of = |photos: &Photos| of(photos, &BTreeSet::new(), |_| String::new());
         let map = of(&for_tests(embeddings.map(Vec::from), &[1; 4]));
-        for (dot, expected) in map
-            .dots
-            .iter()
-            .zip([[0.3, 0.0], [0.3, 0.0], [0.0, 0.1], [0.0, 0.1]])
-        {
-            assert!(
-                distance(dot.map(f32::abs), expected) < 0.01,
-                "{:?}",
-                map.dots
-            );
+        let expected = [[0.3, 0.0], [0.3, 0.0], [0.0, 0.1], [0.0, 0.1]];
+        for (dot, expected) in map.dots.iter().zip(expected) {
+            let error = distance(dot.map(f32::abs), expected);
+            assert!(error < 0.01, "{:?}", map.dots);
         }
         assert_eq!(map.landmarks.len(), 4);
         assert!(of(&Photos::default()).dots.is_empty());

@@ -33,7 +33,7 @@ pub struct ShownPhoto {
     pub faces: Vec<(Face, Embedding)>,
 }
 
-/// They are packed into a few arrays, since a gallery may have a million.
+/// The photos are packed into a few arrays, since a gallery may have a million.
 #[derive(Default)]
 pub struct Photos {
     ids: Vec<PhotoId>,
@@ -57,25 +57,20 @@ impl Photos {
 
     /// Photos must be added in order of name. One without faces is left out.
     pub fn add(&mut self, photo: ShownPhoto) {
-        let ShownPhoto {
-            id,
-            name,
-            caption,
-            faces,
-        } = photo;
-        if faces.is_empty() {
+        if photo.faces.is_empty() {
             return;
         }
-        for (face, embedding) in faces {
+        for (face, embedding) in photo.faces {
             self.faces.push(face);
             self.vectors.push(&embedding);
         }
-        self.ids.push(id);
-        self.captions
-            .extend(caption.map(|caption| (self.ends.len(), caption)));
-        self.names += &name;
-        self.ends
-            .push([self.names.len(), self.faces.len()].map(|end| end as u32));
+        self.ids.push(photo.id);
+        if let Some(caption) = photo.caption {
+            self.captions.insert(self.ends.len(), caption);
+        }
+        self.names += &photo.name;
+        let ends = [self.names.len(), self.faces.len()];
+        self.ends.push(ends.map(|end| end as u32));
     }
 
     pub(super) fn with_indexes(mut self) -> Self {
@@ -99,9 +94,8 @@ impl Photos {
     }
 
     fn spans(&self, photo: usize) -> [Range<usize>; 2] {
-        let starts = photo
-            .checked_sub(1)
-            .map_or([0; 2], |before| self.ends[before]);
+        let before = photo.checked_sub(1);
+        let starts = before.map_or([0; 2], |before| self.ends[before]);
         [0, 1].map(|part| starts[part] as usize..self.ends[photo][part] as usize)
     }
 
@@ -131,22 +125,19 @@ impl Photos {
         self.captions.get(&photo)
     }
 
-    /// Two photos can have the same crop.
+    /// There can be several such faces, since two photos can give the same thumbnail.
     pub(super) fn faces_with(&self, thumbnail: ThumbnailId) -> impl Iterator<Item = usize> + '_ {
         let own = |face: u32| self.faces[face as usize].thumbnail;
-        let first = self
-            .by_thumbnail
-            .partition_point(|&face| own(face) < thumbnail);
-        let alike =
-            (self.by_thumbnail[first..].iter()).take_while(move |&&face| own(face) == thumbnail);
+        let sorted = &self.by_thumbnail;
+        let first = sorted.partition_point(|&face| own(face) < thumbnail);
+        let alike = (sorted[first..].iter()).take_while(move |&&face| own(face) == thumbnail);
         alike.map(|&face| face as usize)
     }
 
     pub(super) fn photo_with(&self, id: PhotoId) -> Option<usize> {
-        let place = self
-            .by_id
-            .binary_search_by_key(&id, |&photo| self.ids[photo as usize]);
-        Some(self.by_id[place.ok()?] as usize)
+        let id_of = |&photo: &u32| self.ids[photo as usize];
+        let place = self.by_id.binary_search_by_key(&id, id_of).ok()?;
+        Some(self.by_id[place] as usize)
     }
 
     /// Anyone may give an id. Only those who are told file names may give one, or the others could
@@ -154,15 +145,16 @@ impl Photos {
     pub(super) fn photo_named(&self, name: &str, naming: Naming) -> Option<usize> {
         let compare =
             |&[_, end]: &[u32; 2]| self.name_of(self.photo_of(end as usize - 1)).cmp(name);
-        let by_name =
-            (naming == Naming::FileNames).then(|| self.ends.binary_search_by(compare).ok());
-        by_name
-            .flatten()
-            .or_else(|| self.photo_with(name.parse().ok()?))
+        if naming == Naming::FileNames
+            && let Ok(photo) = self.ends.binary_search_by(compare)
+        {
+            return Some(photo);
+        }
+        self.photo_with(name.parse().ok()?)
     }
 }
 
-/// The number that is at `place` among the numbers from 0 that are not `hidden`.
+/// Counts from 0 to `place`, skipping the `hidden` numbers, and returns the number reached.
 pub(super) fn skipping(hidden: &BTreeSet<usize>, place: usize) -> usize {
     (hidden.iter()).fold(place, |place, &gap| place + usize::from(gap <= place))
 }

@@ -5,7 +5,7 @@ use std::io;
 use super::photos::Naming;
 use super::scan::{Scan, Scored};
 use super::snapshot::Snapshot;
-use crate::embedding::{Embedding, similarity, with_unit_length};
+use crate::embedding::{Embedding, add_scaled, similarity, with_unit_length};
 use crate::error::InputError;
 use crate::protocol::{Answer, FaceName, Match, Query};
 
@@ -69,18 +69,14 @@ impl<'a> Search<'a> {
         let scan = Scan::new(photos, &self.embedding, &is_left_out);
         let describe = |(face, score): Scored| {
             let shown = snapshot.describe(face, self.naming);
-            let on_map = || {
-                snapshot
-                    .map()
-                    .place(&Vec::from_iter(photos.vectors.rough(face)))
-            };
+            let rough = || Vec::from_iter(photos.vectors.rough(face));
             Match {
                 photo: shown.photo,
                 face: photos.face(face).number.into(),
                 score,
                 thumbnail: shown.thumbnail,
                 caption: shown.caption,
-                at: self.query.map.then(on_map),
+                at: self.query.map.then(|| snapshot.map().place(&rough())),
             }
         };
         let closest = scan.closest(self.query.match_count()?, block_maxima)?;
@@ -99,17 +95,14 @@ fn steered(query: Embedding, more: &[Embedding], less: &[Embedding]) -> Embeddin
         return query;
     }
     let mut steered = query.clone();
-    let mut add = |vector: &[f32], weight: f32| {
-        (steered.iter_mut().zip(vector)).for_each(|(sum, value)| *sum += weight * value);
-    };
     for face in more {
-        add(face, PULL / more.len() as f32);
+        add_scaled(&mut steered, face, PULL / more.len() as f32);
     }
     // An unwanted match is still like the drawing. Only what else it has is pushed away.
     for face in less {
         let weight = PUSH / less.len() as f32;
-        add(face, -weight);
-        add(&query, weight * similarity(&query, face));
+        add_scaled(&mut steered, face, -weight);
+        add_scaled(&mut steered, &query, weight * similarity(&query, face));
     }
     with_unit_length(steered)
 }

@@ -42,19 +42,14 @@ impl<'a> Scan<'a> {
     /// in each block of faces, and then only the blocks that matter are looked into.
     pub fn closest(&self, k: usize, block_maxima: Option<Vec<f32>>) -> io::Result<Vec<Scored>> {
         let maxima = block_maxima.unwrap_or_else(|| vec![f32::MAX; self.block_count()]);
-        let mut blocks: Vec<_> = maxima
-            .into_iter()
-            .take(self.block_count())
-            .enumerate()
-            .collect();
+        let mut blocks: Vec<_> = (0..self.block_count()).zip(maxima).collect();
         blocks.sort_unstable_by(better);
         let rounding_error = 2.0 * self.photos.vectors.rounding_error();
         let (mut near, mut floor, mut room) = (Vec::new(), f32::MIN, 2 * k);
         let narrow = |near: &mut Vec<Scored>| {
-            let floor = self
-                .best_of_each_photo(near.clone())
-                .get(k - 1)
-                .map_or(f32::MIN, |last| last.1 - rounding_error);
+            let best = self.best_of_each_photo(near.clone());
+            let last = best.get(k - 1);
+            let floor = last.map_or(f32::MIN, |last| last.1 - rounding_error);
             near.retain(|&(_, score)| score >= floor);
             floor
         };
@@ -69,11 +64,8 @@ impl<'a> Scan<'a> {
             }
         }
         narrow(&mut near);
-        let exact: io::Result<_> = near
-            .into_iter()
-            .map(|(face, _)| self.exactly(face))
-            .collect();
-        let mut best = self.best_of_each_photo(exact?);
+        let exact = near.into_iter().map(|(face, _)| self.exactly(face));
+        let mut best = self.best_of_each_photo(exact.collect::<io::Result<_>>()?);
         best.truncate(k);
         Ok(best)
     }
@@ -91,10 +83,8 @@ impl<'a> Scan<'a> {
                 && (score > target.1 + rounding_error
                     || better(&self.exactly(other)?, &target).is_lt())
             {
-                (rank, counted_up_to) = (
-                    rank + 1,
-                    self.photos.faces_of(self.photos.photo_of(other)).end,
-                );
+                rank += 1;
+                counted_up_to = self.photos.faces_of(self.photos.photo_of(other)).end;
             }
         }
         Ok(rank)
@@ -106,10 +96,8 @@ impl<'a> Scan<'a> {
 
     fn for_each_above(&self, floor: f32, block: usize, mut take: impl FnMut(Scored)) {
         let faces = block * BLOCK_ROWS..((block + 1) * BLOCK_ROWS).min(self.photos.face_count());
-        let mut scores = [0.0; BLOCK_ROWS];
-        self.photos
-            .vectors
-            .score_roughly(&self.rough, faces.clone(), &mut scores);
+        let (vectors, mut scores) = (&self.photos.vectors, [0.0; BLOCK_ROWS]);
+        vectors.score_roughly(&self.rough, faces.clone(), &mut scores);
         for (face, score) in faces.zip(scores) {
             if score >= floor && !(self.left_out)(face) {
                 take((face, score));
@@ -118,13 +106,11 @@ impl<'a> Scan<'a> {
     }
 
     fn exactly(&self, face: usize) -> io::Result<Scored> {
-        Ok((
-            face,
-            similarity(self.query, &self.photos.vectors.exact(face)?),
-        ))
+        let embedding = self.photos.vectors.exact(face)?;
+        Ok((face, similarity(self.query, &embedding)))
     }
 
-    /// Best first.
+    /// Keeps only the best face of each photo, and puts the best first.
     fn best_of_each_photo(&self, mut faces: Vec<Scored>) -> Vec<Scored> {
         let mut seen = std::collections::HashSet::new();
         faces.sort_unstable_by(better);
@@ -144,19 +130,15 @@ mod tests {
     const QUERY: [f32; 2] = [1.0, 0.0];
 
     fn photos_with(face_counts: &[u16]) -> Photos {
-        for_tests(
-            [[0.0, 1.0], [0.6, 0.8], [1.0, 0.0], [0.6, -0.8], [-1.0, 0.0]].map(Vec::from),
-            face_counts,
-        )
+        let embeddings = [[0.0, 1.0], [0.6, 0.8], [1.0, 0.0], [0.6, -0.8], [-1.0, 0.0]];
+        for_tests(embeddings.map(Vec::from), face_counts)
     }
 
     #[test]
     fn the_best_come_first_and_ties_keep_their_order() {
-        let best = |k| {
-            Scan::new(&photos_with(&[1; 5]), &QUERY, &|_| false)
-                .closest(k, None)
-                .unwrap()
-        };
+        let photos = photos_with(&[1; 5]);
+        let scan = Scan::new(&photos, &QUERY, &|_| false);
+        let best = |k| scan.closest(k, None).unwrap();
         assert_eq!(best(3), [(2, 1.0), (1, 0.6), (3, 0.6)]);
         assert_eq!(best(9).len(), 5);
     }
@@ -164,11 +146,9 @@ mod tests {
     #[test]
     fn a_photo_is_listed_once_by_its_best_face_that_is_not_left_out() {
         let best = |left_out: &[usize]| {
-            Scan::new(&photos_with(&[3, 2]), &QUERY, &|face| {
-                left_out.contains(&face)
-            })
-            .closest(9, None)
-            .unwrap()
+            let (photos, left_out) = (photos_with(&[3, 2]), |face| left_out.contains(&face));
+            let scan = Scan::new(&photos, &QUERY, &left_out);
+            scan.closest(9, None).unwrap()
         };
         assert_eq!(best(&[]), [(2, 1.0), (3, 0.6)]);
         assert_eq!(best(&[2, 3, 4]), [(1, 0.6)]);
@@ -177,14 +157,11 @@ mod tests {
     #[test]
     fn a_target_is_ranked_by_its_own_face() {
         let rank = |faces, target| {
-            Scan::new(&photos_with(faces), &QUERY, &|_| false)
-                .rank(target)
-                .unwrap()
+            let photos = photos_with(faces);
+            Scan::new(&photos, &QUERY, &|_| false).rank(target).unwrap()
         };
-        assert_eq!(
-            [0, 1, 2, 3, 4].map(|target| rank(&[1; 5], target)),
-            [4, 2, 1, 3, 5]
-        );
+        let ranks = [0, 1, 2, 3, 4].map(|target| rank(&[1; 5], target));
+        assert_eq!(ranks, [4, 2, 1, 3, 5]);
         assert_eq!(rank(&[3, 2], 0), 2);
     }
 
@@ -192,22 +169,15 @@ mod tests {
     fn the_result_is_that_of_scoring_every_face_exactly_however_alike_they_are() {
         let mut random = crate::random::random(0, 0);
         for spread in [1.0, 0.01] {
-            let mut any = || {
-                with_unit_length(
-                    (0..40)
-                        .map(|at| f32::from(at < 4) + spread * random.random_range(-1.0..1.0))
-                        .collect(),
-                )
-            };
+            let mut number = |at| f32::from(at < 4) + spread * random.random_range(-1.0..1.0);
+            let mut any = || with_unit_length((0..40).map(&mut number).collect());
             let (query, embeddings) = (any(), Vec::from_iter((0..3000).map(|_| any())));
             let photos = for_tests(embeddings.clone(), &[2; 1500]);
             let scan = Scan::new(&photos, &query, &|_| false);
             let scores: Vec<_> = embeddings.iter().map(|it| similarity(&query, it)).collect();
             let all = scan.best_of_each_photo(scores.iter().copied().enumerate().collect());
-            let maxima: Vec<_> = scores
-                .chunks(BLOCK_ROWS)
-                .map(|block| block.iter().copied().fold(-1.0, f32::max))
-                .collect();
+            let maximum = |block: &[f32]| block.iter().copied().fold(-1.0, f32::max);
+            let maxima: Vec<_> = scores.chunks(BLOCK_ROWS).map(maximum).collect();
             for k in [1, 10, 1000] {
                 assert_eq!(scan.closest(k, None).unwrap(), all[..k]);
                 assert_eq!(scan.closest(k, Some(maxima.clone())).unwrap(), all[..k]);

@@ -78,18 +78,15 @@ impl Snapshot {
         places.take(PREVIEW_PHOTOS).map(describe).collect()
     }
 
-    /// It is worked out at the first call.
+    /// The first call computes the map, and later calls reuse it.
     pub fn map(&self) -> &GalleryMap {
         self.map
             .get_or_init(|| map::of(&self.photos, &self.hidden_faces, self.thumbnail_url))
     }
 
     pub fn face_with(&self, thumbnail: ThumbnailId) -> Option<&Face> {
-        let found = self
-            .photos
-            .faces_with(thumbnail)
-            .find(|&face| !self.hides(face));
-        Some(self.photos.face(found?))
+        let mut faces = self.photos.faces_with(thumbnail);
+        Some(self.photos.face(faces.find(|&face| !self.hides(face))?))
     }
 
     pub fn face_named(
@@ -98,10 +95,8 @@ impl Snapshot {
         naming: Naming,
     ) -> Result<(PhotoId, &Face), InputError> {
         let face = self.find(name, naming).map_err(InputError::BadTarget)?;
-        Ok((
-            self.photos.id_of(self.photos.photo_of(face)),
-            self.photos.face(face),
-        ))
+        let id = self.photos.id_of(self.photos.photo_of(face));
+        Ok((id, self.photos.face(face)))
     }
 
     pub fn portrait(&self, name: &FaceName, naming: Naming) -> Result<Portrait, InputError> {
@@ -109,7 +104,8 @@ impl Snapshot {
         Ok(self.portrait_of(face, naming))
     }
 
-    /// The largest face of the photo that `random` picks. That is not the photo `not`, unless it is the only one.
+    /// The largest face of the photo that `random` picks. The photo named `not` is picked only if
+    /// there is no other.
     pub fn any_portrait(
         &self,
         random: usize,

@@ -42,17 +42,13 @@ impl Default for Vectors {
     }
 }
 
-/// A query, ready to be scanned with.
+/// A query's embedding as whole numbers, for rough scoring.
 pub struct RoughQuery(Vec<i16>);
 
 impl RoughQuery {
     pub fn of(query: &[f32]) -> Self {
-        Self(
-            query
-                .iter()
-                .map(|value| (value * QUERY_SCALE).round() as i16)
-                .collect(),
-        )
+        let code = |value: &f32| (value * QUERY_SCALE).round() as i16;
+        Self(query.iter().map(code).collect())
     }
 }
 
@@ -68,15 +64,11 @@ impl Vectors {
     }
 
     pub fn push(&mut self, vector: &[f32]) {
-        let step = vector.iter().fold(f32::MIN_POSITIVE, |most, value| {
-            most.max(value.abs() / 127.0)
-        });
+        let steps = vector.iter().map(|value| value.abs() / 127.0);
+        let step = steps.fold(f32::MIN_POSITIVE, f32::max);
         // `round` is a slow call where the CPU's instructions are not known in advance.
-        self.codes.extend(
-            vector
-                .iter()
-                .map(|value| (value / step + 0.5f32.copysign(*value)) as i8),
-        );
+        let code = |value: &f32| (value / step + 0.5f32.copysign(*value)) as i8;
+        self.codes.extend(vector.iter().map(code));
         self.steps.push(step);
         (self.dimension, self.largest_step) = (vector.len(), self.largest_step.max(step));
         self.exact.push(vector);
@@ -86,12 +78,11 @@ impl Vectors {
         self.exact.get(place)
     }
 
-    /// As the codes give it, which is close enough for a map or a first pass.
+    /// Decodes a vector from its one-byte codes, which is close enough for a map or a first pass.
     pub fn rough(&self, place: usize) -> impl Iterator<Item = f32> + '_ {
         let codes = &self.codes[place * self.dimension..][..self.dimension];
-        codes
-            .iter()
-            .map(move |&code| f32::from(code) * self.steps[place])
+        let value = move |&code: &i8| f32::from(code) * self.steps[place];
+        codes.iter().map(value)
     }
 
     /// How far a rough score may be from the exact one. Each code is off by up to half a step.

@@ -16,7 +16,7 @@ pub const NUMBERS: usize = 4;
 /// How much each number usually varies, which makes them alike for the network.
 const SPREADS: [f32; NUMBERS] = [0.08, 0.08, 0.25, 0.15];
 
-/// Of the canvas. Under this, a drawing has too few pixels where it was placed.
+/// A drawing under this share of the canvas has too few pixels, and is enlarged first.
 const SMALL: f32 = 0.72;
 
 /// Where the guide lies on the canvas.
@@ -34,7 +34,7 @@ impl Alignment {
         tilt: 0.0,
     };
 
-    /// The one closest to `moved`, which takes a point of the guide to the canvas.
+    /// The alignment that best fits `moved`, which takes a point of the guide to the canvas.
     pub fn fitted_to(moved: impl Fn(Point) -> Point) -> Self {
         const ARM: f32 = 0.22;
         let arms = [[ARM, 0.0], [0.0, ARM], [-ARM, 0.0], [0.0, -ARM]];
@@ -73,11 +73,9 @@ pub(super) fn with_aligned(frames: &Pictures, alignments: &[Alignment]) -> Pictu
     let side = frames.side;
     let (pixels, _) = frames.values.as_chunks::<{ prepass::CHANNELS }>();
     let mut values = vec![[0.0; prepass::CHANNELS + 1]; pixels.len()];
-    let pictures = pixels
-        .par_chunks(side * side)
-        .zip(values.par_chunks_mut(side * side));
+    let results = values.par_chunks_mut(side * side);
+    let pictures = pixels.par_chunks(side * side).zip(results).zip(alignments);
     pictures
-        .zip(alignments)
         // For a few frames, waking another thread takes longer than the work.
         .with_min_len(8)
         .for_each(|((frame, result), &alignment)| {
@@ -137,10 +135,8 @@ fn on_guide(frame: &[Pixel], side: usize, Alignment { centre, size, tilt }: Alig
 
 /// How each channel shows the canvas, as far as the frame tells.
 fn placements(frame: &[Pixel], side: usize) -> [Placement; prepass::CHANNELS] {
-    let inked = frame
-        .iter()
-        .enumerate()
-        .filter(|(_, pixel)| pixel[0] > 0.45);
+    let pixels = frame.iter().enumerate();
+    let inked = pixels.filter(|(_, pixel)| pixel[0] > 0.45);
     let point =
         |(at, _): (usize, _)| [at % side, at / side].map(|at| (at as f32 + 0.5) / side as f32);
     prepass::placements_of(Bounds::around(inked.map(point)), side)
@@ -158,9 +154,8 @@ fn ink_at(frame: &[Pixel], side: usize, channel: usize, point: Point) -> f32 {
         return 0.0;
     }
     let (column, row) = ((x as usize).min(side + 1), (y as usize).min(side + 1));
-    let ink = |column: usize, row: usize| match (1..=side).contains(&column)
-        && (1..=side).contains(&row)
-    {
+    let is_inside = |at: usize| (1..=side).contains(&at);
+    let ink = |column: usize, row: usize| match is_inside(column) && is_inside(row) {
         true => frame[(row - 1) * side + column - 1][channel],
         false => 0.0,
     };
@@ -177,17 +172,8 @@ mod tests {
 
     #[test]
     fn a_moved_drawing_is_shown_where_it_belongs() {
-        let format = FrameFormat {
-            side: 96,
-            line_width: 1.2,
-        };
-        let on_guide = Drawing {
-            strokes: vec![vec![[0.2, 0.1], [0.8, 0.3], [0.5, 0.9]]],
-        };
-        let wide = FrameFormat {
-            line_width: 5.0,
-            ..format
-        };
+        let (format, wide) = (FrameFormat::new(96, 1.2), FrameFormat::new(96, 5.0));
+        let on_guide = Drawing::new(vec![vec![[0.2, 0.1], [0.8, 0.3], [0.5, 0.9]]]);
         let near_its_place = &rasterise(&on_guide, wide).0[..96 * 96];
         for (centre, size, tilt) in [
             ([0.5, 0.5], 1.0, 0.0),
@@ -203,17 +189,14 @@ mod tests {
             let alignment = Alignment::from_numbers(Alignment::fitted_to(moved).numbers());
             let frames = Pictures::of_frames(&[rasterise(&drawing, format)], 96);
             let aligned = with_aligned(&frames, &[alignment]).values;
-            let pairs = aligned
-                .chunks(3)
-                .map(|pixel| pixel[2] * 255.0)
-                .zip(near_its_place);
-            let (near, all) = pairs.fold((0.0, 0.0), |(near, all), (ink, &is_near)| {
-                (near + ink.min(is_near.into()), all + ink)
-            });
-            assert!(
-                near > 0.9 * all && all > 100.0 * 255.0,
-                "{near} of {all} at size {size}"
-            );
+            let inks = aligned.chunks(3).map(|pixel| pixel[2] * 255.0);
+            let (mut near, mut all) = (0.0, 0.0);
+            for (ink, &is_near) in inks.zip(near_its_place) {
+                near += ink.min(is_near.into());
+                all += ink;
+            }
+            let is_in_place = near > 0.9 * all && all > 100.0 * 255.0;
+            assert!(is_in_place, "{near} of {all} at size {size}");
         }
     }
 }

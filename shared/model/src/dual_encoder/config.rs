@@ -14,10 +14,10 @@ use super::network::DualEncoder;
 use super::traits::{TRAITS, TraitWeights};
 use crate::feature_cache::FeatureCache;
 use crate::limits::{MOST_WEIGHTS, SIDES, check_frame, within};
-use crate::network::{Encoders, ModelConfig};
+use crate::network::{BoxedEncoders, ModelConfig};
 use crate::weights::with_weights;
 
-/// These two are for one picture, and are some dozens of times those of the built-in model.
+/// Limits on the work for one picture, some dozens of times what the built-in model needs.
 const MOST_MAP_NUMBERS: usize = 2_000_000;
 const MOST_PRODUCTS: usize = 2_000_000_000;
 
@@ -26,10 +26,10 @@ pub struct DualEncoderConfig {
     pub frame: FrameFormat,
     pub photo_side: usize,
     pub encoder: EncoderConfig,
-    /// Those of the network that finds the [`Alignment`], if there is one.
+    /// The layers of the network that finds a drawing's [`alignment::Alignment`], if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub aligner: Option<Vec<Layer>>,
-    /// Whether the photo encoder is shown the sitter's silhouette, in place of green.
+    /// Whether the photo encoder is shown the person's silhouette, in place of green.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub silhouette: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -69,32 +69,22 @@ impl ModelConfig for DualEncoderConfig {
         vec![2 * self.encoder.embedding_size]
     }
 
-    fn load(
-        &self,
-        weights: Vec<u8>,
-        device: &Device,
-        _: &FeatureCache,
-    ) -> Result<Box<dyn Encoders>> {
-        let encoders = with_weights(self.init(device), weights)?;
+    fn load(&self, file: Vec<u8>, device: &Device, _: &FeatureCache) -> Result<BoxedEncoders> {
+        let encoders = with_weights(self.init(device), file)?;
         Ok(Box::new(encoders.frozen(self.trait_weights)))
     }
 
     fn ensure_within_limits(&self) -> Result<()> {
         check_frame(self.frame, SIDES)?;
         within("photo_side", self.photo_side, SIDES)?;
-        let (size, least) = (
-            self.encoder.embedding_size,
-            self.trait_weights.map_or(1, |_| TRAITS + 2),
-        );
+        let size = self.encoder.embedding_size;
+        let least = self.trait_weights.map_or(1, |_| TRAITS + 2);
         within("embedding_size", size, least..=2048)?;
         for weight in self.trait_weights.iter().flat_map(|weights| weights.0) {
             within("weight of a trait", weight, -100.0..=100.0)?;
         }
-        check_layers(
-            &self.encoder.layers,
-            self.frame.side.max(self.photo_side),
-            size,
-        )?;
+        let side = self.frame.side.max(self.photo_side);
+        check_layers(&self.encoder.layers, side, size)?;
         (self.aligner.iter()).try_for_each(|layers| check_layers(layers, self.frame.side, 4))
     }
 }
@@ -106,19 +96,13 @@ fn check_layers(layers: &[Layer], mut side: usize, embedding_size: usize) -> Res
         within("layer's channels", channels, 1..=1024)?;
         within("layer's stride", stride, 1..=4)?;
         side = side.div_ceil(stride);
-        within(
-            "largest map's size",
-            side * side * channels,
-            1..=MOST_MAP_NUMBERS,
-        )?;
+        let numbers = side * side * channels;
+        within("largest map's size", numbers, 1..=MOST_MAP_NUMBERS)?;
         weights += 9 * inputs * channels;
         products += 9 * inputs * channels * side * side;
         within("number of products", products, 1..=MOST_PRODUCTS)?;
         inputs = channels;
     }
-    within(
-        "number of weights",
-        weights + inputs * side * side * embedding_size,
-        1..=MOST_WEIGHTS,
-    )
+    weights += inputs * side * side * embedding_size;
+    within("number of weights", weights, 1..=MOST_WEIGHTS)
 }

@@ -31,10 +31,8 @@ impl EncoderConfig {
                 .with_padding(PaddingConfig2d::Explicit(1, 1, 1, 1))
                 .with_bias(false)
                 .init(device);
-            blocks.push(Block {
-                conv,
-                norm: BatchNormConfig::new(layer.channels).init(device),
-            });
+            let norm = BatchNormConfig::new(layer.channels).init(device);
+            blocks.push(Block { conv, norm });
             channels = layer.channels;
             side = side.div_ceil(layer.stride);
         }
@@ -66,14 +64,12 @@ impl Encoder {
     /// `cpu_layers` is this encoder's [`Self::cpu_layers`].
     pub(super) fn embed(&self, pictures: Pictures, cpu_layers: Option<&CpuLayers>) -> Tensor<2> {
         let device = self.device();
-        self.project(match cpu_layers {
-            Some(cpu_layers) => cpu_layers.forward(pictures).into_planes(&device),
-            None => (self.blocks.iter())
-                .fold(pictures.into_maps(&device), |maps, block| {
-                    block.forward(maps)
-                })
-                .permute([0, 3, 1, 2]),
-        })
+        if let Some(cpu_layers) = cpu_layers {
+            return self.project(cpu_layers.forward(pictures).into_planes(&device));
+        }
+        let maps = pictures.into_maps(&device);
+        let maps = (self.blocks.iter()).fold(maps, |maps, block| block.forward(maps));
+        self.project(maps.permute([0, 3, 1, 2]))
     }
 
     /// `None` on a GPU.
@@ -88,18 +84,12 @@ impl Encoder {
         }
         let (pass, features) = RecordedPass::record(&self.blocks, pictures);
         let features = features.into_planes(&device).detach().require_grad();
-        (
-            self.project(features.clone()),
-            PendingBackward(Some((pass, features))),
-        )
+        let embeddings = self.project(features.clone());
+        (embeddings, PendingBackward(Some((pass, features))))
     }
 
-    pub(super) fn complete(
-        &self,
-        PendingBackward(pass): PendingBackward,
-        gradients: &mut Gradients,
-    ) {
-        if let Some((pass, features)) = pass
+    pub(super) fn complete(&self, pending: PendingBackward, gradients: &mut Gradients) {
+        if let Some((pass, features)) = pending.0
             && let Some(of_features) = features.grad_remove(gradients)
         {
             pass.backward(&self.blocks, of_features, gradients);
@@ -124,7 +114,7 @@ mod tests {
 
     use super::*;
 
-    /// More than one thread's share, of a side that a stride does not divide.
+    /// More pictures than one thread takes, with a side that the strides do not divide.
     fn pictures() -> Pictures {
         let values = (0..40 * 9 * 9 * 2).map(|at| (at as f32).powf(1.3).sin() + 0.5);
         Pictures {
@@ -191,12 +181,8 @@ mod tests {
 
         // The pass has moved the running statistics, which embedding uses.
         let (ours, burns) = (ours.valid(), burns.valid());
-        assert_close(
-            ours.embed(
-                pictures(),
-                ours.cpu_layers(9).filter(|_| is_on_cpu).as_ref(),
-            ),
-            with_burns_layers(&burns),
-        );
+        let cpu_layers = ours.cpu_layers(9).filter(|_| is_on_cpu);
+        let embeddings = ours.embed(pictures(), cpu_layers.as_ref());
+        assert_close(embeddings, with_burns_layers(&burns));
     }
 }

@@ -30,7 +30,7 @@ pub struct Example {
     pub frame: Frame,
     pub alignment: Alignment,
     pub photo: PhotoPixels,
-    /// In deviations from the usual, where the photo could be measured.
+    /// In standard deviations from the mean, or `None` if the photo could not be measured.
     pub traits: Option<[f32; TRAITS]>,
 }
 
@@ -53,19 +53,14 @@ impl DualEncoder {
         if let Some(aligner) = &self.aligner {
             let found = record(aligner, frames.clone());
             let truth: Vec<_> = examples.iter().map(|it| it.alignment.numbers()).collect();
-            // Absolute, so that between two readings of a drawing it picks the likelier.
-            errors.push(
-                (from_rows(&truth, &found.device()) - found.clone())
-                    .abs()
-                    .mean(),
-            );
+            // The error is absolute, so that the aligner picks the likelier of two readings of a drawing.
+            let error = from_rows(&truth, &found.device()) - found.clone();
+            errors.push(error.abs().mean());
             frames = with_aligned(&frames, &alignments(found)?);
         }
         let loss = loss(record(&self.sketch, frames), record(&self.photo, photos));
-        let mut gradients = errors
-            .into_iter()
-            .fold(loss.clone(), Tensor::add)
-            .backward();
+        let total = errors.into_iter().fold(loss.clone(), Tensor::add);
+        let mut gradients = total.backward();
         for (encoder, pending) in passes {
             encoder.complete(pending, &mut gradients);
         }
@@ -108,20 +103,15 @@ impl Encoders for FrozenDualEncoder {
             }
             frames = with_aligned(&frames, &found);
         }
-        self.join_mirrored(
-            encoders.sketch.embed(frames, self.sketch_on_cpu.as_ref()),
-            false,
-        )
+        let views = encoders.sketch.embed(frames, self.sketch_on_cpu.as_ref());
+        self.join_mirrored(views, false)
     }
 
     fn embed_photos(&self, photos: &[PhotoPixels]) -> Result<ByHead> {
-        let photos = Pictures::of_photos(photos, self.encoders.photo_side).with_mirrored();
-        self.join_mirrored(
-            self.encoders
-                .photo
-                .embed(photos, self.photo_on_cpu.as_ref()),
-            true,
-        )
+        let encoders = &self.encoders;
+        let photos = Pictures::of_photos(photos, encoders.photo_side).with_mirrored();
+        let views = encoders.photo.embed(photos, self.photo_on_cpu.as_ref());
+        self.join_mirrored(views, true)
     }
 
     fn weights(&self) -> Result<Vec<u8>> {

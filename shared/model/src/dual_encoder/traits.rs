@@ -12,8 +12,8 @@ pub const TRAITS: usize = 6;
 /// The traits, and one number that tops every photo's up to the same length. Without it, a
 /// bearded photo would be further from every drawing that has no beard yet.
 const RESERVED: usize = TRAITS + 1;
-/// The squared length that they are topped up to, where that of the shape is 1.
-const ROOM: f32 = 0.6;
+/// The squared length that a photo's trait numbers are topped up to. The shape's is 1.
+const PHOTO_SQUARED_LENGTH: f32 = 0.6;
 
 /// What one deviation of each trait counts for.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -22,17 +22,15 @@ pub struct TraitWeights(pub [f32; TRAITS]);
 /// The columns for shape, and those for the traits.
 pub fn split_traits(rows: Tensor<2>) -> (Tensor<2>, Tensor<2>) {
     let [_, size] = rows.dims();
-    (
-        rows.clone().narrow(1, RESERVED, size - RESERVED),
-        rows.narrow(1, 0, TRAITS),
-    )
+    let shape = rows.clone().narrow(1, RESERVED, size - RESERVED);
+    (shape, rows.narrow(1, 0, TRAITS))
 }
 
 impl TraitWeights {
     pub(super) fn apply(self, mut row: Embedding, is_photo: bool) -> Embedding {
         let shape = with_unit_length(row.split_off(RESERVED));
         (row.iter_mut().zip(self.0)).for_each(|(value, weight)| *value *= weight);
-        let spare = ROOM - similarity(&row[..TRAITS], &row[..TRAITS]);
+        let spare = PHOTO_SQUARED_LENGTH - similarity(&row[..TRAITS], &row[..TRAITS]);
         row[TRAITS] = if is_photo { spare.max(0.0).sqrt() } else { 0.0 };
         [row, shape].concat()
     }

@@ -13,7 +13,7 @@ use super::inception::{CHANNELS, Inception};
 use super::picture::{Picture, paper_input};
 use crate::feature_cache::FeatureCache;
 use crate::limits::{SIDES, check_frame, within};
-use crate::network::{ByHead, Encoders, ModelConfig};
+use crate::network::{BoxedEncoders, ByHead, Encoders, ModelConfig};
 use crate::rows::{from_rows, read_heads, unit_rows};
 use crate::weights::{weights_of, with_weights};
 
@@ -80,7 +80,7 @@ impl InceptionConfig {
 }
 
 impl B1Config {
-    /// With weights to load others into.
+    /// An untrained network, to load weights into.
     pub fn blank(&self, device: &Device) -> B1 {
         B1::new(Inception::blank(device), &self.inception.dimensions, device)
     }
@@ -99,13 +99,8 @@ impl ModelConfig for B1Config {
         self.inception.ensure_within_limits()
     }
 
-    fn load(
-        &self,
-        weights: Vec<u8>,
-        device: &Device,
-        cache: &FeatureCache,
-    ) -> Result<Box<dyn Encoders>> {
-        with_weights(self.blank(device), weights)?.into_encoders(cache, device)
+    fn load(&self, file: Vec<u8>, device: &Device, cache: &FeatureCache) -> Result<BoxedEncoders> {
+        with_weights(self.blank(device), file)?.into_encoders(cache, device)
     }
 }
 

@@ -44,9 +44,8 @@ impl Backbone {
         let positions = maps.side * maps.side;
         let rows = unit_rows(maps.rows);
         let hidden = self.attention_hidden.forward(rows.clone());
-        let scores = self
-            .attention_score
-            .forward(relu(self.attention_norm.forward(hidden)));
+        let hidden = relu(self.attention_norm.forward(hidden));
+        let scores = self.attention_score.forward(hidden);
         let attention = softmax(scores.reshape([pictures.len(), positions, 1]), 1);
         let attended = rows.reshape([pictures.len(), positions, CHANNELS]) * (attention + 1.0);
         unit_rows(attended.max_dim(1).flatten(0, 1))
@@ -88,10 +87,8 @@ impl CachedBackbone {
         let (mut known, mut missing) = (HashMap::new(), Vec::new());
         for (key, picture) in keys.iter().zip(pictures) {
             known.entry(*key).or_insert_with(|| {
-                let cached = self
-                    .cache
-                    .entries()
-                    .and_then(|mut entries| entries.get(key).cloned());
+                let entries = self.cache.entries();
+                let cached = entries.and_then(|mut entries| entries.get(key).cloned());
                 missing.extend(cached.is_none().then_some((*key, *picture)));
                 cached
             });

@@ -12,7 +12,7 @@ use sketchless_core::prepass::FrameFormat;
 use super::picture::{Picture, paper_input};
 use crate::feature_cache::FeatureCache;
 use crate::limits::{SIDES, check_frame, within};
-use crate::network::{ByHead, Encoders, ModelConfig};
+use crate::network::{BoxedEncoders, ByHead, Encoders, ModelConfig};
 
 const DIRECTIONS: usize = 9;
 const CELLS_A_BLOCK: usize = 4;
@@ -27,10 +27,7 @@ pub struct HogConfig {
 }
 
 pub const PLAIN_HOG: HogConfig = HogConfig {
-    frame: FrameFormat {
-        side: 128,
-        line_width: 1.5,
-    },
+    frame: FrameFormat::new(128, 1.5),
     cell_side: 16,
 };
 
@@ -53,7 +50,7 @@ impl ModelConfig for PlainHogConfig {
         self.hog.ensure_within_limits()
     }
 
-    fn load(&self, _: Vec<u8>, _: &Device, _: &FeatureCache) -> Result<Box<dyn Encoders>> {
+    fn load(&self, _: Vec<u8>, _: &Device, _: &FeatureCache) -> Result<BoxedEncoders> {
         Ok(Box::new(self.hog))
     }
 }
@@ -160,16 +157,10 @@ mod tests {
             0.9027, 0.9539, 1.1101, 1.0585, 0.5891,
         ];
         let grey = |x: usize, y: usize| (3 * x * x + 5 * y * y + 7 * x * y) as u8;
-        let photo = PhotoPixels(
-            (0..144)
-                .flat_map(|at| [grey(at % 12, at / 12); 3])
-                .collect(),
-        );
+        let shades = (0..144).flat_map(|at| [grey(at % 12, at / 12); 3]);
+        let photo = PhotoPixels(shades.collect());
         let hog = HogConfig {
-            frame: FrameFormat {
-                side: 12,
-                line_width: 1.0,
-            },
+            frame: FrameFormat::new(12, 1.0),
             cell_side: 4,
         };
         let found = hog.describe(Picture::Photo(&photo));

@@ -84,10 +84,8 @@ mod tests {
         let forget = lstm.forget_gate.as_ref().unwrap();
         let gates = [&lstm.input_gate, forget, &lstm.cell_gate, &lstm.output_gate];
         let weight = |part: fn(&GateController) -> &Linear| {
-            Param::from_tensor(Tensor::cat(
-                gates.map(|gate| part(gate).weight.val()).into(),
-                1,
-            ))
+            let weights = gates.map(|gate| part(gate).weight.val());
+            Param::from_tensor(Tensor::cat(weights.into(), 1))
         };
         let bias = |linear: &Linear| linear.bias.as_ref().unwrap().val();
         let biases = gates.map(|gate| bias(&gate.input_transform) + bias(&gate.hidden_transform));

@@ -12,7 +12,7 @@ use super::hog::HogConfig;
 use super::picture::Picture;
 use crate::feature_cache::FeatureCache;
 use crate::limits::{MOST_WEIGHTS, within};
-use crate::network::{ByHead, Encoders, ModelConfig};
+use crate::network::{BoxedEncoders, ByHead, Encoders, ModelConfig};
 use crate::rows::{from_rows, read_heads};
 use crate::weights::{weights_of, with_weights};
 
@@ -59,10 +59,8 @@ impl Perceptron {
 
     /// What the PRN retrieves with.
     pub fn hidden(&self, descriptors: Tensor<2>) -> Tensor<2> {
-        sigmoid(
-            self.hidden
-                .forward((descriptors - INPUT_MEAN) / INPUT_DEVIATION),
-        )
+        let standardised = (descriptors - INPUT_MEAN) / INPUT_DEVIATION;
+        sigmoid(self.hidden.forward(standardised))
     }
 
     /// What the PRN's softmax takes. The shifts here and below only change where the biases start.
@@ -89,14 +87,9 @@ impl ModelConfig for FfnConfig {
         check_sizes(&self.hog, self.hidden, 1)
     }
 
-    fn load(
-        &self,
-        weights: Vec<u8>,
-        device: &Device,
-        _: &FeatureCache,
-    ) -> Result<Box<dyn Encoders>> {
+    fn load(&self, file: Vec<u8>, device: &Device, _: &FeatureCache) -> Result<BoxedEncoders> {
         let blank = Perceptron::new(self.hog.size(), self.hidden, self.hog.size(), device);
-        Ok(with_weights(blank, weights)?.into_encoders(self.hog, false))
+        Ok(with_weights(blank, file)?.into_encoders(self.hog, false))
     }
 }
 
@@ -113,14 +106,9 @@ impl ModelConfig for PrnConfig {
         check_sizes(&self.hog, self.hidden, self.classes)
     }
 
-    fn load(
-        &self,
-        weights: Vec<u8>,
-        device: &Device,
-        _: &FeatureCache,
-    ) -> Result<Box<dyn Encoders>> {
+    fn load(&self, file: Vec<u8>, device: &Device, _: &FeatureCache) -> Result<BoxedEncoders> {
         let blank = Perceptron::new(self.hog.size(), self.hidden, self.classes, device);
-        Ok(with_weights(blank, weights)?.into_encoders(self.hog, true))
+        Ok(with_weights(blank, file)?.into_encoders(self.hog, true))
     }
 }
 

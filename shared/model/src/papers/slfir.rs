@@ -15,7 +15,7 @@ use super::lstm::BiLstm;
 use super::picture::{Picture, paper_input};
 use crate::feature_cache::FeatureCache;
 use crate::limits::within;
-use crate::network::{ByHead, Encoders, ModelConfig, extend_heads};
+use crate::network::{BoxedEncoders, ByHead, Encoders, ModelConfig, extend_heads};
 use crate::rows::{from_rows, read_heads, unit_rows};
 use crate::weights::{weights_of, with_weights};
 
@@ -42,12 +42,10 @@ pub struct SequenceHead {
 
 impl SequenceHead {
     pub fn new(dimensions: &[usize], device: &Device) -> Self {
+        let second = |dimension: &usize| BiLstm::new(2 * WIDTH, dimension / 2, device);
         Self {
             first: BiLstm::new(CHANNELS, WIDTH, device),
-            second: dimensions
-                .iter()
-                .map(|dimension| BiLstm::new(2 * WIDTH, dimension / 2, device))
-                .collect(),
+            second: dimensions.iter().map(second).collect(),
         }
     }
 
@@ -92,15 +90,10 @@ impl ModelConfig for SlfirConfig {
         self.inception.ensure_within_limits()
     }
 
-    fn load(
-        &self,
-        weights: Vec<u8>,
-        device: &Device,
-        cache: &FeatureCache,
-    ) -> Result<Box<dyn Encoders>> {
+    fn load(&self, file: Vec<u8>, device: &Device, cache: &FeatureCache) -> Result<BoxedEncoders> {
         let backbone = Backbone::new(Inception::blank(device), device);
         let head = SequenceHead::new(&self.inception.dimensions, device);
-        let Slfir { backbone, head } = with_weights(Slfir { backbone, head }, weights)?;
+        let Slfir { backbone, head } = with_weights(Slfir { backbone, head }, file)?;
         Ok(head.into_encoders(CachedBackbone::new(backbone, cache, device)?))
     }
 }
@@ -129,10 +122,8 @@ impl Encoders for SlfirEncoders {
                 })
                 .collect();
             for batch in sequences.chunk_by(|a, b| a.len() == b.len()) {
-                extend_heads(
-                    &mut by_head,
-                    read_heads(head.forward(batch, &backbone.device))?,
-                );
+                let embeddings = read_heads(head.forward(batch, &backbone.device))?;
+                extend_heads(&mut by_head, embeddings);
             }
         }
         Ok(by_head)

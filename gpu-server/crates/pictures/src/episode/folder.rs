@@ -16,7 +16,7 @@ pub struct FrameFolder {
 }
 
 impl FrameFolder {
-    /// Returns the last frame too.
+    /// Returns the folder's last frame too, as the finished sketch.
     pub fn open(folder: &Path) -> Result<(Self, Sketch)> {
         let mut files = photo::list_folder(folder)?;
         files.retain(|file| image::ImageFormat::from_path(&file.path).is_ok());
@@ -35,7 +35,7 @@ impl FrameFolder {
         Ok((frames, last))
     }
 
-    /// A folder of more or fewer frames than an episode has is spread evenly over it.
+    /// If the folder has more or fewer frames than an episode, they are spread evenly over it.
     pub fn frame(&self, number: usize) -> Result<Page> {
         Ok(Page::of(&self.dark_on_light(load(self.file(number))?)))
     }

@@ -7,7 +7,7 @@ use sketchless_core::model_input::{FRAMES, InputFormat, ModelInput, Moment, Sket
 use sketchless_core::prepass::rasterise;
 
 use super::folder::FrameFolder;
-use super::generator::Repainting;
+use super::generator::RevealMask;
 use crate::sketch::{Page, Sketch};
 use crate::stroke_order::StrokeOrder;
 
@@ -23,13 +23,13 @@ pub struct PencilEpisode {
 }
 
 enum Frames {
-    /// From the sketch in this file.
-    Generated(Repainting, PathBuf),
+    /// The frames are generated from the sketch in this file.
+    Generated(RevealMask, PathBuf),
     ReadyMade(FrameFolder),
 }
 
 impl Episode {
-    /// The moments are the frames `numbers`, in rising order.
+    /// Makes one moment for each of the frames `numbers`, which must be in rising order.
     pub fn model_input(&self, numbers: &[usize], format: InputFormat) -> Result<ModelInput> {
         match self {
             Self::Pen(drawing) => Ok(ModelInput::of_drawing_at(drawing, numbers, format)),
@@ -68,18 +68,18 @@ impl PencilEpisode {
     }
 
     pub fn generate(sketch: Sketch, file: &Path, order: StrokeOrder) -> Self {
-        let frames = Frames::Generated(Repainting::of(&sketch, order), file.into());
+        let frames = Frames::Generated(RevealMask::of(&sketch, order), file.into());
         Self { sketch, frames }
     }
 
-    /// Whether it came as more or fewer frames than an episode has.
+    /// Whether its folder holds more or fewer frames than an episode has.
     pub fn is_spread(&self) -> bool {
         matches!(&self.frames, Frames::ReadyMade(folder) if folder.count() != FRAMES)
     }
 
     pub fn page(&self, number: usize) -> Result<Page> {
         match &self.frames {
-            Frames::Generated(repainting, _) => Ok(repainting.frame(&self.sketch.page, number)),
+            Frames::Generated(mask, _) => Ok(mask.frame(&self.sketch.page, number)),
             Frames::ReadyMade(folder) => folder.frame(number),
         }
     }

@@ -1,4 +1,4 @@
-//! Section 2.1 of "Sketch Less DetectedFace Image Retrieval": an episode made from a finished sketch.
+//! Makes an episode from a sketch, as in section 2.1 of "Sketch Less Face Image Retrieval".
 
 use image::{GrayImage, Luma, imageops};
 use sketchless_core::drawing::Drawing;
@@ -10,7 +10,7 @@ use crate::sketch::{Page, SIDE, Sketch};
 use crate::stroke_order::StrokeOrder;
 use crate::tracing;
 
-/// In pixels of a page, as are the two below.
+/// This constant and the next two are in pixels of a page.
 const SHORTEST_EDGE: f32 = 10.0;
 /// Reaches from one edge of a pencil line across to the other.
 const DILATION: f32 = 3.0;
@@ -22,14 +22,12 @@ const LINE_CONTRAST: u8 = 4;
 const NEVER: u8 = u8::MAX;
 
 /// For each pixel of a page, the number of the frame in which it is first painted.
-pub struct Repainting(GrayImage);
+pub struct RevealMask(GrayImage);
 
-impl Repainting {
+impl RevealMask {
     /// The same sketch and order always give the same episode.
     pub fn of(sketch: &Sketch, order: StrokeOrder) -> Self {
-        let mut edges = Drawing {
-            strokes: tracing::canny_edges(&structural_lines(&sketch.page)),
-        };
+        let mut edges = Drawing::new(tracing::canny_edges(&structural_lines(&sketch.page)));
         edges.strokes.retain(|edge| length(edge) >= SHORTEST_EDGE);
         edges.map_points(|point| point.map(|value| value / SIDE as f32));
         // A sketch can be too faint for the line filter, and still not be blank.
@@ -39,7 +37,7 @@ impl Repainting {
         order.reorder(&mut edges, &mut random(0, 0));
         edges.map_points(|point| point.map(|value| value * SIDE as f32));
 
-        let mut repainting = Self(GrayImage::from_pixel(SIDE, SIDE, Luma([NEVER])));
+        let mut mask = Self(GrayImage::from_pixel(SIDE, SIDE, Luma([NEVER])));
         let (whole, mut drawn) = (edges.ink_length(), 0.0);
         for ends in edges.strokes.iter().flat_map(|edge| edge.windows(2)) {
             let span = distance(ends[0], ends[1]);
@@ -48,11 +46,11 @@ impl Repainting {
                 let share = stamp as f32 / stamps.max(1.0);
                 let number = ((drawn + share * span) / whole * FRAMES as f32).ceil() as u8;
                 let number = number.clamp(1, FRAMES as u8);
-                repainting.dilate(between(ends[0], ends[1], share), number);
+                mask.dilate(between(ends[0], ends[1], share), number);
             }
             drawn += span;
         }
-        repainting
+        mask
     }
 
     /// The page multiplied by the mask of what has been painted by frame `number`.
@@ -110,8 +108,8 @@ mod tests {
     #[test]
     fn frames_only_gain_the_sketchs_own_shades_and_end_with_its_lines() {
         let mut page = sketch().page;
-        let repainting = Repainting::of(&sketch(), StrokeOrder::OutlineFirst);
-        let frames: Vec<_> = (0..=70).map(|t| repainting.frame(&page, t)).collect();
+        let mask = RevealMask::of(&sketch(), StrokeOrder::OutlineFirst);
+        let frames: Vec<_> = (0..=70).map(|t| mask.frame(&page, t)).collect();
         for pair in frames.windows(2) {
             let changes = pair[0].0.iter().zip(pair[1].0.iter()).zip(page.0.iter());
             assert!(changes.into_iter().all(|((a, b), own)| a == b || b == own));
@@ -125,7 +123,7 @@ mod tests {
     #[test]
     fn the_order_decides_which_line_comes_first() {
         let inked_rows = |order| {
-            let frame = Repainting::of(&sketch(), order).frame(&sketch().page, 5);
+            let frame = RevealMask::of(&sketch(), order).frame(&sketch().page, 5);
             [40, 200].map(|y| (0..SIDE).any(|x| frame.0[(x, y)][0] < 255))
         };
         assert_eq!(inked_rows(StrokeOrder::TopDown), [true, false]);

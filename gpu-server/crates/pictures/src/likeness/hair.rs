@@ -5,9 +5,9 @@ use std::f32::consts::FRAC_PI_2;
 use sketchless_core::drawing::Stroke;
 use sketchless_core::geometry::{Point, between, distance};
 
+use super::head_picture::{HeadPicture, STEP, mean, ramp};
 use super::landmarks::Landmarks;
 use super::mesh;
-use super::study::{STEP, Study, mean, ramp};
 
 /// Rays fan out from the middle of the head, from one ear over the top to the other.
 const RAYS: usize = 25;
@@ -17,7 +17,7 @@ const BAND: usize = 6;
 const FAINTEST_HAIRLINE: f32 = 0.16;
 /// The cost of a hairline's moving one step between neighbouring rays.
 const STIFFNESS: f32 = 0.006;
-const LOWEST: f32 = 1.4;
+const SHOULDER_LEVEL: f32 = 1.4;
 
 pub struct Hair {
     /// From left to right, with a point on each ray. Where the head is bare, the two meet.
@@ -25,52 +25,55 @@ pub struct Hair {
     pub hairline: Stroke,
     /// The silhouette from each ear down to the shoulder.
     pub sides: [Stroke; 2],
-    /// How far down it hangs, where it hides the ears.
+    /// How far down the hair hangs, or `None` if it is too short to hide an ear.
     pub length: Option<f32>,
-    /// From 0, white, to 1.
+    /// From 0 for white hair to 1 for black.
     pub darkness: f32,
 }
 
 impl Hair {
-    pub(super) fn of(study: &Study, face: &Landmarks) -> Self {
+    pub(super) fn of(upright: &HeadPicture, face: &Landmarks) -> Self {
         let centre = [face.middle(), 0.0];
         let rays: Vec<_> = (0..RAYS)
             .map(|ray| {
                 let angle = (2.0 * ray as f32 / (RAYS - 1) as f32 - 1.0) * FRAC_PI_2;
-                ray_through_hair(study, face, centre, angle)
+                ray_through_hair(upright, face, centre, angle)
             })
             .collect();
-        let places = hairline(study, &rays);
+        let places = hairline(upright, &rays);
         let hair = rays.iter().zip(&places).flat_map(|(ray, &at)| {
-            let shades = ray.points[at..].iter().map(|&point| study.shade(point));
+            let shades = ray.points[at..].iter().map(|&point| upright.shade(point));
             shades.rev().skip(2)
         });
         let covers_an_ear = [0, RAYS - 1]
             .iter()
             .any(|&ray| rays[ray].end() - places[ray] > 10);
-        let sides = [-1.0, 1.0].map(|direction| side(study, face, direction));
+        let sides = [-1.0, 1.0].map(|direction| side(upright, face, direction));
         Self {
             silhouette: rays.iter().map(|ray| ray.points[ray.end()]).collect(),
             hairline: (rays.iter().zip(&places).map(|(ray, &at)| ray.points[at])).collect(),
             length: length(face, &sides).filter(|_| covers_an_ear),
             sides,
-            darkness: 1.0 - ramp(mean(hair), study.range()),
+            darkness: 1.0 - ramp(mean(hair), upright.range()),
         }
+    }
+    /// The whole silhouette, from the left shoulder over the head to the right one.
+    pub fn outline(&self) -> Stroke {
+        let left: Stroke = self.sides[0].iter().rev().copied().collect();
+        [&left[..], &self.silhouette, &self.sides[1]].concat()
     }
 
     /// The depth of the hair on each ray.
     pub fn depths(&self) -> Vec<f32> {
         let pairs = self.hairline.iter().zip(&self.silhouette);
-        pairs
-            .map(|(&inner, &outer)| distance(inner, outer))
-            .collect()
+        pairs.map(|(&a, &b)| distance(a, b)).collect()
     }
 }
 
 struct Ray {
     /// A step apart, from the middle of the head to the silhouette.
     points: Vec<Point>,
-    /// The first that is clear of the eyes and the brows.
+    /// The index of the first point that is clear of the eyes and the brows.
     first: usize,
 }
 
@@ -80,14 +83,14 @@ impl Ray {
     }
 }
 
-fn ray_through_hair(study: &Study, face: &Landmarks, centre: Point, angle: f32) -> Ray {
+fn ray_through_hair(upright: &HeadPicture, face: &Landmarks, centre: Point, angle: f32) -> Ray {
     let (sin, cos) = angle.sin_cos();
     let steps_to_oval =
         |radii: Point| (1.0 / (sin / radii[0]).hypot(cos / radii[1]) / STEP) as usize;
     let least = steps_to_oval([face.half_width(), 0.42]);
     let at = |step: usize| between(centre, [centre[0] + sin, -cos], step as f32 * STEP);
     let points: Vec<_> = (0..)
-        .take_while(|&step| step <= least || study.is_person(at(step)))
+        .take_while(|&step| step <= least || upright.is_person(at(step)))
         .map(at)
         .collect();
     let brows = mesh::BROWS.map(|brow| face.line(brow)).concat();
@@ -100,12 +103,17 @@ fn ray_through_hair(study: &Study, face: &Landmarks, centre: Point, angle: f32) 
 }
 
 /// The path across the rays that best parts skin from what is darker, greyer or rougher.
-fn hairline(study: &Study, rays: &[Ray]) -> Vec<usize> {
+fn hairline(upright: &HeadPicture, rays: &[Ray]) -> Vec<usize> {
     let contrasts = |ray: &Ray| -> Vec<f32> {
-        let along = |measure: fn(&Study, Point) -> f32| -> Vec<f32> {
-            ray.points.iter().map(|&at| measure(study, at)).collect()
+        let along = |measure: fn(&HeadPicture, Point) -> f32| -> Vec<f32> {
+            ray.points.iter().map(|&at| measure(upright, at)).collect()
         };
-        let measures = [Study::shade, Study::warmth, Study::roughness].map(along);
+        let measures = [
+            HeadPicture::shade,
+            HeadPicture::warmth,
+            HeadPicture::roughness,
+        ]
+        .map(along);
         let contrast = |at: usize| {
             if at == ray.end() {
                 return FAINTEST_HAIRLINE;
@@ -138,14 +146,17 @@ fn hairline(study: &Study, rays: &[Ray]) -> Vec<usize> {
     best.unwrap_or_default().1
 }
 
-fn side(study: &Study, face: &Landmarks, direction: f32) -> Stroke {
+fn side(upright: &HeadPicture, face: &Landmarks, direction: f32) -> Stroke {
     let edge = |y: f32| {
         let out = (20..).map(|step| [face.middle() + direction * step as f32 * STEP, y]);
-        let within = out.take_while(|&point| study.is_person(point)).last();
+        let within = out.take_while(|&point| upright.is_person(point)).last();
         within.unwrap_or([face.middle() + direction * 0.2, y])
     };
     let heights = (1u8..).map(|row| f32::from(row) * 0.06);
-    heights.take_while(|&y| y < LOWEST).map(edge).collect()
+    heights
+        .take_while(|&y| y < SHOULDER_LEVEL)
+        .map(edge)
+        .collect()
 }
 
 /// Long hair leaves the silhouette wider than the jaw. It ends where the silhouette
@@ -157,10 +168,8 @@ fn length(face: &Landmarks, sides: &[Stroke; 2]) -> Option<f32> {
         let level = side.iter().filter(|point| (point[1] - mouth).abs() < 0.07);
         mean(level.map(|point| (point[0] - face.middle()).abs() - (jaw[0] - face.middle()).abs()))
     };
-    let [left, right] = [
-        beyond_jaw(&sides[0], jaw[4]),
-        beyond_jaw(&sides[1], jaw[18]),
-    ];
+    let left = beyond_jaw(&sides[0], jaw[4]);
+    let right = beyond_jaw(&sides[1], jaw[18]);
     if left.min(right) < 0.09 && left + right < 0.42 {
         return None;
     }

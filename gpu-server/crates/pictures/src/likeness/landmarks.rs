@@ -19,7 +19,7 @@ impl Landmarks {
         between(self.0[lid[0]], self.0[lid[lid.len() - 1]], 0.5)
     }
 
-    /// The middle of the head, which a turned face is not in.
+    /// The x of the middle of the head. A turned face lies to one side of it.
     pub fn middle(&self) -> f32 {
         let [left, right] = mesh::TEMPLES.map(|temple| self.0[temple]);
         between(left, right, 0.5)[0]
@@ -29,7 +29,7 @@ impl Landmarks {
         self.0[mesh::TEMPLES[1]][0] - self.middle()
     }
 
-    /// Under 1 within the face's oval.
+    /// A point's distance from the middle of the face, where the face's oval is at 1.
     pub(super) fn distance_out(&self, [x, y]: Point) -> f32 {
         let [top, bottom] = [mesh::FOREHEAD, mesh::CHIN].map(|end| self.0[end][1]);
         ((x - self.middle()) / self.half_width()).hypot((2.0 * y - top - bottom) / (bottom - top))

@@ -23,3 +23,4 @@ pub const UPPER_LIP: &[usize] = &[61, 40, 37, 0, 267, 270, 291];
 pub const ABOVE_TEETH: &[usize] = &[61, 80, 82, 13, 312, 310, 291];
 pub const BELOW_TEETH: &[usize] = &[61, 88, 87, 14, 317, 318, 291];
 pub const LOWER_LIP: &[usize] = &[61, 91, 84, 17, 314, 321, 291];
+pub const NOSE_AND_MOUTH: [&[usize]; 4] = [NOSE_BASE, UPPER_LIP, ABOVE_TEETH, LOWER_LIP];

@@ -1,13 +1,13 @@
 //! What someone would notice of a head in order to draw it, measured from a photo alone.
 //!
-//! Lengths are in faces, from the forehead to the chin. The origin is between the eyes, and the
-//! line through them is level.
+//! Lengths are in face heights, from the forehead to the chin. The origin is between the eyes, and
+//! the line through them is level.
 
+mod accessories;
 mod hair;
+mod head_picture;
 mod landmarks;
-mod looks;
 pub mod mesh;
-mod study;
 
 use image::RgbImage;
 use sketchless_core::drawing::Stroke;
@@ -15,19 +15,19 @@ use sketchless_core::geometry::{Point, between, distance, rotated};
 use sketchless_faces::{DetectedFace, MESH_SIDE};
 
 use crate::tracing;
-use study::Study;
+use head_picture::HeadPicture;
 
+pub use accessories::Accessories;
 pub use hair::Hair;
 pub use landmarks::Landmarks;
-pub use looks::Looks;
 
-/// Nobody draws the fainter ones, and a large gallery has to fit in memory.
+/// How many lines within the face are kept. Nobody draws the fainter ones, and they cost memory.
 const FACE_LINES: usize = 16;
 
 pub struct Likeness {
     pub landmarks: Landmarks,
     pub hair: Hair,
-    pub looks: Looks,
+    pub accessories: Accessories,
     /// The photo's edges, and its dark lines, which are more like strands and creases.
     pub tracings: [Tracing; 2],
     pose: Pose,
@@ -68,13 +68,13 @@ impl Likeness {
     /// `None` where the face is too unclear, or turned too far, to be measured.
     pub fn of(photo: &RgbImage, face: &DetectedFace) -> Option<Self> {
         let head = face.head();
-        let cutout = head.cut(photo, 0.3, study::SIDE);
+        let cutout = head.cut(photo, 0.3, head_picture::SIDE);
         let colour = |point: Point| cutout.colour(head.inward(point));
 
         let around_face = Pose::level_with(face.eyes, face.centre, face.size * 1.5);
         let place = |point: Point| around_face.onto_photo(point.map(|share| share - 0.5));
         let points =
-            sketchless_faces::landmarks(&study::picture(MESH_SIDE, |at| colour(place(at))))?;
+            sketchless_faces::landmarks(&head_picture::picture(MESH_SIDE, |at| colour(place(at))))?;
         let found = Landmarks(points.into_iter().map(place).collect());
         let eyes = [0, 1].map(|side| found.eye(side));
         let unit = distance(found.at(mesh::FOREHEAD), found.at(mesh::CHIN));
@@ -84,12 +84,12 @@ impl Likeness {
             return None;
         }
 
-        let study = Study::new(&landmarks, |point| colour(pose.onto_photo(point)));
-        if !study.shows_a_head(&landmarks) {
+        let upright = HeadPicture::new(&landmarks, |point| colour(pose.onto_photo(point)));
+        if !upright.shows_a_head(&landmarks) {
             return None;
         }
         let tracings = [tracing::trace_edges, tracing::trace_lines].map(|trace| {
-            let mut lines = study.lines(trace);
+            let mut lines = upright.lines(trace);
             lines.keep_where(|point| cutout.place.holds(head.inward(pose.onto_photo(point))));
             let lines = lines.strokes.into_iter().filter(|line| line.len() > 2);
             let (mut face, rest): (Vec<_>, _) =
@@ -98,27 +98,25 @@ impl Likeness {
             Tracing { face, rest }
         });
         Some(Self {
-            hair: Hair::of(&study, &landmarks),
-            looks: Looks::of(&study, &landmarks),
+            hair: Hair::of(&upright, &landmarks),
+            accessories: Accessories::of(&upright, &landmarks),
             landmarks,
             tracings,
             pose,
         })
     }
 
-    /// The chances of glasses, a moustache and a beard.
-    pub fn worn(&self) -> [f32; 3] {
+    /// The probabilities of glasses, a moustache and a beard.
+    pub fn accessory_chances(&self) -> [f32; 3] {
         // Hanging hair shades the jaw as a beard would.
-        let whiskers = f32::from(self.hair.length.is_none());
-        [
-            self.looks.glasses,
-            self.looks.moustache * whiskers,
-            self.looks.beard * whiskers,
-        ]
+        let (seen, is_visible) = (&self.accessories, f32::from(self.hair.length.is_none()));
+        let [moustache, beard] = [seen.moustache, seen.beard].map(|chance| chance * is_visible);
+        [seen.glasses, moustache, beard]
     }
 
-    /// In deviations from what is usual in training. `lent` adds to [`Self::worn`].
-    pub fn traits(&self, lent: [bool; 3]) -> [f32; 6] {
+    /// Glasses, moustache, beard, baldness, long hair and dark hair, in standard deviations from
+    /// the training mean. `added` says which of the first three were painted onto the photo.
+    pub fn traits(&self, added: [bool; 3]) -> [f32; 6] {
         const MEANS_AND_DEVIATIONS: [[f32; 2]; 6] = [
             [0.18, 0.38],
             [0.12, 0.3],
@@ -128,19 +126,13 @@ impl Likeness {
             [0.72, 0.2],
         ];
         let [glasses, moustache, beard] =
-            std::array::from_fn(|at| self.worn()[at].max(lent[at].into()));
+            std::array::from_fn(|at| self.accessory_chances()[at].max(added[at].into()));
         let depths = self.hair.depths();
-        let on_top = study::mean(depths[depths.len() / 2 - 2..][..5].iter().copied());
-        let bald = study::ramp(on_top, [0.09, 0.03]);
+        let on_top = head_picture::mean(depths[depths.len() / 2 - 2..][..5].iter().copied());
+        let bald = head_picture::ramp(on_top, [0.09, 0.03]);
         let dark = self.hair.darkness + (MEANS_AND_DEVIATIONS[5][0] - self.hair.darkness) * bald;
-        let plain = [
-            glasses,
-            moustache,
-            beard,
-            bald,
-            self.hair.length.is_some().into(),
-            dark,
-        ];
+        let long = self.hair.length.is_some().into();
+        let plain = [glasses, moustache, beard, bald, long, dark];
         std::array::from_fn(|at| {
             (plain[at] - MEANS_AND_DEVIATIONS[at][0]) / MEANS_AND_DEVIATIONS[at][1]
         })

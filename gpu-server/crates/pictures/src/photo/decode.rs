@@ -1,6 +1,7 @@
 //! A picture file to pixels, in bounded memory.
 
 use std::io::Cursor;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use image::error::UnsupportedErrorKind;
@@ -16,7 +17,7 @@ const MOST_BYTES: u64 = 1 << 30;
 /// Full-size pixels held by all threads together.
 pub(super) static PIXEL_BYTES: MemoryBudget = MemoryBudget::of(128 << 20);
 
-/// Upright and at most `side`, with its transparency.
+/// Turns the picture upright, shrinks it to at most `side`, and keeps its transparency.
 pub fn decode(file: &[u8], side: u32) -> Result<DynamicImage> {
     let (mut picture, orientation) = as_stored(file, side, Some(&PIXEL_BYTES))?;
     picture.apply_orientation(orientation);
@@ -34,7 +35,7 @@ pub(super) fn ensure_within_limit(width: u64, height: u64) -> Result<()> {
     Ok(())
 }
 
-/// A caller gives no `budget` if it holds a share already.
+/// Leaves the picture unturned. A caller that has already reserved memory gives no `budget`.
 pub(super) fn as_stored(
     file: &[u8],
     side: u32,
@@ -55,15 +56,11 @@ pub(super) fn as_stored(
         "the file is cut short"
     );
 
-    let _share = budget.map(|budget| budget.wait_for(decoder.total_bytes()));
+    let _reservation = budget.map(|budget| budget.wait_for(decoder.total_bytes()));
     let orientation = decoder.orientation().map_err(explain)?;
-    let decoded = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        DynamicImage::from_decoder(decoder)
-    }));
-    let mut picture = decoded
-        .ok()
-        .context("its decoder failed")?
-        .map_err(explain)?;
+    let decode = AssertUnwindSafe(|| DynamicImage::from_decoder(decoder));
+    let decoded = catch_unwind(decode).ok().context("its decoder failed")?;
+    let mut picture = decoded.map_err(explain)?;
     if picture.width().max(picture.height()) > side {
         picture = picture.thumbnail(side, side);
     }
@@ -72,14 +69,12 @@ pub(super) fn as_stored(
 
 fn explain(error: ImageError) -> anyhow::Error {
     match error {
-        ImageError::Unsupported(error)
-            if !matches!(error.kind(), UnsupportedErrorKind::Format(_)) =>
-        {
-            anyhow!("{error}")
-        }
-        ImageError::Unsupported(_) => {
-            anyhow!("not a supported JPEG, PNG, WebP, GIF, BMP or TIFF picture")
-        }
+        ImageError::Unsupported(error) => match error.kind() {
+            UnsupportedErrorKind::Format(_) => {
+                anyhow!("not a supported JPEG, PNG, WebP, GIF, BMP or TIFF picture")
+            }
+            _ => anyhow!("{error}"),
+        },
         error => anyhow!("{}", error.to_string().trim()),
     }
 }
@@ -92,9 +87,8 @@ fn jpeg_has_its_end(jpeg: &[u8]) -> bool {
     while let &[0xff, marker @ 0xc0..=0xfe, high, low, ..] = rest
         && marker != START_OF_SCAN
     {
-        rest = rest
-            .get(2 + usize::from(u16::from_be_bytes([high, low]))..)
-            .unwrap_or_default();
+        let length = usize::from(u16::from_be_bytes([high, low]));
+        rest = rest.get(2 + length..).unwrap_or_default();
     }
     rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE)
 }
@@ -107,21 +101,15 @@ mod tests {
 
     #[test]
     fn a_cut_jpeg_is_refused_and_one_with_a_trailer_is_not() {
-        let plain =
-            crate::photo::thumbnail(&RgbImage::from_fn(64, 64, |x, y| Rgb([(x * y) as u8; 3])))
-                .unwrap();
+        let picture = RgbImage::from_fn(64, 64, |x, y| Rgb([(x * y) as u8; 3]));
+        let plain = crate::photo::thumbnail(&picture).unwrap();
         let comment_with_end_marker = [0xff, 0xfe, 0, 4, 0xff, 0xd9];
         let whole = [&plain[..2], &comment_with_end_marker, &plain[2..]].concat();
 
-        let decode = |bytes: &[u8]| {
-            decode(bytes, 100)
-                .map(|picture| picture.width())
-                .map_err(|error| error.to_string())
-        };
-        assert_eq!(decode(&[&whole[..], b"a phone's video"].concat()), Ok(64));
-        assert_eq!(
-            decode(&whole[..whole.len() - 200]),
-            Err("the file is cut short".into())
-        );
+        let width = |bytes: &[u8]| decode(bytes, 100).map(|picture| picture.width());
+        let with_trailer = [&whole[..], b"a phone's video"].concat();
+        assert_eq!(width(&with_trailer).unwrap(), 64);
+        let error = width(&whole[..whole.len() - 200]).unwrap_err();
+        assert_eq!(error.to_string(), "the file is cut short");
     }
 }

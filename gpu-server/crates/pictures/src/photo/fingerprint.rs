@@ -1,6 +1,6 @@
 //! Makes a photo's fingerprint.
 //!
-//! Stores keep these, so the rules must never change, as a library's might.
+//! Stores keep fingerprints, so the rules must never change. That is why no library makes them.
 
 use std::array::from_fn;
 use std::f32::consts::PI;
@@ -14,7 +14,7 @@ use sketchless_faces::{Cutout, Framed, Framing};
 
 use super::original::Decoded;
 
-/// Of the picture that is hashed.
+/// The side of the shrunken picture that is hashed.
 const SIDE: usize = 32;
 /// A head is framed in a square of this side. The part that is hashed stays within a tight crop.
 const HEAD_SIDE: u32 = 64;
@@ -51,10 +51,8 @@ fn hash_of_shades(shades: &[f32; SIDE * SIDE]) -> PerceptualHash {
     let along_rows: [[f32; SIDE]; 16] =
         WAVES.map(|wave| from_fn(|row| similarity(&shades[row * SIDE..][..SIDE], &wave)));
     let strengths: [f32; 256] = from_fn(|at| similarity(&along_rows[at % 16], &WAVES[at / 16]));
-    let median = *strengths
-        .clone()
-        .select_nth_unstable_by(128, f32::total_cmp)
-        .1;
+    let mut sorted = strengths;
+    let (_, &mut median, _) = sorted.select_nth_unstable_by(128, f32::total_cmp);
     let bit = |at: usize| u8::from(strengths[at] >= median) << (at % 8);
     PerceptualHash(from_fn(|byte| (8 * byte..8 * byte + 8).map(bit).sum()))
 }

@@ -1,14 +1,14 @@
 use std::ffi::OsStr;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
 use sketchless_terminal::note;
 use walkdir::{DirEntry, WalkDir};
 
 /// What operating systems and network disks leave among photos. `@eaDir` holds small copies of them.
-const CLUTTER: [&str; 10] = [
+const SYSTEM_FILES: [&str; 10] = [
     "thumbs.db",
     "ehthumbs.db",
     "desktop.ini",
@@ -27,7 +27,7 @@ pub struct PhotoFile {
     /// The path below the folder, with `/` between its parts.
     pub name: String,
     pub path: PathBuf,
-    /// Changes whenever the bytes may have.
+    /// The file's size and times, which change whenever its bytes may have.
     pub stamp: String,
 }
 
@@ -51,10 +51,8 @@ impl Listing {
         };
         let (mut files, mut subfolders, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
         for entry in walk(folder) {
-            if let Some(link) = entry
-                .as_ref()
-                .ok()
-                .filter(|entry| leads_above(entry, folder))
+            if let Ok(link) = &entry
+                && leads_above(link, folder)
             {
                 unreadable.push((name_of(link.path()), LOOP.into()));
             }
@@ -71,12 +69,10 @@ impl Listing {
                     unreadable.push((name_of(&path), "it is not an ordinary file".into()))
                 }
                 Err(error) => {
-                    let path = error
-                        .path()
-                        .filter(|&path| path != folder)
-                        .with_context(cannot_open)?;
+                    let path = error.path().filter(|&path| path != folder);
+                    let path = path.with_context(cannot_open)?;
                     let reason = error.io_error().map_or(LOOP.into(), ToString::to_string);
-                    if !path.file_name().is_some_and(is_clutter) {
+                    if !path.file_name().is_some_and(is_system_file) {
                         unreadable.push((name_of(path), reason));
                     }
                 }
@@ -90,21 +86,16 @@ impl Listing {
     }
 
     pub fn has_any(folder: &Path) -> bool {
-        walk(folder)
-            .flatten()
-            .any(|entry| entry.file_type().is_file())
+        let mut entries = walk(folder).flatten();
+        entries.any(|entry| entry.file_type().is_file())
     }
 }
 
-/// A link to a folder above this one is given, and not followed: it leads to the neighbours' photos.
+/// Lists but does not follow a link to a folder above this one, which holds other people's photos.
 fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
-    let walk = WalkDir::new(folder)
-        .min_depth(1)
-        .follow_links(true)
-        .sort_by_file_name();
-    let mut entries = walk
-        .into_iter()
-        .filter_entry(|entry| !is_clutter(entry.file_name()));
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true);
+    let entries = walk.sort_by_file_name().into_iter();
+    let mut entries = entries.filter_entry(|entry| !is_system_file(entry.file_name()));
     std::iter::from_fn(move || {
         let entry = entries.next()?;
         if entry.as_ref().is_ok_and(|entry| leads_above(entry, folder)) {
@@ -116,22 +107,19 @@ fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
 
 fn leads_above(entry: &DirEntry, folder: &Path) -> bool {
     let is_above = || -> std::io::Result<bool> {
-        Ok(folder
-            .canonicalize()?
-            .starts_with(entry.path().canonicalize()?))
+        let target = entry.path().canonicalize()?;
+        Ok(folder.canonicalize()?.starts_with(target))
     };
     entry.path_is_symlink() && entry.file_type().is_dir() && is_above().unwrap_or(false)
 }
 
-/// Names what it cannot read.
+/// Prints a note for each entry that cannot be read.
 pub fn list_folder(folder: &Path) -> Result<Vec<PhotoFile>> {
-    let Listing {
-        files, unreadable, ..
-    } = Listing::of(folder)?;
-    for (name, reason) in unreadable {
+    let listing = Listing::of(folder)?;
+    for (name, reason) in listing.unreadable {
         note(format!("Skipped {name}: {reason}"));
     }
-    Ok(files)
+    Ok(listing.files)
 }
 
 /// Bytes that are not Unicode are spelled out, so that two such names stay two.
@@ -144,17 +132,14 @@ fn as_text(part: &OsStr) -> String {
     text
 }
 
+fn since_epoch(time: std::io::Result<SystemTime>) -> Option<Duration> {
+    time.ok()?.duration_since(UNIX_EPOCH).ok()
+}
+
 fn stamp(metadata: &Metadata) -> String {
-    let modified = metadata
-        .modified()
-        .ok()
-        .and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    let stamp = format!(
-        "{} {}",
-        metadata.len(),
-        modified.unwrap_or_default().as_nanos()
-    );
-    // A copy can keep a file's size and its time of modification, but not this.
+    let modified = since_epoch(metadata.modified()).unwrap_or_default();
+    let stamp = format!("{} {}", metadata.len(), modified.as_nanos());
+    // A copy can keep a file's size and its time of modification, but not its ctime.
     #[cfg(unix)]
     let stamp = {
         use std::os::unix::fs::MetadataExt;
@@ -163,15 +148,9 @@ fn stamp(metadata: &Metadata) -> String {
     stamp
 }
 
-/// A mount point is another folder than the root of the disk that is mounted on it.
+/// Tells apart two folders at one path, such as an empty mount point and the disk mounted on it.
 fn identity(folder: &Metadata) -> String {
-    let identity = format!(
-        "{:?}",
-        folder
-            .created()
-            .ok()
-            .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
-    );
+    let identity = format!("{:?}", since_epoch(folder.created()));
     #[cfg(unix)]
     let identity = {
         use std::os::unix::fs::MetadataExt;
@@ -180,7 +159,7 @@ fn identity(folder: &Metadata) -> String {
     identity
 }
 
-fn is_clutter(name: &OsStr) -> bool {
+fn is_system_file(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_lowercase();
-    name.starts_with('.') || CLUTTER.contains(&name.as_str())
+    name.starts_with('.') || SYSTEM_FILES.contains(&name.as_str())
 }

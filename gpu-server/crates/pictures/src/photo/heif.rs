@@ -10,7 +10,7 @@ use wait_timeout::ChildExt;
 
 use super::decode::{PIXEL_BYTES, as_stored, ensure_within_limit};
 
-/// Its name from libheif 1.18 on, and before.
+/// The names of libheif's program from version 1.18 on, and before that.
 const CONVERTERS: [&str; 2] = ["heif-dec", "heif-convert"];
 const BRANDS: [&[u8; 4]; 9] = [
     b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1", b"avif", b"avis",
@@ -19,7 +19,7 @@ const BRANDS: [&[u8; 4]; 9] = [
 const ALPHA_MARKS: [&[u8]; 2] = [b"hevc:2015:auxid:1", b"systems:auxiliary:alpha"];
 const TIMEOUT: Duration = Duration::from_secs(120);
 
-pub fn is_one(file: &[u8]) -> bool {
+pub fn is_heif(file: &[u8]) -> bool {
     matches!(file.as_chunks().0, [_, kind, brand, ..] if kind == b"ftyp" && BRANDS.contains(&brand))
 }
 
@@ -31,13 +31,12 @@ pub fn converter() -> Result<&'static str> {
 }
 
 pub fn decode(file: &[u8], side: u32) -> Result<DynamicImage> {
-    let size = imagesize::blob_size(file)
-        .ok()
-        .context("the HEIC or AVIF file is damaged")?;
+    let size = imagesize::blob_size(file).ok();
+    let size = size.context("the HEIC or AVIF file is damaged")?;
     let [width, height] = [size.width, size.height].map(|extent| extent as u64);
     ensure_within_limit(width, height)?;
     let converter = converter()?;
-    let _share = PIXEL_BYTES.wait_for(width * height * 4);
+    let _reservation = PIXEL_BYTES.wait_for(width * height * 4);
 
     // PNG is several times slower, so it is used only to keep transparency.
     let head = &file[..file.len().min(1 << 16)];
@@ -62,11 +61,8 @@ pub fn decode(file: &[u8], side: u32) -> Result<DynamicImage> {
         bail!("libheif took too long over it");
     };
     let log = String::from_utf8_lossy(&fs::read(path("log"))?).into_owned();
-    ensure!(
-        status.success(),
-        "libheif cannot read it: {}",
-        log.lines().last().unwrap_or("it crashed")
-    );
+    let reason = log.lines().last().unwrap_or("it crashed");
+    ensure!(status.success(), "libheif cannot read it: {reason}");
     // A file with several pictures gives numbered ones.
     let converted = fs::read(path(&format!("out.{extension}")))
         .or_else(|_| fs::read(path(&format!("out-1.{extension}"))))

@@ -1,4 +1,5 @@
-//! Bytes that all threads share. A request that is larger than all of them is granted alone.
+//! A limit on memory that all threads share. A request for more than the limit is granted when no
+//! other thread holds any.
 
 use std::sync::{Condvar, Mutex};
 
@@ -8,8 +9,8 @@ pub struct MemoryBudget {
     freed: Condvar,
 }
 
-/// Given back when dropped.
-pub struct Share(&'static MemoryBudget, u64);
+/// The bytes go back to the budget when this is dropped.
+pub struct Reservation(&'static MemoryBudget, u64);
 
 impl MemoryBudget {
     pub const fn of(bytes: u64) -> Self {
@@ -20,15 +21,15 @@ impl MemoryBudget {
         }
     }
 
-    pub fn wait_for(&'static self, bytes: u64) -> Share {
+    pub fn wait_for(&'static self, bytes: u64) -> Reservation {
         let is_full = |taken: &mut u64| *taken > 0 && *taken + bytes > self.bytes;
         let taken = (self.taken.lock()).and_then(|taken| self.freed.wait_while(taken, is_full));
         *taken.expect("no holder panics") += bytes;
-        Share(self, bytes)
+        Reservation(self, bytes)
     }
 }
 
-impl Drop for Share {
+impl Drop for Reservation {
     fn drop(&mut self) {
         *self.0.taken.lock().expect("no holder panics") -= self.1;
         self.0.freed.notify_all();

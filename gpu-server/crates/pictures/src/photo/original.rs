@@ -13,7 +13,7 @@ use sketchless_faces::{Framed, Framing, WORKING_SIDE};
 
 use super::decode::{PIXEL_BYTES, as_stored};
 use super::heif;
-use super::memory_budget::{MemoryBudget, Share};
+use super::memory_budget::{MemoryBudget, Reservation};
 use super::pixels::on_white;
 
 const MOST_BYTES: u64 = 1 << 30;
@@ -24,7 +24,7 @@ static FILE_BYTES: MemoryBudget = MemoryBudget::of(128 << 20);
 
 pub struct Original(
     Vec<u8>,
-    #[expect(dead_code, reason = "held until dropped")] Share,
+    #[expect(dead_code, reason = "held until dropped")] Reservation,
 );
 
 impl Deref for Original {
@@ -35,25 +35,22 @@ impl Deref for Original {
     }
 }
 
-/// A video is known by its first bytes, and is not read further.
+/// Refuses a video, or any other file that is no picture, after reading only its first bytes.
 pub fn read(path: &Path) -> Result<Original> {
     let mut file = File::open(path)?;
     let mut bytes = Vec::new();
     file.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
     ensure_picture(&bytes)?;
     let length = file.metadata()?.len();
-    ensure!(
-        length <= MOST_BYTES,
-        "the file is over {} GiB",
-        MOST_BYTES >> 30
-    );
-    let share = FILE_BYTES.wait_for(length);
+    let most_gib = MOST_BYTES >> 30;
+    ensure!(length <= MOST_BYTES, "the file is over {most_gib} GiB");
+    let reservation = FILE_BYTES.wait_for(length);
     bytes.reserve_exact(length as usize);
     file.take(MOST_BYTES).read_to_end(&mut bytes)?;
-    Ok(Original(bytes, share))
+    Ok(Original(bytes, reservation))
 }
 
-/// By its first bytes.
+/// Looks only at the file's first bytes.
 pub fn is_picture(path: &Path) -> bool {
     let mut head = Vec::new();
     let read = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
@@ -71,10 +68,10 @@ impl Decoded {
         Self::of(file, framing.decoding_side())
     }
 
-    /// On white where it is transparent, and at most `side`.
+    /// Puts a transparent picture on white, and shrinks it to at most `side`.
     pub fn of(file: &[u8], side: u32) -> Result<Self> {
         ensure_picture(file)?;
-        let (picture, orientation) = match heif::is_one(file) {
+        let (picture, orientation) = match heif::is_heif(file) {
             true => (heif::decode(file, side)?, Orientation::NoTransforms),
             false => as_stored(file, side, Some(&PIXEL_BYTES))?,
         };
@@ -101,7 +98,7 @@ pub fn decode_photo(file: &[u8], side: u32) -> Result<RgbImage> {
     Decoded::of(file, side).map(|decoded| decoded.picture)
 }
 
-/// At the size of a thumbnail.
+/// Shrinks the photo to the size of a thumbnail.
 pub fn load(path: &Path) -> Result<RgbImage> {
     decode_photo(&read(path)?, WORKING_SIDE)
 }
@@ -117,7 +114,7 @@ pub fn open_framed(path: &Path, framing: Framing) -> Result<Vec<Framed>> {
 fn ensure_picture(head: &[u8]) -> Result<()> {
     ensure!(!head.is_empty(), "the file is empty");
     ensure!(
-        heif::is_one(head) || image::guess_format(head).is_ok(),
+        heif::is_heif(head) || image::guess_format(head).is_ok(),
         "not a supported JPEG, PNG, WebP, GIF, BMP, TIFF, HEIC or AVIF picture"
     );
     Ok(())

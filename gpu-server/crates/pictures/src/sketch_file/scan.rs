@@ -15,7 +15,7 @@ const DEEPEST_SHADOW: f32 = 0.4;
 const WIDEST_GAP: f32 = 0.07;
 const CANVAS_SHARE: f32 = 0.88;
 
-/// Dark lines on light paper, even from light lines on black or on nothing.
+/// Gives dark lines on light paper, even if the picture has light lines on black or transparency.
 pub fn on_paper(mut picture: DynamicImage) -> RgbImage {
     let shades = picture.to_luma_alpha8();
     let shown: Vec<_> = shades.pixels().filter(|pixel| pixel[1] > 64).collect();
@@ -37,7 +37,7 @@ pub fn on_paper(mut picture: DynamicImage) -> RgbImage {
     photo::on_white(picture)
 }
 
-/// `None` where there are no lines.
+/// Traces the sketch and scales it to fill the canvas. Returns `None` if there are no lines.
 pub fn strokes(picture: &RgbImage) -> Option<Drawing> {
     let paper = evenly_lit(&imageops::grayscale(picture));
     let mut marks = trace(&paper)?.strokes;
@@ -73,24 +73,28 @@ pub fn strokes(picture: &RgbImage) -> Option<Drawing> {
 /// Thickens the lines first, where shrinking to the tracer's size would fade them.
 fn trace(paper: &GrayImage) -> Option<Drawing> {
     let radius = paper.width().max(paper.height()) / 700;
-    tracing::trace_lines(&spread(paper, radius, u8::min))
+    tracing::trace_lines(&min_or_max_filter(paper, radius, u8::min))
 }
 
-/// Divides by the paper's own shade, which is what is left when the lines are closed over.
+/// Removes shadows by dividing each pixel by the shade of the bare paper around it.
 fn evenly_lit(picture: &GrayImage) -> GrayImage {
     if picture.iter().filter(|&&shade| shade >= 250).count() * 2 > picture.len() {
         return picture.clone();
     }
     let radius = (picture.width().max(picture.height()) as f32 * WIDEST_INK / 2.0) as u32;
-    // The edge is drawn out, so that a sliver of table there counts as wide.
+    // The edge pixels are repeated outward, so that a sliver of table there counts as wide.
     let [width, height] = [picture.width(), picture.height()];
     let padded = GrayImage::from_fn(width + 4 * radius, height + 4 * radius, |x, y| {
         let within = |at: u32, extent: u32| at.saturating_sub(2 * radius).min(extent - 1);
         picture[(within(x, width), within(y, height))]
     });
-    let bare = without_islands(&spread(&spread(&padded, radius, u8::max), radius, u8::min));
+    let bare = without_enclosed_dark(&min_or_max_filter(
+        &min_or_max_filter(&padded, radius, u8::max),
+        radius,
+        u8::min,
+    ));
     let table = f32::from(paper_shade(&bare)) * DEEPEST_SHADOW;
-    let darkest_near = spread(&bare, radius / 3, u8::min);
+    let darkest_near = min_or_max_filter(&bare, radius / 3, u8::min);
     GrayImage::from_fn(width, height, |x, y| {
         let [bare, darkest_near] = [&bare, &darkest_near]
             .map(|shades| f32::from(shades[(x + 2 * radius, y + 2 * radius)][0]));
@@ -104,39 +108,36 @@ fn evenly_lit(picture: &GrayImage) -> GrayImage {
     })
 }
 
-/// Brightens the dark areas that do not reach the edge, as a shadow would. They are filled hair.
-fn without_islands(bare: &GrayImage) -> GrayImage {
+/// Brightens dark areas that do not reach the edge, which are shaded hair and not shadows.
+fn without_enclosed_dark(bare: &GrayImage) -> GrayImage {
     let (width, height) = bare.dimensions();
     let is_inner = |x: u32, y: u32| (1..width - 1).contains(&x) && (1..height - 1).contains(&y);
-    let mut filled = GrayImage::from_fn(width, height, |x, y| {
+    let unknown_inside = |x, y| {
         if is_inner(x, y) {
             Luma([255])
         } else {
             bare[(x, y)]
         }
-    });
+    };
+    let mut filled = GrayImage::from_fn(width, height, unknown_inside);
     let (row, shades): (usize, &mut [u8]) = (width as usize, &mut filled);
     let inner = row..shades.len() - row;
-    // Darkness seeps in from the edge. Two sweeps each way take it round any likely corner.
+    // Dark shades spread inward from the edge. Two sweeps each way get them round most corners.
     for _ in 0..2 {
         for at in inner.clone() {
-            shades[at] = shades[at]
-                .min(shades[at - 1])
-                .min(shades[at - row])
-                .max(bare.as_raw()[at]);
+            let darkest = shades[at].min(shades[at - 1]).min(shades[at - row]);
+            shades[at] = darkest.max(bare.as_raw()[at]);
         }
         for at in inner.clone().rev() {
-            shades[at] = shades[at]
-                .min(shades[at + 1])
-                .min(shades[at + row])
-                .max(bare.as_raw()[at]);
+            let darkest = shades[at].min(shades[at + 1]).min(shades[at + row]);
+            shades[at] = darkest.max(bare.as_raw()[at]);
         }
     }
     filled
 }
 
-/// Gives each pixel the `pick` of the square about it.
-fn spread(picture: &GrayImage, radius: u32, pick: impl Fn(u8, u8) -> u8) -> GrayImage {
+/// Gives each pixel the minimum or maximum, as `pick` says, of the square around it.
+fn min_or_max_filter(picture: &GrayImage, radius: u32, pick: impl Fn(u8, u8) -> u8) -> GrayImage {
     let down_columns = |picture: &GrayImage| {
         let (mut result, width) = (picture.clone(), picture.width() as usize);
         for rows in 1..=radius.min(picture.height()) as usize {
@@ -150,7 +151,8 @@ fn spread(picture: &GrayImage, radius: u32, pick: impl Fn(u8, u8) -> u8) -> Gray
     imageops::rotate270(&down_columns(&imageops::rotate90(&down_columns(picture))))
 }
 
-/// The ends of the page's edges, and of the lines printed on it. No hand draws so far so straight.
+/// Finds the page's edges and printed lines, which are longer and straighter than a hand draws.
+/// Each is given by its two ends.
 fn rules(marks: &[Stroke]) -> Vec<[Point; 2]> {
     let straight = |shortest: f32| {
         marks.iter().filter_map(move |stroke| {
@@ -163,10 +165,8 @@ fn rules(marks: &[Stroke]) -> Vec<[Point; 2]> {
     let long: Vec<_> = straight(0.28).collect();
     // The sketch breaks some printed lines into pieces, which still run as the whole ones do.
     let is_parallel = |piece: &[Point; 2]| {
-        let alike = long
-            .iter()
-            .filter(|&&rule| (slope(rule) - slope(*piece)).sin().abs() < 0.03);
-        alike.count() >= 3
+        let is_alike = |rule: &&[Point; 2]| (slope(**rule) - slope(*piece)).sin().abs() < 0.03;
+        long.iter().filter(is_alike).count() >= 3
     };
     let pieces: Vec<_> = straight(0.06).filter(is_parallel).collect();
     [long, pieces].concat()
@@ -180,9 +180,8 @@ fn without_ends(stroke: &Stroke) -> &[Point] {
 
 fn lies_along(stroke: &Stroke, [a, b]: [Point; 2]) -> bool {
     let aside = |[x, y]: &Point| (x - a[0]) * (b[1] - a[1]) - (y - a[1]) * (b[0] - a[0]);
-    without_ends(stroke)
-        .iter()
-        .all(|point| aside(point).abs() < 0.007 * distance(a, b))
+    let is_near = |point| aside(point).abs() < 0.007 * distance(a, b);
+    without_ends(stroke).iter().all(is_near)
 }
 
 /// The group of nearby strokes that has the most ink.
@@ -192,25 +191,16 @@ fn main_cluster(mut strokes: Vec<Stroke>) -> Option<Vec<Stroke>> {
         let (mut cluster, mut count) = (vec![seed], 0);
         while cluster.len() > count {
             count = cluster.len();
-            let Bounds { min, max } = Bounds::around(cluster.iter().flatten().copied());
-            let reach = Bounds {
-                min: min.map(|at| at - WIDEST_GAP),
-                max: max.map(|at| at + WIDEST_GAP),
-            };
-            cluster
-                .extend(strokes.extract_if(.., |stroke| stroke.iter().any(|&at| reach.holds(at))));
+            let reach = Bounds::around(cluster.iter().flatten().copied()).grown(WIDEST_GAP);
+            let is_near = |stroke: &mut Stroke| stroke.iter().any(|&at| reach.holds(at));
+            cluster.extend(strokes.extract_if(.., is_near));
         }
         clusters.push(cluster);
     }
     let ink = |cluster: &Vec<Stroke>| cluster.iter().map(|stroke| length(stroke)).sum::<f32>();
     let sketch = clusters.iter().max_by(|a, b| ink(a).total_cmp(&ink(b)))?;
-    // A face that is begun is eyes and a mouth, far apart and alike in size.
+    // An unfinished face may be only eyes and a mouth, far apart, so groups of like size are kept.
     let least = ink(sketch) * 0.2;
-    Some(
-        clusters
-            .into_iter()
-            .filter(|cluster| ink(cluster) >= least)
-            .flatten()
-            .collect(),
-    )
+    clusters.retain(|cluster| ink(cluster) >= least);
+    Some(clusters.concat())
 }

@@ -3,14 +3,14 @@
 
 use anyhow::{Context, Result, ensure};
 use image::{DynamicImage, RgbaImage};
-use resvg::tiny_skia::{self, Color, Pixmap, Transform};
+use resvg::tiny_skia::{self, Pixmap, Transform};
 use resvg::usvg::roxmltree::{Document, ParsingOptions};
 use resvg::usvg::{self, FillRule, Group, Node, Paint, Resolvers};
 
 const MOST_BYTES: usize = 4 << 20;
 const MOST_NODES: u32 = 20_000;
 const MOST_STYLE_BYTES: usize = 64 << 10;
-/// In sides of the page. A finished drawing has about ten.
+/// The greatest total length of lines, in page widths. A finished drawing has about ten.
 const MOST_INK: f32 = 1000.0;
 /// In pixels, so that a hairline still shows.
 const THINNEST_LINE: f32 = 2.0;
@@ -26,7 +26,7 @@ pub fn render(text: &str, side: u32) -> Result<DynamicImage> {
     })
 }
 
-/// Without what would be copied many times over as it is read.
+/// Removes or refuses the elements that the SVG parser would copy many times over.
 fn plain(text: &str) -> Result<String> {
     ensure!(
         text.len() <= MOST_BYTES,
@@ -107,10 +107,8 @@ fn collect<'a>(group: &'a Group, opacity: f32, paths: &mut Vec<(&'a usvg::Path, 
 /// What painting it costs: its length, and its width again at each point.
 fn ink_of(path: &usvg::Path) -> f32 {
     let points = path.data().points();
-    let length: f32 = points
-        .windows(2)
-        .map(|ends| ends[0].distance(ends[1]))
-        .sum();
+    let steps = points.windows(2).map(|ends| ends[0].distance(ends[1]));
+    let length: f32 = steps.sum();
     let width = path.stroke().map_or(0.0, |stroke| stroke.width().get());
     let (across, down) = path.abs_transform().get_scale();
     (length + width * points.len() as f32) * across.max(down)
@@ -126,12 +124,7 @@ fn paint(pixmap: &mut Pixmap, path: &usvg::Path, opacity: f32, place: Transform)
         };
         let alpha = (opacity * own_opacity * 255.0) as u8;
         let mut paint = tiny_skia::Paint::default();
-        paint.set_color(Color::from_rgba8(
-            colour.red,
-            colour.green,
-            colour.blue,
-            alpha,
-        ));
+        paint.set_color_rgba8(colour.red, colour.green, colour.blue, alpha);
         Some(paint)
     };
     if let Some(fill) = path.fill()

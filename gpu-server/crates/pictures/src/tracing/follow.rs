@@ -1,7 +1,7 @@
 //! Links the pixels of a line field into strokes.
 
 use sketchless_core::drawing::Stroke;
-use sketchless_core::geometry::Point;
+use sketchless_core::geometry::{Point, dot};
 
 use super::field::LineField;
 
@@ -23,18 +23,16 @@ pub fn lines(field: &LineField) -> Vec<Stroke> {
         return Vec::new();
     };
     let weakest_start = (strength(strong) * START_SHARE).max(FAINTEST_START);
-    let free = field
+    let is_line = field
         .pixels
         .iter()
-        .map(|pixel| pixel.strength > weakest_start / 2.0)
-        .collect();
+        .map(|pixel| pixel.strength > weakest_start / 2.0);
+    let free = is_line.collect();
     let mut walker = Walker { field, free };
 
     let mut lines = Vec::new();
-    for start in starts
-        .into_iter()
-        .take_while(|&at| strength(at) >= weakest_start)
-    {
+    starts.retain(|&at| strength(at) >= weakest_start);
+    for start in starts {
         let line = walker.line_through(start);
         if line.len() >= FEWEST_PIXELS {
             let ink: f32 = line.iter().map(|&at| strength(at).sqrt()).sum();
@@ -73,10 +71,7 @@ impl Walker<'_> {
     fn walk(&mut self, mut at: usize, mut heading: Point) -> Vec<usize> {
         let mut line = Vec::new();
         // Reaching two pixels bridges the gap that a crossing line leaves.
-        while let Some(next) = self
-            .step(at, heading, 1)
-            .or_else(|| self.step(at, heading, 2))
-        {
+        while let Some(next) = (1..=2).find_map(|reach| self.step(at, heading, reach)) {
             let along = self.field.pixels[next].along;
             heading = along.map(|part| part * dot(along, heading).signum());
             self.free[next] = false;
@@ -102,24 +97,15 @@ impl Walker<'_> {
     }
 }
 
-fn dot(a: Point, b: Point) -> f32 {
-    a[0] * b[0] + a[1] * b[1]
-}
-
 /// Averages away the staircase of the pixel grid, and keeps both ends.
 fn smoothed(line: &[usize], width: usize) -> Stroke {
     let mean = |pixels: &[usize]| {
-        let sums = pixels
-            .iter()
-            .fold([0, 0], |[x, y], at| [x + at % width, y + at / width]);
+        let add = |[x, y]: [usize; 2], at: &usize| [x + at % width, y + at / width];
+        let sums = pixels.iter().fold([0, 0], add);
         sums.map(|sum| sum as f32 / pixels.len() as f32)
     };
     let (first, rest) = line.split_at(1);
     let (middle, last) = rest.split_at(rest.len() - 1);
-    [first]
-        .into_iter()
-        .chain(middle.chunks(PIXELS_A_POINT))
-        .chain([last])
-        .map(mean)
-        .collect()
+    let runs = [first].into_iter().chain(middle.chunks(PIXELS_A_POINT));
+    runs.chain([last]).map(mean).collect()
 }

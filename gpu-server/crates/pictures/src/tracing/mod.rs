@@ -32,7 +32,7 @@ pub fn canny_edges(picture: &GrayImage) -> Vec<Stroke> {
     follow::lines(&field::edges(picture, FINE_BLUR))
 }
 
-/// The photo's edges, ordered and placed likewise.
+/// The photo's edges, strongest first, placed as if it were centred on the canvas.
 pub fn trace_photo(photo: &RgbImage) -> Result<Drawing> {
     let edges = |photo: &GrayImage| field::edges(photo, PHOTO_BLUR);
     trace(&imageops::grayscale(photo), edges, MOST_PHOTO_STROKES)
@@ -55,11 +55,8 @@ fn trace(
         .map(|extent| ((extent as f32 * scale).round() as u32).max(1));
     let grey = imageops::resize(picture, width, height, FilterType::Triangle);
 
-    let mut strokes = follow::lines(&find_lines(&grey));
-
-    strokes.truncate(most_strokes);
-
-    let mut drawing = Drawing { strokes };
+    let mut drawing = Drawing::new(follow::lines(&find_lines(&grey)));
+    drawing.strokes.truncate(most_strokes);
     let corner = [width, height].map(|extent| (SIDE - extent) as f32 / 2.0);
     drawing.map_points(|point| [0, 1].map(|axis| (corner[axis] + point[axis] + 0.5) / SIDE as f32));
     (!drawing.is_empty()).then_some(drawing)
@@ -71,6 +68,11 @@ mod tests {
 
     use super::*;
     use sketchless_core::geometry::distance;
+    fn assert_one_centred_circle(drawing: &Drawing) {
+        assert_eq!(drawing.strokes.len(), 1);
+        let mut radii = drawing.points().map(|point| distance(point, [0.5; 2]));
+        assert!(radii.all(|radius| (radius - 0.25).abs() < 0.005));
+    }
 
     #[test]
     fn a_faint_ring_on_shadowed_paper_becomes_one_centred_stroke() {
@@ -79,12 +81,7 @@ mod tests {
             Rgb([(230 - y / 5 - 70 * u32::from(on_ring)) as u8; 3])
         });
         let drawing = trace_sketch(&sketch).unwrap();
-        assert_eq!(drawing.strokes.len(), 1);
-        assert!(
-            drawing
-                .points()
-                .all(|point| (distance(point, [0.5; 2]) - 0.25).abs() < 0.005)
-        );
+        assert_one_centred_circle(&drawing);
         let turns = drawing.ink_length() / std::f32::consts::FRAC_PI_2;
         assert!((turns - 1.0).abs() < 0.1, "{turns}");
     }
@@ -92,19 +89,10 @@ mod tests {
     #[test]
     fn a_dark_disc_in_a_photo_becomes_its_outline() {
         let photo = RgbImage::from_fn(256, 256, |x, y| {
-            Rgb([if distance([x as f32, y as f32], [127.5; 2]) < 64.0 {
-                40
-            } else {
-                160
-            }; 3])
+            let is_in_disc = distance([x as f32, y as f32], [127.5; 2]) < 64.0;
+            Rgb([if is_in_disc { 40 } else { 160 }; 3])
         });
-        let drawing = trace_photo(&photo).unwrap();
-        assert_eq!(drawing.strokes.len(), 1);
-        assert!(
-            drawing
-                .points()
-                .all(|point| (distance(point, [0.5; 2]) - 0.25).abs() < 0.005)
-        );
+        assert_one_centred_circle(&trace_photo(&photo).unwrap());
     }
 
     #[test]

@@ -1,5 +1,5 @@
-//! Glasses and whiskers. Few photos have them, so some sitters are lent them: they are painted on
-//! the photo, and drawn.
+//! Glasses and facial hair. Few photos have them, so training adds them to some: they are painted
+//! on the photo, and drawn in its drawing.
 
 use image::RgbImage;
 use rand::RngExt;
@@ -8,33 +8,32 @@ use sketchless_core::geometry::{Point, distance, length};
 use sketchless_core::random::{Random, roughly_normal};
 use sketchless_pictures::likeness::{Landmarks, Likeness, mesh};
 
-use super::pen::{Strip, arc, evenly, joined, scaled, shifted};
+use crate::shapes::{Strip, arc, evenly, joined, scaled, shifted};
 
-/// The upper edge and the lower.
-type Whiskers = [Stroke; 2];
+/// A moustache or a beard, as its upper edge and its lower edge.
+type FacialHair = [Stroke; 2];
 
 #[derive(Default)]
 pub struct Extras {
-    glasses: Vec<Stroke>,
-    moustache: Option<Whiskers>,
-    beard: Option<Whiskers>,
+    glasses: Option<Vec<Stroke>>,
+    moustache: Option<FacialHair>,
+    beard: Option<FacialHair>,
 }
 
 impl Extras {
     /// What the photo seems to show already.
     pub fn own(likeness: &Likeness, random: &mut Random) -> Self {
-        let shown = likeness.worn();
-        Self::of(
-            &likeness.landmarks,
-            shown.map(|chance| random.random::<f32>() < chance),
-            random,
-        )
+        let shown = likeness
+            .accessory_chances()
+            .map(|chance| random.random::<f32>() < chance);
+        Self::of(&likeness.landmarks, shown, random)
     }
 
+    /// Now and then picks something that the photo does not show, to be added to it.
     pub fn lent(likeness: &Likeness, random: &mut Random) -> Self {
-        let looks = &likeness.looks;
-        let glasses = looks.glasses == 0.0 && random.random_bool(0.08);
-        let is_shaven = looks.moustache == 0.0 && likeness.hair.length.is_none();
+        let accessories = &likeness.accessories;
+        let glasses = accessories.glasses == 0.0 && random.random_bool(0.08);
+        let is_shaven = accessories.moustache == 0.0 && likeness.hair.length.is_none();
         let (moustache, beard) = match random.random_range(0..100) {
             0..7 => (is_shaven, false),
             7..15 => (is_shaven, is_shaven),
@@ -44,17 +43,10 @@ impl Extras {
         Self::of(&likeness.landmarks, [glasses, moustache, beard], random)
     }
 
-    fn of(
-        face: &Landmarks,
-        [has_glasses, has_moustache, has_beard]: [bool; 3],
-        random: &mut Random,
-    ) -> Self {
+    fn of(face: &Landmarks, present: [bool; 3], random: &mut Random) -> Self {
+        let [has_glasses, has_moustache, has_beard] = present;
         Self {
-            glasses: if has_glasses {
-                glasses(face, random)
-            } else {
-                Vec::new()
-            },
+            glasses: has_glasses.then(|| glasses(face, random)),
             moustache: has_moustache.then(|| moustache(face, random)),
             beard: has_beard.then(|| beard(face, random)),
         }
@@ -63,7 +55,7 @@ impl Extras {
     /// Whether there are glasses, a moustache and a beard.
     pub fn present(&self) -> [bool; 3] {
         [
-            !self.glasses.is_empty(),
+            self.glasses.is_some(),
             self.moustache.is_some(),
             self.beard.is_some(),
         ]
@@ -71,24 +63,19 @@ impl Extras {
 
     /// The glasses, the moustache and the beard.
     pub fn drawn(&self, random: &mut Random) -> [Vec<Stroke>; 3] {
-        let [moustache, beard] =
-            [(&self.moustache, 0.5), (&self.beard, 1.0)].map(|(part, size)| {
-                let drawn = part
-                    .as_ref()
-                    .map(|[upper, lower]| bristles(Strip(upper, lower), size, random));
-                drawn.unwrap_or_default()
-            });
-        [self.glasses.clone(), moustache, beard]
+        let mut draw = |part: &Option<FacialHair>, coarseness| match part {
+            Some([upper, lower]) => bristles(Strip(upper, lower), coarseness, random),
+            None => Vec::new(),
+        };
+        let glasses = self.glasses.clone().unwrap_or_default();
+        [glasses, draw(&self.moustache, 0.5), draw(&self.beard, 1.0)]
     }
 
     /// `place` takes a point of the likeness to the photo, which runs from 0 to 1.
     pub fn paint(&self, photo: &mut RgbImage, place: impl Fn(Point) -> Point, random: &mut Random) {
         let side = photo.width() as f32;
-        let in_pixels = |line: &Stroke| -> Stroke {
-            line.iter()
-                .map(|&at| place(at).map(|share| share * side))
-                .collect()
-        };
+        let to_pixel = |&at: &Point| place(at).map(|share| share * side);
+        let in_pixels = |line: &Stroke| Stroke::from_iter(line.iter().map(to_pixel));
         let shade = 15.0 + 200.0 * random.random::<f32>().powi(3);
         let (warmth, thickness) = (random.random_range(0.0..0.3), random.random_range(0.6..3.5));
         for edges in self.beard.iter().chain(&self.moustache) {
@@ -102,11 +89,9 @@ impl Extras {
                 dab(photo, root, colour, 0.9);
             }
         }
-        let (frame, weight) = (
-            random.random_range(10.0..90.0),
-            random.random_range(0.12..0.7),
-        );
-        for wire in &self.glasses {
+        let frame = random.random_range(10.0..90.0);
+        let weight = random.random_range(0.12..0.7);
+        for wire in self.glasses.iter().flatten() {
             for point in evenly(&in_pixels(wire), 0.4) {
                 dab(photo, point, [frame; 3], weight);
             }
@@ -130,10 +115,9 @@ fn dab(photo: &mut RgbImage, [x, y]: Point, colour: [f32; 3], opacity: f32) {
 fn glasses(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
     let eyes = [0, 1].map(|side| face.eye(side));
     let radius = distance(eyes[0], eyes[1]) * random.random_range(0.34..0.45);
-    let squareness = if random.random() {
-        1.0
-    } else {
-        random.random_range(0.25..0.7)
+    let squareness = match random.random() {
+        true => 1.0,
+        false => random.random_range(0.25..0.7),
     };
     let aspect = random.random_range(0.58..1.0);
     let rim = |[x, y]: Point| -> Stroke {
@@ -143,11 +127,8 @@ fn glasses(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
             .collect()
     };
     let beside = |side: usize, out: f32| [eyes[side][0] + out * radius, -0.01];
-    let mut strokes = vec![
-        rim(eyes[0]),
-        rim(eyes[1]),
-        vec![beside(0, 1.0), beside(1, -1.0)],
-    ];
+    let bridge = vec![beside(0, 1.0), beside(1, -1.0)];
+    let mut strokes = vec![rim(eyes[0]), rim(eyes[1]), bridge];
     if random.random_bool(0.7) {
         let arm = |side: usize, out: f32| vec![beside(side, out), face.at(mesh::TEMPLES[side])];
         strokes.extend([arm(0, -1.0), arm(1, 1.0)]);
@@ -155,29 +136,19 @@ fn glasses(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
     strokes
 }
 
-fn moustache(face: &Landmarks, random: &mut Random) -> Whiskers {
+fn moustache(face: &Landmarks, random: &mut Random) -> FacialHair {
     let (lip, nose) = (face.line(mesh::UPPER_LIP), face.at(mesh::UNDER_NOSE));
     let lower = scaled(&lip, lip[3], [random.random_range(1.0..1.4), 1.0]);
-    let upper = scaled(
-        &shifted(&lower, [0.0, nose[1] - lip[3][1]]),
-        nose,
-        [0.85, 1.0],
-    );
-    [upper, lower]
+    let raised = shifted(&lower, [0.0, nose[1] - lip[3][1]]);
+    [scaled(&raised, nose, [0.85, 1.0]), lower]
 }
 
-fn beard(face: &Landmarks, random: &mut Random) -> Whiskers {
+fn beard(face: &Landmarks, random: &mut Random) -> FacialHair {
     let jaw = face.line(mesh::JAW);
     let from = random.random_range(1..8);
     let (jaw, mouth) = (&jaw[from..jaw.len() - from], face.at(mesh::LOWER_LIP[3]));
-    let reach = [
-        random.random_range(0.98..1.08),
-        random.random_range(1.0..1.6),
-    ];
-    let inner = [
-        random.random_range(0.45..0.8),
-        random.random_range(0.1..0.55),
-    ];
+    let reach = [0.98..1.08, 1.0..1.6].map(|range| random.random_range(range));
+    let inner = [0.45..0.8, 0.1..0.55].map(|range| random.random_range(range));
     [inner, reach].map(|scale| scaled(jaw, mouth, scale))
 }
 

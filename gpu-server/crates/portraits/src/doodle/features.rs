@@ -7,7 +7,7 @@ use sketchless_core::random::{Random, roughly_normal};
 use sketchless_pictures::curves::smoothed;
 use sketchless_pictures::likeness::{Landmarks, mesh};
 
-use super::pen::{Strip, evenly, joined, oval, scaled, shifted};
+use crate::shapes::{Strip, evenly, joined, oval, scaled, shifted};
 
 pub fn eyes(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
     let (symbol, size) = (random.random_range(0..10), random.random_range(0.9..1.5));
@@ -49,38 +49,25 @@ pub fn brows(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
 pub fn nose(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
     let (root, tip) = (face.at(mesh::NOSE_ROOT), face.at(mesh::NOSE_TIP));
     let bottom = face.at(mesh::UNDER_NOSE);
-    let base = scaled(
-        &face.line(mesh::NOSE_BASE),
-        bottom,
-        [random.random_range(0.75..1.3), 1.0],
-    );
+    let scale = [random.random_range(0.75..1.3), 1.0];
+    let base = scaled(&face.line(mesh::NOSE_BASE), bottom, scale);
     let (left, right) = (base[1], base[7]);
     let start = between(root, tip, random.random_range(0.0..0.35));
     let faces_left = tip[0] - face.middle() + roughly_normal(random, 0.05) < 0.0;
-    let (near, far) = if faces_left {
-        (left, right)
+    let [near, far] = if faces_left {
+        [left, right]
     } else {
-        (right, left)
+        [right, left]
     };
     let half_width = distance(left, right) / 2.0;
-    let hook = vec![
-        start,
-        [near[0], bottom[1] - 0.015],
-        between(bottom, far, 0.3),
-    ];
+    let corner = [near[0], bottom[1] - 0.015];
+    let hook = [start, corner, between(bottom, far, 0.3)];
+    let triangle = [start, [left[0], bottom[1]], [right[0], bottom[1]], start];
+    let bulb = between(tip, bottom, 0.1);
     match random.random_range(0..10) {
         0..=3 => vec![smoothed(evenly(&hook, 0.04), random.random_range(0..5))],
-        4 => vec![vec![
-            start,
-            [left[0], bottom[1]],
-            [right[0], bottom[1]],
-            start,
-        ]],
-        5 => vec![oval(
-            between(tip, bottom, 0.1),
-            [half_width * 0.9, 0.085],
-            random,
-        )],
+        4 => vec![triangle.into()],
+        5 => vec![oval(bulb, [half_width * 0.9, 0.085], random)],
         6 => {
             let [from, to] = [-0.04, 0.04].map(|out| [start[0] + out, start[1]]);
             vec![smoothed([&[from], &base[..], &[to]].concat(), 2)]
@@ -93,13 +80,9 @@ pub fn nose(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
 pub fn mouth(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
     let [left, right] = mesh::MOUTH_CORNERS.map(|corner| face.at(corner));
     let scale = [random.random_range(0.9..1.3), random.random_range(0.9..1.7)];
-    let [upper, above, below, lower] = [
-        mesh::UPPER_LIP,
-        mesh::ABOVE_TEETH,
-        mesh::BELOW_TEETH,
-        mesh::LOWER_LIP,
-    ]
-    .map(|line| scaled(&face.line(line), between(left, right, 0.5), scale));
+    let line = |numbers| scaled(&face.line(numbers), between(left, right, 0.5), scale);
+    let [upper, lower] = [mesh::UPPER_LIP, mesh::LOWER_LIP].map(line);
+    let [above, below] = [mesh::ABOVE_TEETH, mesh::BELOW_TEETH].map(line);
     let gap = distance(above[3], below[3]) / scale[1];
     let is_open = gap + roughly_normal(random, 0.006) > 0.022;
     let has_lips = random.random_bool(0.22);
@@ -108,11 +91,8 @@ pub fn mouth(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
         strokes.push(joined(&upper, &lower));
     }
     if is_open {
-        let floor = if has_lips || random.random() {
-            &below
-        } else {
-            &lower
-        };
+        let keeps_lower_lip = has_lips || random.random();
+        let floor = if keeps_lower_lip { &below } else { &lower };
         strokes.push(joined(&smoothed(above.clone(), 1), floor));
         let teeth = Strip(&above, floor);
         match random.random_range(0..8) {
@@ -128,13 +108,12 @@ pub fn mouth(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
         strokes.push(smoothed(below.iter().zip(sags).map(sag).collect(), 1));
     }
     if random.random_bool(if is_open { 0.25 } else { 0.1 }) {
-        strokes.extend(
-            [(0, above[0], -0.05), (1, above[6], 0.05)].map(|(side, corner, out)| {
-                let [x, y] = face.at(mesh::NOSE_WINGS[side]);
-                let bend = [corner[0] + out * 0.6, (y + corner[1]) / 2.0];
-                vec![[x + out, y], bend, [corner[0] + out, corner[1] + 0.03]]
-            }),
-        );
+        for (side, corner, out) in [(0, above[0], -0.05), (1, above[6], 0.05)] {
+            let [x, y] = face.at(mesh::NOSE_WINGS[side]);
+            let bend = [corner[0] + out * 0.6, (y + corner[1]) / 2.0];
+            let end = [corner[0] + out, corner[1] + 0.03];
+            strokes.push(vec![[x + out, y], bend, end]);
+        }
     }
     strokes
 }

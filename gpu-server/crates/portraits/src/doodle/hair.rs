@@ -7,7 +7,7 @@ use sketchless_core::random::{Random, roughly_normal};
 use sketchless_pictures::curves::smoothed;
 use sketchless_pictures::likeness::{Likeness, mesh};
 
-use super::pen::{Strip, scaled};
+use crate::shapes::{Strip, scaled};
 
 const THINNEST: f32 = 0.03;
 
@@ -17,19 +17,15 @@ pub fn hair(likeness: &Likeness, random: &mut Random) -> [Vec<Stroke>; 2] {
     let rounds = random.random_range(1..12);
     let hairline = smoothed(hair.hairline.clone(), rounds);
     let volume = random.random_range(0.96..1.12);
-    let silhouette = scaled(
-        &hair.silhouette,
-        [likeness.landmarks.middle(), 0.0],
-        [volume; 2],
-    );
-    let silhouette = smoothed(silhouette, rounds);
+    let centre = [likeness.landmarks.middle(), 0.0];
+    let silhouette = smoothed(scaled(&hair.silhouette, centre, [volume; 2]), rounds);
     let ink = hair.darkness + roughly_normal(random, 0.2) - 0.45;
     let (mut outline, mut filling) = (Vec::new(), Vec::new());
 
     if let Some(length) = hair.length {
         let length = length * random.random_range(0.9..1.15);
         let [(left_out, left_in), (right_out, right_in)] =
-            [0, 1].map(|side| lock(likeness, side, length, volume));
+            [0, 1].map(|side| hanging_edges(likeness, side, length, volume));
         let whole = |left: Stroke, top: &[Point], right: Stroke| {
             let left: Stroke = left.into_iter().rev().collect();
             smoothed([&left, top, &right].concat(), rounds)
@@ -46,11 +42,8 @@ pub fn hair(likeness: &Likeness, random: &mut Random) -> [Vec<Stroke>; 2] {
                 filling.push(strip.strand([start, end], random));
             }
         }
-        outline.push(outer);
-        outline.push(match random.random_range(0..3) {
-            0 => inner,
-            _ => hairline,
-        });
+        let shows_inner_edge = random.random_range(0..3) == 0;
+        outline.extend([outer, if shows_inner_edge { inner } else { hairline }]);
         return [outline, filling];
     }
 
@@ -86,7 +79,7 @@ pub fn hair(likeness: &Likeness, random: &mut Random) -> [Vec<Stroke>; 2] {
 }
 
 /// The outer and the inner edge of the hair that hangs on one side, which meet at its end.
-fn lock(likeness: &Likeness, side: usize, length: f32, volume: f32) -> (Stroke, Stroke) {
+fn hanging_edges(likeness: &Likeness, side: usize, length: f32, volume: f32) -> (Stroke, Stroke) {
     let (face, edge) = (&likeness.landmarks, &likeness.hair.sides[side]);
     let offset = |point: &Point| (point[0] - face.middle()).abs();
     // Further out than this, the silhouette is a shoulder.
@@ -98,11 +91,8 @@ fn lock(likeness: &Likeness, side: usize, length: f32, volume: f32) -> (Stroke, 
         .collect();
     let tip = place(face.half_width() * 0.75, length + 0.03);
     let temple = face.at(mesh::TEMPLES[side]);
-    let inner = (outer
-        .iter()
-        .map(|point| between(temple, tip, point[1] / length)))
-    .chain([tip])
-    .collect();
+    let towards_tip = |point: &Point| between(temple, tip, point[1] / length);
+    let inner = outer.iter().map(towards_tip).chain([tip]).collect();
     outer.push(tip);
     (outer, inner)
 }

@@ -3,7 +3,6 @@
 mod extras;
 mod features;
 mod hair;
-mod pen;
 
 use std::f32::consts::PI;
 
@@ -14,61 +13,56 @@ use sketchless_core::random::{Random, roughly_normal};
 use sketchless_pictures::curves::smoothed;
 use sketchless_pictures::likeness::{Likeness, mesh};
 
+use crate::shapes::{arc, evenly, joined, scaled, shifted};
 use crate::unskilled;
-use pen::{arc, evenly, joined, scaled, shifted};
 
 pub use extras::Extras;
 
-/// In faces. Long straight strokes need points along them, to be bent and cut.
+/// In face heights. Long straight strokes need points along them, to be bent and cut.
 const POINT_SPACING: f32 = 0.08;
 const USUAL_HALF_WIDTH: f32 = 0.42;
 
-/// As someone who cannot draw would: one part after another, some missing, and the features too
-/// high, too large or too small. It lies over the photo, in the order of drawing.
-pub fn in_symbols(likeness: &Likeness, lent: &Extras, random: &mut Random) -> Drawing {
+/// Draws as a beginner would: one part after another, some missing, and the features too high, too
+/// large or too small. The drawing lies over the photo. `added` is what was painted onto the photo.
+pub fn in_symbols(likeness: &Likeness, added: &Extras, random: &mut Random) -> Drawing {
     let face = &likeness.landmarks;
-    let ([glasses, moustache, beard], lent) = (
-        Extras::own(likeness, random).drawn(random),
-        lent.drawn(random),
-    );
-    let [lent_glasses, lent_moustache, lent_beard] = lent;
+    let [glasses, moustache, beard] = Extras::own(likeness, random).drawn(random);
+    let [added_glasses, added_moustache, added_beard] = added.drawn(random);
     let [hair, hair_filling] = hair::hair(likeness, random);
-    let has_ears = likeness.hair.length.is_none();
+    let ear_chance = if likeness.hair.length.is_none() {
+        0.75
+    } else {
+        0.0
+    };
     let hair_turn = if random.random_bool(0.7) { 1.5 } else { 8.0 };
     let face_turn = if random.random_bool(0.88) { 0.0 } else { 7.0 };
+    let (outline, ear_turn) = (outline(likeness, random), random.random_range(0.5..9.0));
+    // Each part is its place in the order of drawing, its chance of being drawn, and its strokes.
     let mut parts = vec![
-        (face_turn, 1.0, outline(likeness, random)),
+        (face_turn, 1.0, outline),
         (hair_turn, 0.97, hair),
         (hair_turn + 0.6, 0.95, hair_filling),
-        (
-            random.random_range(0.5..9.0),
-            if has_ears { 0.75 } else { 0.0 },
-            ears(likeness, random),
-        ),
+        (ear_turn, ear_chance, ears(likeness, random)),
         (10.0, 0.75, body(likeness, random)),
     ];
     let mut inner = [
         (3.5, 0.98, features::eyes(face, random)),
-        (4.3, 1.0, [glasses, lent_glasses].concat()),
+        (4.3, 1.0, [glasses, added_glasses].concat()),
         (4.3, 0.7, features::brows(face, random)),
         (5.3, 0.96, features::nose(face, random)),
         (6.3, 0.98, features::mouth(face, random)),
-        (6.8, 1.0, [moustache, lent_moustache].concat()),
+        (6.8, 1.0, [moustache, added_moustache].concat()),
     ];
     // Beginners give the face most of the head, and draw a turned head as if it faced them.
-    let (spread, lift) = (
-        random.random_range(0.92..1.2),
-        random.random_range(-0.1..0.03),
-    );
+    let spread = random.random_range(0.92..1.2);
+    let lift = random.random_range(-0.1..0.03);
     let slide = face.middle() * random.random_range(-0.3..0.7);
     for stroke in inner.iter_mut().flat_map(|(.., strokes)| strokes) {
-        *stroke = shifted(
-            &scaled(stroke, [0.0, 0.3], [spread; 2]),
-            [slide, lift * 0.6],
-        );
+        let enlarged = scaled(stroke, [0.0, 0.3], [spread; 2]);
+        *stroke = shifted(&enlarged, [slide, lift * 0.6]);
     }
     parts.extend(inner);
-    parts.push((7.5, 1.0, [beard, lent_beard].concat()));
+    parts.push((7.5, 1.0, [beard, added_beard].concat()));
 
     let mut parts: Vec<_> = (parts.into_iter())
         .filter_map(|(turn, chance, strokes)| {
@@ -78,7 +72,7 @@ pub fn in_symbols(likeness: &Likeness, lent: &Extras, random: &mut Random) -> Dr
     parts.sort_by(|a, b| a.0.total_cmp(&b.0));
     let strokes = parts.into_iter().flat_map(|(_, strokes)| strokes).collect();
     let mut drawing = Drawing { strokes };
-    // What is wide is drawn wider.
+    // People exaggerate, so a wide face is drawn wider and a narrow one narrower.
     let caricature = (face.half_width() / USUAL_HALF_WIDTH)
         .clamp(0.92, 1.08)
         .powf(random.random_range(0.0..2.5));
@@ -87,34 +81,23 @@ pub fn in_symbols(likeness: &Likeness, lent: &Extras, random: &mut Random) -> Dr
     finished(drawing, likeness)
 }
 
-/// As a sketch's traced lines would be: over the photo, with the strongest first.
+/// Draws lines like those traced from a sketch: over the photo, with the strongest first.
 pub fn in_lines(likeness: &Likeness, random: &mut Random) -> Drawing {
     let (face, hair) = (&likeness.landmarks, &likeness.hair);
-    let [left, right] = hair.sides.clone();
-    let left: Stroke = left.into_iter().rev().collect();
-    let silhouette = smoothed([&left[..], &hair.silhouette, &right].concat(), 1);
-    let mut contours = vec![silhouette, face.line(mesh::JAW)];
+    let mut contours = vec![smoothed(hair.outline(), 1), face.line(mesh::JAW)];
     if random.random_bool(0.6) {
         contours.push(smoothed(hair.hairline.clone(), 1));
     }
     let tracing = &likeness.tracings[random.random_range(0..2)];
     let mut edges = tracing.rest.clone();
-    if random.random_bool(f64::from(0.3 + 0.7 * likeness.looks.glasses)) {
+    if random.random_bool(f64::from(0.3 + 0.7 * likeness.accessories.glasses)) {
         contours.extend(tracing.face.iter().cloned());
     } else {
-        let eye = |side: usize| {
-            let [upper, lower] =
-                [mesh::UPPER_LIDS, mesh::LOWER_LIDS].map(|lid| face.line(lid[side]));
-            joined(&upper, &lower)
-        };
-        contours.extend([eye(0), eye(1)]);
-        let lines = [
-            mesh::NOSE_BASE,
-            mesh::UPPER_LIP,
-            mesh::ABOVE_TEETH,
-            mesh::LOWER_LIP,
-        ];
-        contours.extend((mesh::BROWS.iter().chain(&lines)).map(|line| face.line(line)));
+        for (upper, lower) in mesh::UPPER_LIDS.into_iter().zip(mesh::LOWER_LIDS) {
+            contours.push(joined(&face.line(upper), &face.line(lower)));
+        }
+        let lines = mesh::BROWS.iter().chain(&mesh::NOSE_AND_MOUTH);
+        contours.extend(lines.map(|line| face.line(line)));
         edges.extend(tracing.face.iter().skip(10).take(4).cloned());
     }
     if random.random_bool(0.3) {
@@ -149,29 +132,23 @@ fn finished(mut drawing: Drawing, likeness: &Likeness) -> Drawing {
 fn outline(likeness: &Likeness, random: &mut Random) -> Vec<Stroke> {
     let (face, hair) = (&likeness.landmarks, &likeness.hair);
     let mut jaw = face.line(mesh::JAW);
-    let (bounds, eggness) = (
-        Bounds::around(jaw.iter().copied()),
-        random.random_range(0.0..0.8),
-    );
+    let bounds = Bounds::around(jaw.iter().copied());
+    let roundness = random.random_range(0.0..0.8);
     let centre = [bounds.centre()[0], bounds.min[1] + 0.05];
     let radii = [0, 1].map(|axis| bounds.max[axis] - centre[axis]);
     for point in &mut jaw {
         let out = [0, 1].map(|axis| (point[axis] - centre[axis]) / radii[axis]);
-        *point = between(
-            *point,
-            between(centre, *point, 1.0 / out[0].hypot(out[1])),
-            eggness,
-        );
+        let on_oval = between(centre, *point, 1.0 / out[0].hypot(out[1]));
+        *point = between(*point, on_oval, roundness);
     }
     let crown = hair.silhouette.len() / 2;
     let is_bald = hair.depths()[crown] < 0.03;
     if !is_bald && random.random_bool(0.25) {
         return vec![jaw];
     }
-    let rise = if is_bald {
-        1.0
-    } else {
-        random.random_range(0.0..0.9)
+    let rise = match is_bald {
+        true => 1.0,
+        false => random.random_range(0.0..0.9),
     };
     let top = between(hair.hairline[crown], hair.silhouette[crown], rise)[1].min(-0.35);
     let skull = (0..=12u8).map(|step| {
@@ -194,35 +171,22 @@ fn outline(likeness: &Likeness, random: &mut Random) -> Vec<Stroke> {
 
 fn ears(likeness: &Likeness, random: &mut Random) -> Vec<Stroke> {
     let face = &likeness.landmarks;
-    let radii = [
-        random.random_range(0.05..0.12),
-        random.random_range(0.09..0.16),
-    ];
+    let radii = [0.05..0.12, 0.09..0.16].map(|range| random.random_range(range));
     let level = random.random_range(0.04..0.16);
-    let shown = [(0, [1.03, 0.47]), (1, [-0.03, 0.53])]
-        .into_iter()
-        .filter(|(side, _)| {
-            // The ear that the face turns towards is hidden.
-            face.middle() * [1.0, -1.0][*side] < 0.11
-        });
-    let ear = |(side, turns): (usize, [f32; 2])| {
-        arc([face.at(mesh::TEMPLES[side])[0], level], radii, turns)
-    };
+    // The ear that the face turns towards is hidden.
+    let shown = (0..2).filter(|&side| face.middle() * [1.0, -1.0][side] < 0.11);
+    let turns = [[1.03, 0.47], [-0.03, 0.53]];
+    let ear = |side: usize| arc([face.at(mesh::TEMPLES[side])[0], level], radii, turns[side]);
     shown.map(ear).collect()
 }
 
-/// A neck, and perhaps shoulders, a collar and a tie, which few people look at the photo for.
+/// A neck, and perhaps shoulders, a collar and a tie. People mostly invent these.
 fn body(likeness: &Likeness, random: &mut Random) -> Vec<Stroke> {
-    let (jaw, middle) = (
-        likeness.landmarks.line(mesh::JAW),
-        likeness.landmarks.middle(),
-    );
+    let jaw = likeness.landmarks.line(mesh::JAW);
+    let middle = likeness.landmarks.middle();
     let from = random.random_range(6..9);
     let nape = jaw[11][1] + random.random_range(0.0..0.22);
-    let (reach, drop) = (
-        random.random_range(0.3..0.65),
-        random.random_range(0.1..0.32),
-    );
+    let [reach, drop] = [0.3..0.65, 0.1..0.32].map(|range| random.random_range(range));
     let has_shoulders = random.random_bool(0.85);
     let ends = [(jaw[from], -reach), (jaw[22 - from], reach)];
     let mut strokes: Vec<Stroke> = (ends.iter())

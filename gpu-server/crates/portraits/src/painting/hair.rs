@@ -7,24 +7,17 @@ use sketchless_core::geometry::{Point, between};
 use sketchless_core::random::Random;
 use sketchless_pictures::curves::{along, curve, ellipse, enclosed};
 
-use super::scene::{Colour, Mark, Stage, area, glow, ink, line};
+use super::scene::{Colour, Mark, Stage, area, fill, glow, ink, line};
 use super::traits::{HairStyle, Traits, one_of};
+use crate::shapes::Strip;
 
-pub struct Hair {
-    /// Under the body and the head.
-    pub behind: Vec<Mark>,
-    pub in_front: Vec<Mark>,
-}
-
-pub fn marks(traits: &Traits, random: &mut Random) -> Hair {
+/// Returns the marks that lie behind the body and the head, and those in front of them.
+pub fn marks(traits: &Traits, random: &mut Random) -> [Vec<Mark>; 2] {
     let mut behind = tufts(traits, random);
     if traits.hair_style == HairStyle::Bald {
-        return Hair {
-            behind,
-            in_front: Vec::new(),
-        };
+        return [behind, Vec::new()];
     }
-    let mut silhouette = dome(traits, random);
+    let mut silhouette = top_silhouette(traits, random);
     let mut hairline = fringe(traits, random);
     let length = match traits.hair_style {
         HairStyle::Bob => Some(traits.chin * random.random_range(0.6..1.05)),
@@ -32,7 +25,8 @@ pub fn marks(traits: &Traits, random: &mut Random) -> Hair {
         _ => None,
     };
     if let Some(length) = length {
-        let (outer, inner) = lock(traits, silhouette[silhouette.len() - 1], length, random);
+        let [outer, inner] =
+            hanging_edges(traits, silhouette[silhouette.len() - 1], length, random);
         silhouette = with_sides(&silhouette, &outer);
         hairline = with_sides(&hairline, &inner);
         let nape = [
@@ -41,7 +35,7 @@ pub fn marks(traits: &Traits, random: &mut Random) -> Hair {
             [traits.half_width * 0.9, length - 0.03],
             [-traits.half_width * 0.9, length - 0.03],
         ];
-        behind.push(area(&nape, traits.hair.shaded(0.45), vec![]));
+        behind.push(fill(&nape, traits.hair.shaded(0.45)));
     } else {
         let sideburn = [[traits.half_width * 0.985, 0.012]];
         silhouette = with_sides(&silhouette, &sideburn);
@@ -49,32 +43,22 @@ pub fn marks(traits: &Traits, random: &mut Random) -> Hair {
     }
 
     let sweep = random.random_range(-0.09..0.09);
+    let strip = Strip(&hairline, &silhouette);
     let mut strand = |share: f32| match traits.hair_style {
-        HairStyle::Curly => curl(&silhouette, &hairline, share, random),
-        _ if length.is_some() => falling_strand(&silhouette, &hairline, share, random),
-        _ => rising_strand(&silhouette, &hairline, share, sweep),
+        HairStyle::Curly => curl(&strip, share, random),
+        _ if length.is_some() => falling_strand(&strip, share, random),
+        _ => rising_strand(&strip, share, sweep),
     };
     let sheen = traits.hair.mixed(Colour::WHITE, 0.35);
+    let (shine, shadow) = (sheen.faded(0.4), Colour::DARK.faded(0.35));
     let mut texture = vec![
-        glow(
-            [traits.light * 0.09, -traits.crown],
-            [0.15, 0.09],
-            sheen.faded(0.4),
-        ),
-        glow(
-            [-traits.light * 0.27, 0.03],
-            [0.17, 0.42],
-            Colour::DARK.faded(0.35),
-        ),
+        glow([traits.light * 0.09, -traits.crown], [0.15, 0.09], shine),
+        glow([-traits.light * 0.27, 0.03], [0.17, 0.42], shadow),
     ];
-    texture.extend((0..90u8).map(|step| {
-        let colour = if step % 2 == 0 {
-            sheen.faded(0.25)
-        } else {
-            traits.hair.shaded(0.55).faded(0.35)
-        };
-        line(&strand(f32::from(step) / 89.0), 0.0035, colour)
-    }));
+    let colours = [sheen.faded(0.25), traits.hair.shaded(0.55).faded(0.35)];
+    for step in 0..90 {
+        texture.push(line(&strand(step as f32 / 89.0), 0.0035, colours[step % 2]));
+    }
     let mut in_front = vec![
         area(&enclosed(&silhouette, &hairline), traits.hair, texture),
         ink(&silhouette, Stage::Hair),
@@ -82,13 +66,9 @@ pub fn marks(traits: &Traits, random: &mut Random) -> Hair {
     ];
     // People draw dark hair with more lines.
     let lines = 3 + (8.0 * (1.0 - traits.hair.0[0]).powi(2)) as u8;
-    in_front.extend((1..=lines).map(|step| {
-        ink(
-            &strand(f32::from(step) / f32::from(lines + 1)),
-            Stage::Texture,
-        )
-    }));
-    Hair { behind, in_front }
+    let shares = (1..=lines).map(|step| f32::from(step) / f32::from(lines + 1));
+    in_front.extend(shares.map(|share| ink(&strand(share), Stage::Texture)));
+    [behind, in_front]
 }
 
 /// What sticks out from behind the head: a bun, bunches, or what a bald head has left.
@@ -107,13 +87,9 @@ fn tufts(traits: &Traits, random: &mut Random) -> Vec<Mark> {
         _ => Vec::new(),
     };
     let tuft = |(centre, radii): (Point, Point)| {
-        let rings = [0.35, 0.6, 0.8].map(|share| {
-            line(
-                &ellipse(centre, radii.map(|radius| radius * share)),
-                0.003,
-                traits.hair.shaded(0.5).faded(0.4),
-            )
-        });
+        let ring = |share: f32| ellipse(centre, radii.map(|radius| radius * share));
+        let colour = traits.hair.shaded(0.5).faded(0.4);
+        let rings = [0.35, 0.6, 0.8].map(|share| line(&ring(share), 0.003, colour));
         let outline = ellipse(centre, radii);
         [
             area(&outline, traits.hair.shaded(0.1), rings.into()),
@@ -124,7 +100,7 @@ fn tufts(traits: &Traits, random: &mut Random) -> Vec<Mark> {
 }
 
 /// The silhouette from ear to ear.
-fn dome(traits: &Traits, random: &mut Random) -> Vec<Point> {
+fn top_silhouette(traits: &Traits, random: &mut Random) -> Vec<Point> {
     let (top, side_share) = match traits.hair_style {
         HairStyle::Cropped => (0.012, 0.6),
         HairStyle::Short | HairStyle::Spiky => (random.random_range(0.03..0.075), 0.3),
@@ -201,10 +177,8 @@ fn fringe(traits: &Traits, random: &mut Random) -> Vec<Point> {
         _ => &[ROUND, SWEPT, PARTED, BANGS],
     };
     let forehead = traits.crown * random.random_range(0.6..0.72);
-    let mut points: Vec<_> = one_of(choices, random)
-        .iter()
-        .map(|[x, y]| [x * traits.half_width, -y * forehead])
-        .collect();
+    let place = |[x, y]: &Point| [x * traits.half_width, -y * forehead];
+    let mut points: Vec<_> = one_of(choices, random).iter().map(place).collect();
     if random.random() {
         points = mirrored(&points);
     }
@@ -212,41 +186,32 @@ fn fringe(traits: &Traits, random: &mut Random) -> Vec<Point> {
 }
 
 /// The outer and the inner edge of the hair that falls on the right, from `root` down to one tip.
-fn lock(
+fn hanging_edges(
     traits: &Traits,
     root: Point,
     length: f32,
     random: &mut Random,
-) -> (Vec<Point>, Vec<Point>) {
+) -> [Vec<Point>; 2] {
     let (width, flare) = (traits.half_width, random.random_range(0.0..0.05));
-    let wave = if traits.hair_style == HairStyle::Wavy {
-        0.045
-    } else {
-        0.0
-    };
-    let waved = |edge: &[Point]| {
-        curve(edge)
-            .into_iter()
-            .map(|[x, y]| [x + wave * y.max(0.0).sqrt() * (y * 38.0).sin() * 0.7, y])
-            .collect()
-    };
+    let is_wavy = traits.hair_style == HairStyle::Wavy;
+    let wave = if is_wavy { 0.045 } else { 0.0 };
+    let waved = |[x, y]: Point| [x + wave * y.max(0.0).sqrt() * (y * 38.0).sin() * 0.7, y];
     let tip = [width * 0.92, length];
-    (
-        waved(&[
-            root,
-            [root[0] + flare * 0.5, length * 0.25],
-            [root[0] + flare, length * 0.6],
-            [root[0] + flare * 0.5, length * 0.9],
-            tip,
-        ]),
-        waved(&[
-            [width * 0.93, -0.03],
-            [width * 0.94, length * 0.2],
-            [width * 0.88, length * 0.5],
-            [width * 0.8, length * 0.82],
-            tip,
-        ]),
-    )
+    let outer = [
+        root,
+        [root[0] + flare * 0.5, length * 0.25],
+        [root[0] + flare, length * 0.6],
+        [root[0] + flare * 0.5, length * 0.9],
+        tip,
+    ];
+    let inner = [
+        [width * 0.93, -0.03],
+        [width * 0.94, length * 0.2],
+        [width * 0.88, length * 0.5],
+        [width * 0.8, length * 0.82],
+        tip,
+    ];
+    [outer, inner].map(|edge| curve(&edge).into_iter().map(waved).collect())
 }
 
 fn mirrored(points: &[Point]) -> Vec<Point> {
@@ -257,42 +222,23 @@ fn with_sides(middle: &[Point], right: &[Point]) -> Vec<Point> {
     [&mirrored(right), middle, right].concat()
 }
 
-fn rising_strand(silhouette: &[Point], hairline: &[Point], share: f32, sweep: f32) -> Vec<Point> {
-    let at = |height: f32| {
-        between(
-            along(hairline, share),
-            along(silhouette, share + sweep * height),
-            height,
-        )
-    };
+fn rising_strand(&Strip(hairline, silhouette): &Strip, share: f32, sweep: f32) -> Vec<Point> {
+    let root = along(hairline, share);
+    let at = |height: f32| between(root, along(silhouette, share + sweep * height), height);
     curve(&[at(0.08), at(0.5), at(0.9)])
 }
 
 /// Shares under a half fall on the left, and the further from a half, the further out.
-fn falling_strand(
-    silhouette: &[Point],
-    hairline: &[Point],
-    share: f32,
-    random: &mut Random,
-) -> Vec<Point> {
+fn falling_strand(hair: &Strip, share: f32, random: &mut Random) -> Vec<Point> {
     let (side, depth) = ((share - 0.5).signum(), (share - 0.5).abs() * 1.8 + 0.08);
-    let (from, to) = (
-        random.random_range(0.0..0.2),
-        random.random_range(0.38..0.5),
-    );
-    let at = |step: u8| {
-        let place = 0.5 + side * (from + (to - from) * f32::from(step) / 7.0);
-        between(along(hairline, place), along(silhouette, place), depth)
-    };
-    curve(&(0..=7).map(at).collect::<Vec<_>>())
+    let [from, to] = [0.0f32..0.2, 0.38..0.5].map(|range| random.random_range(range));
+    let place = |step: u8| 0.5 + side * (from + (to - from) * f32::from(step) / 7.0);
+    let points: Vec<_> = (0..=7).map(|step| hair.at(place(step), depth)).collect();
+    curve(&points)
 }
 
-fn curl(silhouette: &[Point], hairline: &[Point], share: f32, random: &mut Random) -> Vec<Point> {
-    let centre = between(
-        along(hairline, share),
-        along(silhouette, share),
-        random.random_range(0.2..0.85),
-    );
+fn curl(hair: &Strip, share: f32, random: &mut Random) -> Vec<Point> {
+    let centre = hair.at(share, random.random_range(0.2..0.85));
     let start = random.random_range(0..9);
     ellipse(centre, [0.014; 2])[start..start + 16].to_vec()
 }

@@ -7,7 +7,7 @@ use sketchless_core::geometry::{Point, between};
 use sketchless_core::random::Random;
 use sketchless_pictures::curves::{along, curve, enclosed, symmetric};
 
-use super::scene::{Colour, Mark, Stage, area, glow, ink, line};
+use super::scene::{Colour, Mark, Stage, area, fill, glow, ink, line};
 use super::traits::{Beard, Traits};
 
 pub fn marks(traits: &Traits, random: &mut Random) -> Vec<Mark> {
@@ -17,10 +17,8 @@ pub fn marks(traits: &Traits, random: &mut Random) -> Vec<Mark> {
     let jaw = jaw(traits, -0.05, 0.0);
     let outline = enclosed(&skull, &jaw);
 
-    let mut marks: Vec<_> = [-1.0, 1.0]
-        .into_iter()
-        .flat_map(|side| ear(traits, side))
-        .collect();
+    let ears = [-1.0, 1.0].map(|side| ear(traits, side));
+    let mut marks: Vec<_> = ears.into_iter().flatten().collect();
     marks.extend([
         area(&outline, traits.skin, shading(traits)),
         line(&outline, 0.003, traits.skin.shaded(0.5).faded(0.5)),
@@ -33,13 +31,8 @@ pub fn marks(traits: &Traits, random: &mut Random) -> Vec<Mark> {
 
 /// From the left of the face at height `top`, round the chin, to the right. `bulk` swells it.
 fn jaw(traits: &Traits, top: f32, bulk: f32) -> Vec<Point> {
-    let Traits {
-        half_width: width,
-        chin,
-        jaw_share,
-        chin_share,
-        ..
-    } = *traits;
+    let (width, chin) = (traits.half_width, traits.chin);
+    let (jaw_share, chin_share) = (traits.jaw_share, traits.chin_share);
     symmetric(&[
         [0.0, chin + bulk],
         [width * chin_share + bulk * 0.4, chin * 0.945 + bulk],
@@ -61,12 +54,8 @@ fn ear(traits: &Traits, side: f32) -> [Mark; 2] {
             [0.0, 0.095],
             [-0.9, 0.09],
         ];
-        curve(&shape.map(|[out, y]| {
-            [
-                side * (traits.half_width + out * size * reach),
-                0.035 + (y - 0.035) * reach,
-            ]
-        }))
+        let x = |out: f32| side * (traits.half_width + out * size * reach);
+        curve(&shape.map(|[out, y]| [x(out), 0.035 + (y - 0.035) * reach]))
     };
     let fold = line(&rim(0.58), 0.006, traits.skin.shaded(0.4).faded(0.6));
     [
@@ -76,53 +65,29 @@ fn ear(traits: &Traits, side: f32) -> [Mark; 2] {
 }
 
 fn shading(traits: &Traits) -> Vec<Mark> {
-    let Traits {
-        half_width: width,
-        chin,
-        light,
-        skin,
-        ..
-    } = *traits;
+    let (width, chin) = (traits.half_width, traits.chin);
+    let (light, skin) = (traits.light, traits.skin);
     let (shadow, shine) = (skin.shaded(0.55), skin.mixed(Colour::WHITE, 0.5));
+    let (unlit, lit) = (shadow.faded(0.6), shadow.faded(0.28));
     let mut marks = vec![
-        glow(
-            [-light * width * 1.15, 0.06],
-            [width * 0.85, 0.46],
-            shadow.faded(0.6),
-        ),
-        glow(
-            [light * width * 1.2, 0.08],
-            [width * 0.45, 0.4],
-            shadow.faded(0.28),
-        ),
+        glow([-light * width * 1.15, 0.06], [width * 0.85, 0.46], unlit),
+        glow([light * width * 1.2, 0.08], [width * 0.45, 0.4], lit),
         glow([0.0, chin + 0.03], [width, 0.08], shadow.faded(0.3)),
         glow([light * 0.04, -0.14], [0.12, 0.08], shine.faded(0.45)),
         glow([light * 0.01, chin * 0.87], [0.04, 0.025], shine.faded(0.3)),
     ];
+    let blush = Colour::hex(0xd9534f).faded(0.17);
     for side in [-1.0, 1.0] {
-        marks.push(glow(
-            [side * traits.eye_offset * 0.9, -0.01],
-            [0.066, 0.04],
-            shadow.faded(0.32),
-        ));
-        marks.push(glow(
-            [side * width * 0.58, 0.09],
-            [0.066, 0.052],
-            Colour::hex(0xd9534f).faded(0.17),
-        ));
+        let socket = [side * traits.eye_offset * 0.9, -0.01];
+        marks.push(glow(socket, [0.066, 0.04], shadow.faded(0.32)));
+        marks.push(glow([side * width * 0.58, 0.09], [0.066, 0.052], blush));
     }
     marks
 }
 
 fn beard(traits: &Traits, random: &mut Random) -> Vec<Mark> {
-    let Traits {
-        half_width: width,
-        mouth_level: mouth,
-        mouth_half_width: lips,
-        chin,
-        hair,
-        ..
-    } = *traits;
+    let (width, chin, hair) = (traits.half_width, traits.chin, traits.hair);
+    let (mouth, lips) = (traits.mouth_level, traits.mouth_half_width);
     let under_lip = [0.0, mouth + 0.05];
     let cheeks = symmetric(&[
         under_lip,
@@ -134,11 +99,8 @@ fn beard(traits: &Traits, random: &mut Random) -> Vec<Mark> {
     let (upper, lower) = match traits.beard {
         Beard::None => return Vec::new(),
         Beard::Stubble => {
-            return vec![area(
-                &enclosed(&cheeks, &jaw(traits, 0.01, 0.0)),
-                hair.shaded(0.3).faded(0.28),
-                vec![],
-            )];
+            let outline = enclosed(&cheeks, &jaw(traits, 0.01, 0.0));
+            return vec![fill(&outline, hair.shaded(0.3).faded(0.28))];
         }
         Beard::Goatee => {
             let corner = [lips * 1.15, mouth];

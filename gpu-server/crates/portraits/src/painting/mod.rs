@@ -12,7 +12,7 @@ use image::RgbImage;
 use sketchless_core::drawing::Drawing;
 use sketchless_core::random::random;
 
-use scene::{Colour, Mark, line};
+use scene::{Colour, Mark, line, moved};
 use traits::Traits;
 
 /// The gallery that `serve` shows when it is given no photos. Training never sees this seed.
@@ -31,33 +31,26 @@ impl SamplePortrait {
     pub fn new(seed: u64, index: usize) -> Self {
         let mut random = random(seed, index as u64);
         let traits = Traits::any(&mut random);
-        let hair = hair::marks(&traits, &mut random);
-        let posed = |mut marks: Vec<Mark>| {
-            marks
-                .iter_mut()
-                .for_each(|mark| mark.map_points(&|point| traits.place_on_head(point)));
-            marks
-        };
+        let [back_hair, front_hair] = hair::marks(&traits, &mut random);
+        let posed = |marks| moved(marks, &|point| traits.place_on_head(point));
         let layers = [
             body::backdrop(&traits),
-            posed(hair.behind),
+            posed(back_hair),
             body::marks(&traits),
             posed(head::marks(&traits, &mut random)),
             posed(features::marks(&traits)),
-            posed(hair.in_front),
+            posed(front_hair),
             posed(features::glasses(&traits)),
         ];
-        Self {
-            marks: layers.into_iter().flatten().collect(),
-            traits,
-        }
+        let marks = layers.into_iter().flatten().collect();
+        Self { marks, traits }
     }
 
     pub fn name(index: usize) -> String {
         format!("portrait-{:03}", index + 1)
     }
 
-    /// Its row of `traits.csv`, after the name.
+    /// The portrait's row of `traits.csv`, after the name.
     pub fn described(&self) -> String {
         self.traits.described()
     }
@@ -68,11 +61,9 @@ impl SamplePortrait {
 
     /// The drawing as a picture.
     pub fn sketch(&self) -> RgbImage {
-        let strokes = self.drawing().strokes;
-        let lines = strokes
-            .iter()
-            .map(|stroke| line(stroke, 0.005, Colour::DARK));
-        paint::picture(&Vec::from_iter(lines))
+        let strokes = self.drawing().strokes.into_iter();
+        let lines: Vec<_> = strokes.map(|it| line(&it, 0.005, Colour::DARK)).collect();
+        paint::picture(&lines)
     }
 
     /// The lines that show, outline first.
@@ -99,12 +90,8 @@ mod tests {
         for index in 0..GALLERY_SIZE {
             let drawing = SamplePortrait::new(GALLERY_SEED, index).drawing();
             assert!(drawing.strokes.len() >= 12, "portrait {index}");
-            assert!(
-                drawing
-                    .points()
-                    .flatten()
-                    .all(|value| (0.0..=1.0).contains(&value))
-            );
+            let mut values = drawing.points().flatten();
+            assert!(values.all(|value| (0.0..=1.0).contains(&value)));
         }
     }
 }

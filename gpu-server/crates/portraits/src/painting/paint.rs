@@ -8,7 +8,7 @@ use resvg::tiny_skia::{
 use sketchless_core::geometry::Point;
 use sketchless_faces::WORKING_SIDE;
 
-use super::scene::{Colour, Mark};
+use super::scene::{Colour, Mark, Style};
 
 /// Marks on a white canvas that runs from 0 to 1.
 pub fn picture(marks: &[Mark]) -> RgbImage {
@@ -25,13 +25,10 @@ pub fn picture(marks: &[Mark]) -> RgbImage {
 fn paint(pixmap: &mut Pixmap, mark: &Mark, clip: Option<&Mask>) -> Option<()> {
     let side = WORKING_SIDE as f32;
     let in_pixels = Transform::identity();
-    match mark {
-        Mark::Area {
-            outline,
-            colour,
-            details,
-        } => {
-            let path = path(outline)?;
+    let points = &mark.points;
+    match &mark.style {
+        Style::Area(colour, details) => {
+            let path = path(points)?;
             pixmap.fill_path(&path, &solid(*colour)?, FillRule::Winding, in_pixels, clip);
             if !details.is_empty() {
                 let mut inside = Mask::new(WORKING_SIDE, WORKING_SIDE)?;
@@ -41,11 +38,7 @@ fn paint(pixmap: &mut Pixmap, mark: &Mark, clip: Option<&Mask>) -> Option<()> {
                 }
             }
         }
-        Mark::Line {
-            points,
-            width,
-            colour,
-        } => {
+        Style::Line(colour, width) => {
             let stroke = Stroke {
                 width: width * side,
                 line_cap: LineCap::Round,
@@ -54,20 +47,12 @@ fn paint(pixmap: &mut Pixmap, mark: &Mark, clip: Option<&Mask>) -> Option<()> {
             };
             pixmap.stroke_path(&path(points)?, &solid(*colour)?, &stroke, in_pixels, clip);
         }
-        Mark::Glow {
-            centre,
-            radii,
-            colour,
-        } => {
-            let stops = [(0.0, 1.0), (0.35, 0.8), (0.7, 0.25), (1.0, 0.0)]
-                .iter()
-                .map(|&(at, share)| {
-                    Some(GradientStop::new(
-                        at,
-                        color(colour.faded(colour.0[3] * share))?,
-                    ))
-                })
-                .collect::<Option<_>>()?;
+        Style::Glow(colour, radii) => {
+            let (centre, mut stops) = (points[0], Vec::new());
+            for (at, share) in [(0.0, 1.0), (0.35, 0.8), (0.7, 0.25), (1.0, 0.0)] {
+                let faded = colour.faded(colour.0[3] * share);
+                stops.push(GradientStop::new(at, color(faded)?));
+            }
             let origin = (0.0, 0.0).into();
             let shader =
                 RadialGradient::new(origin, 0.0, origin, 1.0, stops, SpreadMode::Pad, in_pixels)?;
@@ -81,15 +66,14 @@ fn paint(pixmap: &mut Pixmap, mark: &Mark, clip: Option<&Mask>) -> Option<()> {
             };
             pixmap.fill_path(&disc, &paint, FillRule::Winding, placed, clip);
         }
-        Mark::Ink { .. } => {}
+        Style::Ink(_) => {}
     }
     Some(())
 }
 
 fn path(points: &[Point]) -> Option<Path> {
-    let mut points = points
-        .iter()
-        .map(|point| point.map(|value| value * WORKING_SIDE as f32));
+    let in_pixels = |point: &Point| point.map(|value| value * WORKING_SIDE as f32);
+    let mut points = points.iter().map(in_pixels);
     let mut builder = PathBuilder::new();
     let [x, y] = points.next()?;
     builder.move_to(x, y);

@@ -13,12 +13,8 @@ impl Colour {
 
     pub const fn hex(rgb: u32) -> Self {
         let [_, red, green, blue] = rgb.to_be_bytes();
-        Self([
-            red as f32 / 255.0,
-            green as f32 / 255.0,
-            blue as f32 / 255.0,
-            1.0,
-        ])
+        let [red, green, blue] = [red as f32, green as f32, blue as f32];
+        Self([red / 255.0, green / 255.0, blue / 255.0, 1.0])
     }
 
     pub fn mixed(self, other: Self, share: f32) -> Self {
@@ -37,7 +33,7 @@ impl Colour {
     }
 }
 
-/// When a line is drawn.
+/// The order in which the parts of a drawing are drawn.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     Face,
@@ -47,83 +43,60 @@ pub enum Stage {
     Texture,
 }
 
-pub enum Mark {
-    /// `details` are clipped to the outline. An opaque area hides the ink before it.
-    Area {
-        outline: Vec<Point>,
-        colour: Colour,
-        details: Vec<Mark>,
-    },
-    Line {
-        points: Vec<Point>,
-        width: f32,
-        colour: Colour,
-    },
-    /// An ellipse that fades out towards its edge.
-    Glow {
-        centre: Point,
-        radii: Point,
-        colour: Colour,
-    },
+pub struct Mark {
+    pub points: Vec<Point>,
+    pub style: Style,
+}
+
+pub enum Style {
+    /// A filled outline, with details that are clipped to it. If opaque, it hides earlier ink.
+    Area(Colour, Vec<Mark>),
+    /// A line of this width.
+    Line(Colour, f32),
+    /// An ellipse of these radii around the mark's one point, which fades out towards its edge.
+    Glow(Colour, Point),
     /// A stroke of the drawing, which the picture does not show.
-    Ink { points: Vec<Point>, stage: Stage },
+    Ink(Stage),
 }
 
 pub fn area(outline: &[Point], colour: Colour, details: Vec<Mark>) -> Mark {
-    Mark::Area {
-        outline: outline.to_vec(),
-        colour,
-        details,
-    }
+    Mark::new(outline, Style::Area(colour, details))
+}
+
+pub fn fill(outline: &[Point], colour: Colour) -> Mark {
+    area(outline, colour, Vec::new())
 }
 
 pub fn line(points: &[Point], width: f32, colour: Colour) -> Mark {
-    Mark::Line {
-        points: points.to_vec(),
-        width,
-        colour,
-    }
+    Mark::new(points, Style::Line(colour, width))
 }
 
 pub fn glow(centre: Point, radii: Point, colour: Colour) -> Mark {
-    Mark::Glow {
-        centre,
-        radii,
-        colour,
-    }
+    Mark::new(&[centre], Style::Glow(colour, radii))
 }
 
 pub fn ink(points: &[Point], stage: Stage) -> Mark {
-    Mark::Ink {
-        points: points.to_vec(),
-        stage,
+    Mark::new(points, Style::Ink(stage))
+}
+
+pub fn moved(mut marks: Vec<Mark>, change: &impl Fn(Point) -> Point) -> Vec<Mark> {
+    for Mark { points, style } in &mut marks {
+        points.iter_mut().for_each(|point| *point = change(*point));
+        if let Style::Area(_, details) = style {
+            *details = moved(std::mem::take(details), change);
+        }
     }
+    marks
 }
 
 impl Mark {
-    pub fn map_points(&mut self, change: &impl Fn(Point) -> Point) {
-        let points = match self {
-            Self::Area {
-                outline, details, ..
-            } => {
-                details
-                    .iter_mut()
-                    .for_each(|detail| detail.map_points(change));
-                outline
-            }
-            Self::Line { points, .. } | Self::Ink { points, .. } => points.as_mut_slice(),
-            Self::Glow { centre, .. } => std::slice::from_mut(centre),
-        };
-        points.iter_mut().for_each(|point| *point = change(*point));
+    fn new(points: &[Point], style: Style) -> Self {
+        let points = points.to_vec();
+        Self { points, style }
     }
 
     fn hides(&self, [x, y]: Point) -> bool {
-        let Self::Area {
-            outline,
-            colour: Colour([.., 1.0]),
-            ..
-        } = self
-        else {
+        let (outline, Style::Area(Colour([.., 1.0]), _)) = (&self.points, &self.style) else {
             return false;
         };
         let edges = outline.iter().zip(outline.iter().cycle().skip(1));
@@ -137,21 +110,15 @@ impl Mark {
 pub fn visible_ink(marks: &[Mark]) -> Drawing {
     let mut strokes = Vec::new();
     for (index, mark) in marks.iter().enumerate() {
-        if let Mark::Ink { points, stage } = mark {
+        if let Style::Ink(stage) = mark.style {
             let hidden = |point: &Point| {
                 point.iter().any(|value| !(0.0..=1.0).contains(value))
                     || marks[index..].iter().any(|above| above.hides(*point))
             };
-            strokes.extend(
-                points
-                    .split(hidden)
-                    .filter(|piece| piece.len() > 1)
-                    .map(|piece| (*stage, piece.to_vec())),
-            );
+            let pieces = mark.points.split(hidden).filter(|piece| piece.len() > 1);
+            strokes.extend(pieces.map(|piece| (stage, piece.to_vec())));
         }
     }
     strokes.sort_by_key(|(stage, _)| *stage);
-    Drawing {
-        strokes: strokes.into_iter().map(|(_, stroke)| stroke).collect(),
-    }
+    Drawing::new(strokes.into_iter().map(|(_, stroke)| stroke).collect())
 }

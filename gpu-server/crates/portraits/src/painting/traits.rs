@@ -1,4 +1,4 @@
-//! What sets one sitter apart from another. Lengths are shares of the picture's side, measured
+//! What sets one portrait apart from another. Lengths are shares of the picture's side, measured
 //! from the point between the eyes.
 
 use rand::RngExt;
@@ -108,36 +108,29 @@ impl Traits {
 
     pub fn any(random: &mut Random) -> Self {
         use HairStyle::*;
-        let hair_style = one_of(
-            &[
-                Bald, Cropped, Short, Short, Short, Spiky, Curly, Curly, Bun, Bunches, Bob, Bob,
-                Long, Long, Wavy,
-            ],
-            random,
-        );
-        let whiskered =
+        use Neckline::{Collar, Crew, Tie, Vee};
+        const HAIR_STYLES: [HairStyle; 15] = [
+            Bald, Cropped, Short, Short, Short, Spiky, Curly, Curly, Bun, Bunches, Bob, Bob, Long,
+            Long, Wavy,
+        ];
+        const BEARDS: [Beard; 5] = [
+            Beard::None,
+            Beard::Stubble,
+            Beard::Goatee,
+            Beard::Full,
+            Beard::Full,
+        ];
+        let hair_style = one_of(&HAIR_STYLES, random);
+        let has_facial_hair =
             matches!(hair_style, Bald | Cropped | Short | Spiky | Curly) && random.random_bool(0.5);
-        let beard = if whiskered {
-            one_of(
-                &[
-                    Beard::None,
-                    Beard::Stubble,
-                    Beard::Goatee,
-                    Beard::Full,
-                    Beard::Full,
-                ],
-                random,
-            )
-        } else {
-            Beard::None
+        let beard = match has_facial_hair {
+            true => one_of(&BEARDS, random),
+            false => Beard::None,
         };
         let tone = random.random_range(0..SKINS.len() - 1);
         let skin = Colour::hex(SKINS[tone]).mixed(Colour::hex(SKINS[tone + 1]), random.random());
-        let lip_tint = if !whiskered && random.random_bool(0.3) {
-            0.7
-        } else {
-            0.33
-        };
+        let has_lipstick = !has_facial_hair && random.random_bool(0.3);
+        let lip_tint = if has_lipstick { 0.7 } else { 0.33 };
         let half_width = random.random_range(0.168..0.222);
         let chin = random.random_range(0.24..0.31);
         Self {
@@ -148,10 +141,7 @@ impl Traits {
             chin_share: random.random_range(0.24..0.42),
             ear_size: random.random_range(0.022..0.036),
             eye_offset: half_width * random.random_range(0.41..0.48),
-            eye_radii: [
-                random.random_range(0.034..0.044),
-                random.random_range(0.013..0.022),
-            ],
+            eye_radii: [0.034..0.044, 0.013..0.022].map(|range| random.random_range(range)),
             eye_slant: random.random_range(-0.003..0.007),
             brow_height: random.random_range(0.042..0.058),
             brow_width: random.random_range(0.007..0.016),
@@ -165,7 +155,7 @@ impl Traits {
             smile: random.random_range(-0.15..1.0),
             hair_style,
             beard,
-            moustache: whiskered
+            moustache: has_facial_hair
                 && beard != Beard::Stubble
                 && (beard == Beard::None || random.random_bool(0.85)),
             glasses: if random.random_bool(0.3) {
@@ -173,15 +163,7 @@ impl Traits {
             } else {
                 Glasses::None
             },
-            neckline: one_of(
-                &[
-                    Neckline::Crew,
-                    Neckline::Vee,
-                    Neckline::Collar,
-                    Neckline::Tie,
-                ],
-                random,
-            ),
+            neckline: one_of(&[Crew, Vee, Collar, Tie], random),
             shoulder_half_width: random.random_range(0.36..0.47),
             skin,
             hair: Colour::hex(one_of(&HAIRS, random)),
@@ -192,10 +174,7 @@ impl Traits {
             light: one_of(&[-1.0, 1.0], random),
             turn: random.random_range(-1.0f32..1.0).powi(3),
             tilt: random.random_range(-0.1..0.1),
-            centre: [
-                random.random_range(0.48..0.52),
-                random.random_range(0.41..0.45),
-            ],
+            centre: [0.48..0.52, 0.41..0.45].map(|range| random.random_range(range)),
         }
     }
 
@@ -208,17 +187,11 @@ impl Traits {
             Bun | Bunches => "tied",
             Bob | Long | Wavy => "long",
         };
-        let shade = if self.hair.0[1] < 0.4 {
-            "dark"
-        } else {
-            "light"
-        };
+        let is_dark = self.hair.0[1] < 0.4;
+        let shade = if is_dark { "dark" } else { "light" };
         let has_beard = matches!(self.beard, Beard::Goatee | Beard::Full);
-        let has_glasses = self.glasses != Glasses::None;
-        format!(
-            "{hair},{shade},{has_glasses},{},{has_beard}",
-            self.moustache
-        )
+        let (has_glasses, has_moustache) = (self.glasses != Glasses::None, self.moustache);
+        format!("{hair},{shade},{has_glasses},{has_moustache},{has_beard}")
     }
 
     /// From the head's own coordinates to the picture's. Turning moves the middle of the face
@@ -236,9 +209,7 @@ impl Traits {
     pub fn over_skull(&self, angle: f32, lift: f32) -> Point {
         const WIDEST_AT: f32 = -0.05;
         let (sin, cos) = angle.sin_cos();
-        [
-            (self.half_width + lift) * sin,
-            WIDEST_AT - (self.crown + WIDEST_AT + lift) * cos,
-        ]
+        let height = self.crown + WIDEST_AT + lift;
+        [(self.half_width + lift) * sin, WIDEST_AT - height * cos]
     }
 }

@@ -6,7 +6,7 @@ use sketchless_kernel::{Panels, Windows};
 use super::matrix::Matrix;
 use super::normalisation::Activation;
 
-/// One thread's share. It is fixed, so that sums do not depend on the number of threads.
+/// How many pictures one thread takes. It is fixed, so sums do not depend on the number of threads.
 const PICTURES_A_GROUP: usize = 32;
 /// Enough windows for a quick product, and few enough to stay in the cache.
 const WINDOWS_A_PRODUCT: usize = 288;
@@ -22,7 +22,7 @@ pub struct Convolution {
     pub panels: Panels,
 }
 
-/// Maps as the layer before left them, and what is still to be done to them.
+/// The previous layer's maps, and the activation that has yet to be applied to them.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub maps: &'a [f32],
@@ -109,10 +109,8 @@ impl Convolution {
     }
 
     fn picture_sizes(&self) -> (usize, usize) {
-        (
-            self.side.pow(2) * self.inputs,
-            self.output_side().pow(2) * self.outputs,
-        )
+        let each_out = self.output_side().pow(2) * self.outputs;
+        (self.side.pow(2) * self.inputs, each_out)
     }
 
     fn pictures_a_product(&self) -> usize {
@@ -124,7 +122,7 @@ impl Convolution {
         (self.side + 2) * self.inputs
     }
 
-    /// Where each window begins in so many such maps.
+    /// Where each window begins in the padded maps of this many pictures.
     fn window_starts(&self, pictures: usize) -> Vec<usize> {
         let (places, mut starts) = ((0..self.side).step_by(self.stride), Vec::new());
         for picture in 0..pictures {
@@ -142,7 +140,7 @@ impl Convolution {
         }
     }
 
-    /// Leaves the margins of a used `padded` as they are.
+    /// Copies the maps into `padded`. A reused buffer keeps its margins of zeros.
     fn pad(&self, input: Input, padded: &mut Vec<f32>) {
         let (row, pitch) = (self.side * self.inputs, self.pitch());
         let (pictures, size) = (input.maps.chunks(self.side * row), (self.side + 2) * pitch);

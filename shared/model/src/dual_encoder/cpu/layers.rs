@@ -98,11 +98,10 @@ impl RecordedPass {
     }
 
     fn input(&self, layer: usize) -> Input<'_> {
+        let before = layer.checked_sub(1);
         Input {
             maps: &self.maps[layer],
-            activation: layer
-                .checked_sub(1)
-                .map(|before| &self.cpu_layers.0[before].1),
+            activation: before.map(|before| &self.cpu_layers.0[before].1),
         }
     }
 }

@@ -11,7 +11,7 @@ pub struct Activation {
     pub variance: Vec<f32>,
     inverse_deviation: Vec<f32>,
     channels: usize,
-    /// These two repeat along one row of a map, which makes the loops long enough to vectorise.
+    /// `scale` and `shift` repeat along a row of a map, so that loops are long enough to vectorise.
     scale: Vec<f32>,
     shift: Vec<f32>,
 }
@@ -23,15 +23,12 @@ impl Activation {
         epsilon: f32,
         side: usize,
     ) -> Self {
-        let channels = 0..mean.len();
+        let channels = mean.len();
         let inverse_deviation: Vec<_> = variance.iter().map(|v| (v + epsilon).powf(-0.5)).collect();
-        let scale: Vec<_> = channels
-            .clone()
-            .map(|c| gamma[c] * inverse_deviation[c])
-            .collect();
-        let shift: Vec<_> = channels.map(|c| beta[c] - mean[c] * scale[c]).collect();
+        let scale = Vec::from_iter((0..channels).map(|c| gamma[c] * inverse_deviation[c]));
+        let shift = Vec::from_iter((0..channels).map(|c| beta[c] - mean[c] * scale[c]));
         Self {
-            channels: mean.len(),
+            channels,
             scale: scale.repeat(side),
             shift: shift.repeat(side),
             mean,
@@ -56,13 +53,11 @@ impl Activation {
         let [mean, square] = by_channel(partial.collect(), channels);
         let count = (maps.len() / channels) as f64;
         let variance = |c: usize| (square[c] / count - (mean[c] / count).powi(2)).max(0.0) as f32;
-        [
-            mean.iter().map(|sum| (sum / count) as f32).collect(),
-            (0..channels).map(variance).collect(),
-        ]
+        let means = mean.iter().map(|sum| (sum / count) as f32).collect();
+        [means, (0..channels).map(variance).collect()]
     }
 
-    /// To one row of a map.
+    /// Normalises and rectifies one row of a map.
     pub fn apply(&self, from: &[f32], to: &mut [f32]) {
         let lines = self.scale.iter().zip(&self.shift);
         for ((to, from), (scale, shift)) in to.iter_mut().zip(from).zip(lines) {

@@ -50,7 +50,7 @@ struct Unit {
 pub struct NotInception(String);
 
 impl Inception {
-    /// With kernels of zeros, to load weights into.
+    /// A network whose kernels are zeros, to load weights into.
     pub fn blank(device: &Device) -> Self {
         let mut channels = 3;
         let blocks = plan::blocks().map(|(prefix, steps)| {
@@ -60,9 +60,8 @@ impl Inception {
             });
             Block { units, steps }
         });
-        Self {
-            blocks: blocks.into(),
-        }
+        let blocks = blocks.into();
+        Self { blocks }
     }
 
     pub fn from_timm(safetensors: Vec<u8>, device: &Device) -> Result<Self, NotInception> {
@@ -78,17 +77,13 @@ impl Inception {
                     .ok_or(NotInception(name))
             };
             let kernel = Tensor::<4>::from_data(read("conv.weight", &unit.timm_shape)?, device);
-            let mut vector = |part| {
-                Ok(Tensor::from_data(
-                    read(part, &unit.timm_shape[..1])?,
-                    device,
-                ))
-            };
+            let shape = &unit.timm_shape[..1];
+            let mut vector = |part| Ok(Tensor::from_data(read(part, shape)?, device));
             unit.norm.gamma = Param::from_tensor(vector("bn.weight")?);
             unit.norm.beta = Param::from_tensor(vector("bn.bias")?);
             unit.norm.running_mean = RunningState::new(vector("bn.running_mean")?);
             unit.norm.running_var = RunningState::new(vector("bn.running_var")?);
-            // Through its data, so that it lies in memory in its new order.
+            // Copying the kernel's data out and back lays it in memory in its new order.
             let kernel = kernel.permute([2, 3, 1, 0]).flatten::<2>(0, 2).into_data();
             unit.kernel = Param::from_data(kernel, device);
         }
@@ -107,34 +102,26 @@ impl Inception {
         // The stem's windows are the largest by far, so it takes a few pictures at a time.
         let parts = pictures.chunks(STEM_PICTURES);
         let stems = parts.map(|part| through(standardised(part, device), &self.blocks[0]));
-        self.blocks[1..]
-            .iter()
-            .fold(Maps::join(stems.collect(), 0), through)
+        let maps = Maps::join(stems.collect(), 0);
+        self.blocks[1..].iter().fold(maps, through)
     }
 }
 
 impl Unit {
     fn blank(prefix: &str, convolution: &Convolution, inputs: usize, device: &Device) -> Self {
-        let Convolution {
-            name,
-            channels,
-            window,
-            ..
-        } = *convolution;
+        let (channels, window) = (convolution.channels, convolution.window);
+        let norm = BatchNormConfig::new(channels).with_epsilon(1e-3);
         Self {
             kernel: Param::from_tensor(Tensor::zeros([window.area() * inputs, channels], device)),
-            norm: BatchNormConfig::new(channels)
-                .with_epsilon(1e-3)
-                .init(device),
-            timm_name: format!("{prefix}{name}"),
+            norm: norm.init(device),
+            timm_name: format!("{prefix}{}", convolution.name),
             timm_shape: [channels, inputs, window.height, window.width],
         }
     }
 
     fn forward(&self, maps: Maps, convolution: &Convolution) -> Maps {
-        let mut maps = maps
-            .windows(convolution.window)
-            .map(|rows| rows.matmul(self.kernel.val()));
+        let windows = maps.windows(convolution.window);
+        let mut maps = windows.map(|rows| rows.matmul(self.kernel.val()));
         // The same as averaging before a 1x1 convolution, on far fewer channels.
         if convolution.averaged {
             maps = maps.average();

@@ -1,22 +1,22 @@
-//! Glasses and whiskers, told by the shades at the places where they would be.
+//! Detects glasses and facial hair by the shades at the places where they would be.
 
 use sketchless_core::geometry::{Point, between};
 
+use super::head_picture::{HeadPicture, STEP, mean, patch, ramp};
 use super::landmarks::Landmarks;
 use super::mesh;
-use super::study::{STEP, Study, mean, patch, ramp};
 
-/// Each is a chance from 0 to 1, since these signs are sometimes wrong.
-pub struct Looks {
+/// Each field is a probability from 0 to 1, since the shades can mislead.
+pub struct Accessories {
     pub glasses: f32,
     pub moustache: f32,
     pub beard: f32,
 }
 
-impl Looks {
-    pub(super) fn of(study: &Study, face: &Landmarks) -> Self {
+impl Accessories {
+    pub(super) fn of(upright: &HeadPicture, face: &Landmarks) -> Self {
         let shade = |centre: Point, half_size: Point| {
-            mean(patch(centre, half_size).map(|point| study.shade(point))) + 0.05
+            mean(patch(centre, half_size).map(|point| upright.shade(point))) + 0.05
         };
 
         let cheeks = [0, 1].map(|side| {

@@ -2,23 +2,23 @@
 
 use std::f64::consts::TAU;
 
-use sketchless_core::geometry::Bounds;
+use sketchless_core::geometry::{Bounds, Point};
 use sketchless_core::ink::{Ink, Piece};
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
-/// For a canvas that is in no document, and so has no colour of its own.
+/// The ink's colour on a canvas that is in no document, and so has no CSS colour.
 const PLAIN_INK: &str = "#23201c";
 /// Safari on an iPad paints nothing on a larger canvas.
 const MOST_PIXELS_A_SIDE: f64 = 4096.0;
 
-pub struct Paper {
+pub struct Painter {
     canvas: HtmlCanvasElement,
     context: CanvasRenderingContext2d,
     colour: String,
 }
 
-impl Paper {
+impl Painter {
     pub fn new(canvas: HtmlCanvasElement) -> Result<Self, JsValue> {
         let context = canvas
             .get_context("2d")?
@@ -31,7 +31,7 @@ impl Paper {
         })
     }
 
-    /// Takes one pixel for each pixel of the screen. Says whether it must be repainted.
+    /// Resizes the canvas to the screen's pixels. Returns whether it must be repainted.
     pub fn refit(&mut self) -> bool {
         let window = web_sys::window().unwrap_throw();
         let pinch = window.visual_viewport().map_or(1.0, |view| view.scale());
@@ -73,15 +73,9 @@ impl Paper {
         context.set_stroke_style_str(&self.colour);
         context.set_fill_style_str(&self.colour);
         for piece in pieces {
-            let points = [
-                piece.from,
-                piece.bend[0],
-                piece.bend[1],
-                piece.bend[2],
-                piece.to,
-            ];
-            let [from, entry, about, exit, to] =
-                points.map(|point| point.map(|share| f64::from(share) * side));
+            let in_pixels = |point: Point| point.map(|share| f64::from(share) * side);
+            let [from, to] = [piece.from, piece.to].map(in_pixels);
+            let [entry, about, exit] = piece.bend.map(in_pixels);
             let width = f64::from(piece.width) * side;
             context.begin_path();
             // Browsers differ on whether a line of no length gets its caps.
@@ -107,7 +101,6 @@ impl Paper {
 fn colour_of(canvas: &HtmlCanvasElement) -> String {
     let style = web_sys::window().and_then(|window| window.get_computed_style(canvas).ok()?);
     let colour = style.and_then(|style| style.get_property_value("color").ok());
-    colour
-        .filter(|colour| !colour.is_empty())
-        .unwrap_or(PLAIN_INK.into())
+    let colour = colour.filter(|colour| !colour.is_empty());
+    colour.unwrap_or(PLAIN_INK.into())
 }

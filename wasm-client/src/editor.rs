@@ -11,7 +11,7 @@ use sketchless_core::steering::Steering;
 
 use crate::history::History;
 use crate::input::Input;
-use crate::paper::Paper;
+use crate::painter::Painter;
 
 /// How often a stroke that is still going down is searched.
 const MID_STROKE_INTERVAL_MS: f64 = 120.0;
@@ -42,7 +42,7 @@ pub struct Contact {
 pub struct State {
     pub ink: Ink,
     pub steering: Steering,
-    /// Those that were drawn, however the eraser has split them.
+    /// How many strokes were drawn, however the eraser has split them since.
     pub strokes: usize,
     /// The portrait that was being practised when the drawing was begun.
     pub begun_for: Option<FaceName>,
@@ -58,43 +58,43 @@ struct Gesture {
     searched_at_ms: f64,
 }
 
-pub struct Pad {
+pub struct Editor {
     pub state: State,
     pub history: History<State>,
     pub tool: Tool,
     /// Counts the changes, and numbers the frames.
     pub revision: u32,
     /// The last revision that is worth a search.
-    announced: u32,
+    requested_revision: u32,
     /// The last revision that did more than add ink. Answers to earlier ones are no longer wanted.
-    pub reworked_at: u32,
+    pub reset_revision: u32,
     /// What the page asks of each search, besides the ink and the verdicts.
     query: Query,
     gesture: Option<Gesture>,
     /// When the drawing's own clock began.
     origin_ms: Option<f64>,
-    paper: Paper,
+    painter: Painter,
     stream: UnboundedSender<Input>,
 }
 
-impl Pad {
-    pub fn new(paper: Paper, stream: UnboundedSender<Input>) -> Self {
+impl Editor {
+    pub fn new(painter: Painter, stream: UnboundedSender<Input>) -> Self {
         Self {
             state: State::default(),
             history: History::default(),
             tool: Tool::Pen,
             revision: 0,
-            announced: 0,
-            reworked_at: 0,
+            requested_revision: 0,
+            reset_revision: 0,
             query: Query::default(),
             gesture: None,
             origin_ms: None,
-            paper,
+            painter,
             stream,
         }
     }
 
-    pub fn is_drawn_on(&self) -> bool {
+    pub fn is_pen_down(&self) -> bool {
         self.gesture.is_some()
     }
 
@@ -102,27 +102,25 @@ impl Pad {
         self.state.ink.sample_count() >= MOST_SAMPLES
     }
 
-    /// What to search for, unless the revision that was `searched` is recent enough.
-    pub fn due_after(&self, searched: Option<u32>) -> Option<Query> {
-        if searched >= Some(self.announced) || self.state.ink.strokes.is_empty() {
+    /// The query to send next, or `None` if the revision that was last `searched` is recent enough.
+    pub fn next_query(&self, searched: Option<u32>) -> Option<Query> {
+        if searched >= Some(self.requested_revision) || self.state.ink.strokes.is_empty() {
             return None;
         }
         let mut query = self.query.clone();
         query.sequence = Some(self.revision);
         query.ink = Some(QueryInk::Strokes(self.state.ink.drawing()));
-        // Verdicts would sway a practice's rank.
+        // Verdicts would change the rank of the portrait that is being practised.
         if query.target.is_none() {
-            Steering {
-                more: query.more,
-                less: query.less,
-            } = self.state.steering.clone();
+            query.more = self.state.steering.more.clone();
+            query.less = self.state.steering.less.clone();
         }
         Some(query)
     }
 
     pub fn refit(&mut self) {
-        if self.paper.refit() {
-            self.paper.repaint(&self.state.ink);
+        if self.painter.refit() {
+            self.painter.repaint(&self.state.ink);
         }
     }
 
@@ -153,11 +151,11 @@ impl Pad {
             gesture.has_changed = true;
             self.revision += 1;
             if gesture.tool == Tool::Eraser {
-                self.reworked_at = self.revision;
+                self.reset_revision = self.revision;
             }
             if contact.time_ms - gesture.searched_at_ms >= MID_STROKE_INTERVAL_MS {
                 gesture.searched_at_ms = contact.time_ms;
-                self.announce();
+                self.request_search();
             }
         }
         self.gesture = Some(gesture);
@@ -193,7 +191,7 @@ impl Pad {
             time_ms: (contact.time_ms - origin_ms) as f32,
             pressure,
         });
-        (self.paper).paint([Piece::of(stroke, stroke.len().saturating_sub(2))]);
+        (self.painter).paint([Piece::of(stroke, stroke.len().saturating_sub(2))]);
         true
     }
 
@@ -207,7 +205,7 @@ impl Pad {
         }
         if has_erased {
             let swept = Bounds::around([from, to]).grown(ERASER_RADIUS + WIDEST_LINE);
-            self.paper.repaint_within(&self.state.ink, swept);
+            self.painter.repaint_within(&self.state.ink, swept);
         }
         has_erased
     }
@@ -221,34 +219,34 @@ impl Pad {
             return self.notify();
         }
         match (gesture.tool, self.state.ink.strokes.last()) {
-            (Tool::Pen, Some(stroke)) => self.paper.paint([Piece::of(stroke, stroke.len() - 1)]),
-            _ => self.paper.repaint(&self.state.ink),
+            (Tool::Pen, Some(stroke)) => self.painter.paint([Piece::of(stroke, stroke.len() - 1)]),
+            _ => self.painter.repaint(&self.state.ink),
         }
         self.history.record(gesture.before);
-        self.announce();
+        self.request_search();
     }
 
-    /// Ends it as if it had never begun.
-    pub fn retract(&mut self) {
+    /// Ends the stroke or the erasing, and discards it.
+    pub fn cancel_gesture(&mut self) {
         if let Some(gesture) = self.gesture.take() {
             self.state = gesture.before;
-            self.show_other_ink();
+            self.repaint_and_search();
         }
     }
 
     pub fn undo(&mut self) {
         self.lift();
         self.history.undo(&mut self.state);
-        self.show_other_ink();
+        self.repaint_and_search();
     }
 
     pub fn redo(&mut self) {
         self.lift();
         self.history.redo(&mut self.state);
-        self.show_other_ink();
+        self.repaint_and_search();
     }
 
-    /// Verdicts go with the drawing that they were given on.
+    /// Also drops the verdicts, since they were given on the old drawing.
     pub fn replace(&mut self, ink: Ink) {
         self.lift();
         if ink.strokes.is_empty() && self.state.ink.strokes.is_empty() {
@@ -261,7 +259,7 @@ impl Pad {
             ink,
         };
         (self.history).record(std::mem::replace(&mut self.state, state));
-        self.show_other_ink();
+        self.repaint_and_search();
     }
 
     pub fn forget_history(&mut self, strokes: usize, begun_for: Option<FaceName>) {
@@ -292,20 +290,20 @@ impl Pad {
         self.search_again();
     }
 
-    fn show_other_ink(&mut self) {
+    fn repaint_and_search(&mut self) {
         self.origin_ms = None;
-        self.paper.repaint(&self.state.ink);
+        self.painter.repaint(&self.state.ink);
         self.search_again();
     }
 
     fn search_again(&mut self) {
         self.revision += 1;
-        self.reworked_at = self.revision;
-        self.announce();
+        self.reset_revision = self.revision;
+        self.request_search();
     }
 
-    fn announce(&mut self) {
-        self.announced = self.revision;
+    fn request_search(&mut self) {
+        self.requested_revision = self.revision;
         self.notify();
     }
 

@@ -7,21 +7,21 @@ use sketchless_faces::silhouette;
 
 use super::landmarks::Landmarks;
 
-/// In pixels, and then in faces.
+/// The picture's side in pixels. `SPAN` is the same side in face heights.
 pub const SIDE: u32 = 256;
 const SPAN: f32 = 2.5;
 const TOP: f32 = -1.05;
-/// About one of its pixels.
+/// About one pixel of the picture, in face heights.
 pub const STEP: f32 = 0.01;
 
-pub struct Study {
+pub struct HeadPicture {
     corner: Point,
     colours: RgbImage,
     grey: GrayImage,
     person: GrayImage,
 }
 
-/// `colour` is given points from 0 to 1.
+/// Makes a square picture by asking `colour` for each pixel, at points from 0 to 1.
 pub fn picture(side: u32, colour: impl Fn(Point) -> [f32; 3]) -> RgbImage {
     RgbImage::from_fn(side, side, |x, y| {
         let point = [x, y].map(|pixel| (pixel as f32 + 0.5) / side as f32);
@@ -29,7 +29,7 @@ pub fn picture(side: u32, colour: impl Fn(Point) -> [f32; 3]) -> RgbImage {
     })
 }
 
-impl Study {
+impl HeadPicture {
     pub fn new(landmarks: &Landmarks, colour: impl Fn(Point) -> [f32; 3]) -> Self {
         let corner = [landmarks.middle() - SPAN / 2.0, TOP];
         let colours = picture(SIDE, |[x, y]| {

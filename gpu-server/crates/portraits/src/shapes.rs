@@ -1,4 +1,4 @@
-//! The marks that a beginner has for everything: ovals, zigzags, loops and hatching.
+//! Simple shapes that generated drawings are made of: ovals, zigzags, loops and hatching.
 
 use std::f32::consts::TAU;
 
@@ -18,7 +18,7 @@ pub fn arc(centre: Point, radii: Point, [from, to]: [f32; 2]) -> Stroke {
     (0..=steps).map(point).collect()
 }
 
-/// Its ends seldom meet.
+/// An oval whose ends seldom meet.
 pub fn oval(centre: Point, radii: Point, random: &mut Random) -> Stroke {
     let from = random.random_range(-0.15..0.15);
     arc(centre, radii, [from, from + random.random_range(0.95..1.1)])
@@ -26,14 +26,14 @@ pub fn oval(centre: Point, radii: Point, random: &mut Random) -> Stroke {
 
 /// The same line with its points `spacing` apart.
 pub fn evenly(line: &[Point], spacing: f32) -> Stroke {
-    let (mut points, mut owed) = (vec![line[0]], spacing);
+    let (mut points, mut to_next) = (vec![line[0]], spacing);
     for ends in line.windows(2) {
         let step = distance(ends[0], ends[1]);
-        while owed < step {
-            points.push(between(ends[0], ends[1], owed / step));
-            owed += spacing;
+        while to_next < step {
+            points.push(between(ends[0], ends[1], to_next / step));
+            to_next += spacing;
         }
-        owed -= step;
+        to_next -= step;
     }
     points.extend(line.last());
     points
@@ -43,7 +43,7 @@ pub fn evenly(line: &[Point], spacing: f32) -> Stroke {
 pub struct Strip<'a>(pub &'a [Point], pub &'a [Point]);
 
 impl Strip<'_> {
-    /// `share` of the way along it, and `depth` of the way from the first line to the second.
+    /// The point `share` of the way along the strip, and `depth` of the way across it.
     pub fn at(&self, share: f32, depth: f32) -> Point {
         between(along(self.0, share), along(self.1, share), depth)
     }
@@ -69,7 +69,7 @@ impl Strip<'_> {
         self.shares(radius * 0.33).enumerate().map(curl).collect()
     }
 
-    /// Short strokes across it.
+    /// Short strokes across the strip.
     pub fn hatching(&self, spacing: f32, random: &mut Random) -> Vec<Stroke> {
         let slant = random.random_range(-0.07..0.07);
         let hatch = |share: f32| {
@@ -79,12 +79,9 @@ impl Strip<'_> {
         self.shares(spacing).map(hatch).collect()
     }
 
-    /// A long stroke along it, between two shares.
+    /// A long stroke along the strip, between two shares of its length.
     pub fn strand(&self, [from, to]: [f32; 2], random: &mut Random) -> Stroke {
-        let (start, drift) = (
-            random.random_range(0.1..0.9),
-            random.random_range(-0.3..0.3),
-        );
+        let [start, drift] = [0.1..0.9, -0.3..0.3].map(|range| random.random_range(range));
         let point = |step: u8| {
             let done = f32::from(step) / 12.0;
             self.at(from + (to - from) * done, start + drift * done)
