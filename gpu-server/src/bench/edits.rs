@@ -5,19 +5,17 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::report::Waits;
+use super::report::Latencies;
 use super::server::Server;
 
 const GALLERY: &str = "api/v1/admin/galleries/default";
 
 /// Each round captions one photo, removes the face of another and deletes a third.
-pub fn run(server: &Server, rounds: usize) -> Result<Waits> {
+pub fn run(server: &Server, rounds: usize) -> Result<Latencies> {
     let before = server.photos()?;
     let listed = server.get(&format!("{GALLERY}/photos?offset={}", before / 2))?;
-    let (trios, _) = listed
-        .as_array()
-        .context("no photos were listed")?
-        .as_chunks();
+    let listed = listed.as_array().context("no photos were listed")?;
+    let (trios, _) = listed.as_chunks();
     let timed = |method, path: &str, photo: &Value, body| {
         let (id, began) = (photo["id"].as_str().unwrap_or_default(), Instant::now());
         server.admin(method, &format!("{GALLERY}/{path}photo={id}"), body)?;
@@ -33,8 +31,6 @@ pub fn run(server: &Server, rounds: usize) -> Result<Waits> {
     let times: Vec<_> = (trios.iter().take(rounds).map(round)).collect::<Result<_>>()?;
     let is_shown = server.photos()? + times.len() <= before;
     ensure!(is_shown && !times.is_empty(), "no edit reached searchers");
-    Ok(Waits::of(
-        ["caption", "remove a face", "delete a photo"],
-        &times,
-    ))
+    let requests = ["caption", "remove a face", "delete a photo"];
+    Ok(Latencies::of(requests, &times))
 }

@@ -11,22 +11,20 @@ use sketchless_core::drawing::{Drawing, DrawingJson};
 use sketchless_core::limits::MAX_POINTS;
 use sketchless_core::protocol::Answer;
 
-use super::report::Waits;
+use super::report::Latencies;
 use super::server::{Server, agent};
 
-/// For each of its three kinds of request.
+/// How many connections the greedy client opens for each of its three kinds of request.
 const CONNECTIONS: usize = 100;
 /// More than `--max-connections` allows by default.
 const IDLE_SOCKETS: usize = 4500;
 const PUPILS_PAUSE: Duration = Duration::from_millis(50);
 const REQUESTS: [&str; 4] = ["search", "thumbnail", "shadow", "healthz"];
 
-pub fn run(server: &Server, drawings: &[Drawing], rounds: usize) -> Result<Waits> {
+pub fn run(server: &Server, drawings: &[Drawing], rounds: usize) -> Result<Latencies> {
     rlimit::increase_nofile_limit(2 * IDLE_SOCKETS as u64)?;
-    let (url, bodies) = (
-        server.url(&format!("api/v1/search?key={}", server.key)),
-        greedy_bodies()?,
-    );
+    let url = server.url(&format!("api/v1/search?key={}", server.key));
+    let bodies = greedy_bodies()?;
     let (is_over, answered) = (AtomicBool::new(false), AtomicUsize::new(0));
     let times = std::thread::scope(|scope| {
         for body in bodies.iter().cycle().take(bodies.len() * CONNECTIONS) {
@@ -43,22 +41,19 @@ pub fn run(server: &Server, drawings: &[Drawing], rounds: usize) -> Result<Waits
         let idle: Result<Vec<_>, _> = (0..IDLE_SOCKETS)
             .map(|_| TcpStream::connect(&server.address))
             .collect();
-        let times = idle
-            .context("cannot open the idle sockets")
-            .and_then(|_idle| {
-                let drawings = drawings.iter().cycle().take(rounds);
-                drawings
-                    .map(|drawing| round(server, drawing))
-                    .collect::<Result<Vec<_>>>()
-            });
+        let idle = idle.context("cannot open the idle sockets");
+        let times: Result<Vec<_>> = idle.and_then(|_idle| {
+            let drawings = drawings.iter().cycle().take(rounds);
+            drawings.map(|drawing| round(server, drawing)).collect()
+        });
         is_over.store(true, Relaxed);
-        // Its backlog would take minutes.
+        // The server would take minutes to answer the greedy client's waiting requests.
         server.kill();
         times
     })?;
-    Ok(Waits {
+    Ok(Latencies {
         greedy_requests: Some(answered.into_inner()),
-        ..Waits::of(REQUESTS, &times)
+        ..Latencies::of(REQUESTS, &times)
     })
 }
 
@@ -66,23 +61,16 @@ pub fn run(server: &Server, drawings: &[Drawing], rounds: usize) -> Result<Waits
 fn round(server: &Server, drawing: &Drawing) -> Result<[f32; 4]> {
     std::thread::sleep(PUPILS_PAUSE);
     let timed = |path: &str, body: Option<DrawingJson>| {
-        let (url, began) = (
-            server.url(&format!("{path}?key={}", server.key)),
-            Instant::now(),
-        );
+        let url = server.url(&format!("{path}?key={}", server.key));
+        let began = Instant::now();
         let mut answer = match body {
             Some(body) => agent().post(url).send_json(body)?,
             None => agent().get(url).call()?,
         };
-        ensure!(
-            answer.status().is_success(),
-            "{path} answered {}",
-            answer.status()
-        );
-        Ok((
-            answer.body_mut().read_to_vec()?,
-            began.elapsed().as_secs_f32() * 1e3,
-        ))
+        let status = answer.status();
+        ensure!(status.is_success(), "{path} answered {status}");
+        let body = answer.body_mut().read_to_vec()?;
+        Ok((body, began.elapsed().as_secs_f32() * 1e3))
     };
     let (found, search) = timed("api/v1/search", Some(drawing.into()))?;
     let found: Answer = serde_json::from_slice(&found)?;
@@ -97,10 +85,8 @@ fn round(server: &Server, drawing: &Drawing) -> Result<[f32; 4]> {
 
 /// An SVG whose style takes for ever to match, a large picture, and the longest drawing allowed.
 fn greedy_bodies() -> Result<[Vec<u8>; 3]> {
-    let (selector, groups) = (
-        "g ".repeat(24),
-        "<g>".repeat(60) + "<path d='M1 1 9 9'/>" + &"</g>".repeat(60),
-    );
+    let selector = "g ".repeat(24);
+    let groups = "<g>".repeat(60) + "<path d='M1 1 9 9'/>" + &"</g>".repeat(60);
     let svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg'><style>a {selector}path {{ stroke: red }}</style>{groups}</svg>"
     );

@@ -19,12 +19,12 @@ use sketchless_service::{DEFAULT_NAME, DataFolder, Service};
 use sketchless_terminal::note;
 use sketchless_training::datasets::files::create_empty_folder;
 
-use people::{Crowd, Timed};
-use report::{Percentiles, Report, Waits};
+use people::{FrameTiming, People};
+use report::{Latencies, LoadReport, Percentiles};
 use server::Server;
-use synthetic::Mixer;
+use synthetic::VectorGenerator;
 
-/// A person's pace, at which a stroke is searched twice a second.
+/// The pause between frames while the server indexes. A person sends about two a second.
 const WHILE_INDEXING: Duration = Duration::from_millis(500);
 /// Marks a folder as one that may be filled with made-up photos.
 const MARKER: &str = "made-by-bench";
@@ -48,64 +48,60 @@ fn mark_as_bench_store(store: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn run_beside_greedy(plan: &Plan) -> Result<Waits> {
-    mark_as_bench_store(plan.store)?;
+fn start_ready(plan: &Plan) -> Result<Server> {
     let server = Server::start(&plan.serve_arguments, plan.store)?;
-    server.wait_until_ready()?;
-    greedy::run(&server, plan.drawings, plan.strokes)
+    server.wait_until_ready().map(|()| server)
 }
 
-pub fn run_edits(plan: &Plan) -> Result<Waits> {
+pub fn run_beside_greedy(plan: &Plan) -> Result<Latencies> {
     mark_as_bench_store(plan.store)?;
-    let start = || {
-        let server = Server::start(&plan.serve_arguments, plan.store)?;
-        server.wait_until_ready().map(|()| server)
-    };
-    let indexed = start()?.photos()?;
+    greedy::run(&start_ready(plan)?, plan.drawings, plan.strokes)
+}
+
+pub fn run_edits(plan: &Plan) -> Result<Latencies> {
+    mark_as_bench_store(plan.store)?;
+    let indexed = start_ready(plan)?.photos()?;
     fill_up(plan, indexed)?;
-    edits::run(&start()?, plan.strokes)
+    edits::run(&start_ready(plan)?, plan.strokes)
 }
 
-pub fn run(plan: &Plan) -> Result<Report> {
+pub fn run(plan: &Plan) -> Result<LoadReport> {
     mark_as_bench_store(plan.store)?;
-    let start = || {
-        let started = Instant::now();
-        Server::start(&plan.serve_arguments, plan.store).map(|server| (server, started))
-    };
-    let (server, started) = start()?;
+    let started = Instant::now();
+    let server = Server::start(&plan.serve_arguments, plan.store)?;
     let (ready_seconds, while_indexing) = draw_until_ready(&server, started, plan.drawings)?;
     let (indexed, indexing_memory_mb) = (server.photos()?, server.memory.peak_mb());
     drop(server);
     fill_up(plan, indexed)?;
 
-    let (server, started) = start()?;
-    server.wait_until_ready()?;
+    let started = Instant::now();
+    let server = start_ready(plan)?;
     let restart_seconds = started.elapsed().as_secs_f32();
     if plan.while_training {
         server.begin_training()?;
     }
-    let crowd = Crowd {
+    let simulated = People {
         server: &server,
         drawings: plan.drawings,
         pause: plan.pause,
     };
     let began = Instant::now();
-    let timed = crowd.draw(plan.people, plan.strokes)?;
+    let timings = simulated.draw(plan.people, plan.strokes)?;
     ensure!(
-        !timed.is_empty(),
+        !timings.is_empty(),
         "none of the drawings has ink on its canvas"
     );
     if plan.while_training {
         server.end_training()?;
     }
-    Ok(Report {
+    Ok(LoadReport {
         photos: server.photos()?,
         people: plan.people,
         ready_seconds,
         restart_seconds,
         while_indexing_ms: Percentiles::of(while_indexing.iter().map(|it| it.answer_ms)),
         peak_memory_mb: server.memory.peak_mb().max(indexing_memory_mb),
-        ..Report::of(&timed, began.elapsed())
+        ..LoadReport::of(&timings, began.elapsed())
     })
 }
 
@@ -113,20 +109,22 @@ fn draw_until_ready(
     server: &Server,
     started: Instant,
     drawings: &[Drawing],
-) -> Result<(f32, Vec<Timed>)> {
+) -> Result<(f32, Vec<FrameTiming>)> {
     let is_ready = AtomicBool::new(false);
-    let crowd = Crowd {
+    let simulated = People {
         server,
         drawings,
         pause: WHILE_INDEXING,
     };
     std::thread::scope(|scope| {
-        let person = scope.spawn(|| crowd.person(0, 1, "live=true", &|| !is_ready.load(Relaxed)));
-        let outcome = server
-            .wait_until_ready()
-            .map(|()| started.elapsed().as_secs_f32());
+        let person =
+            scope.spawn(|| simulated.person(0, 1, "live=true", &|| !is_ready.load(Relaxed)));
+        let outcome = server.wait_until_ready().map(|()| started.elapsed());
         is_ready.store(true, Relaxed);
-        Ok((outcome?, person.join().expect("a person does not panic")?))
+        Ok((
+            outcome?.as_secs_f32(),
+            person.join().expect("a person does not panic")?,
+        ))
     })
 }
 
@@ -137,7 +135,7 @@ fn fill_up(plan: &Plan, indexed: usize) -> Result<()> {
     note(format!("Adding {} made-up vectors.", size - indexed));
     let service = Service::for_command(DataFolder::at(Some(plan.store.into()))?)?;
     service.add_bare_vectors(&service.gallery(DEFAULT_NAME)?, |real| {
-        let mixer = Mixer::of(real)?;
-        Ok((indexed..size).map(move |place| (synthetic::name(place), mixer.vector(place))))
+        let generator = VectorGenerator::of(real)?;
+        Ok((indexed..size).map(move |place| (synthetic::name(place), generator.vector(place))))
     })
 }

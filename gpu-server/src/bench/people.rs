@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use rand::RngExt;
 use sketchless_core::drawing::Drawing;
 use sketchless_core::prepass::{FrameFormat, rasterise};
 use sketchless_core::protocol::{Query, QueryInk, ServerMessage, Timings};
@@ -15,12 +16,12 @@ use tungstenite::{Message, WebSocket};
 
 use super::server::Server;
 
-/// They are made in advance, so that the people take little of the machine.
+/// Frames are made in advance, so that the simulated people take little of the machine.
 const MOST_FRAMES: usize = 3000;
 
 static FRAMES: OnceLock<Vec<Message>> = OnceLock::new();
 
-pub struct Timed {
+pub struct FrameTiming {
     due: Instant,
     pub answer_ms: f32,
     pub server: Timings,
@@ -29,51 +30,45 @@ pub struct Timed {
     pub memory_mb: f32,
 }
 
-pub struct Crowd<'a> {
+pub struct People<'a> {
     pub server: &'a Server,
     pub drawings: &'a [Drawing],
-    /// Between one person's frames. With none, each is due when the last has been answered.
+    /// The usual time between one person's frames. If it is zero, each follows the last answer.
     pub pause: Duration,
 }
 
-impl Crowd<'_> {
-    /// Until `strokes` frames have been answered in all. Gives them in order of time.
-    pub fn draw(&self, people: usize, strokes: usize) -> Result<Vec<Timed>> {
+impl People<'_> {
+    /// Lets `people` draw until `strokes` frames have been answered. Returns the timings in order.
+    pub fn draw(&self, people: usize, strokes: usize) -> Result<Vec<FrameTiming>> {
         let (sent, progress) = (AtomicUsize::new(0), progress_bar("Drawing", strokes));
         let goes_on = || {
             progress.inc(1);
             sent.fetch_add(1, Relaxed) < strokes
         };
-        let mut timed = Vec::new();
+        let mut timings = Vec::new();
         std::thread::scope(|scope| {
             let goes_on = &goes_on;
-            let threads = Vec::from_iter(
-                (0..people).map(|at| scope.spawn(move || self.person(at, people, "", goes_on))),
-            );
-            threads.into_iter().try_for_each(|person| {
-                person
-                    .join()
-                    .expect("a person does not panic")
-                    .map(|own| timed.extend(own))
-            })
+            let start = |at| scope.spawn(move || self.person(at, people, "", goes_on));
+            for person in Vec::from_iter((0..people).map(start)) {
+                timings.extend(person.join().expect("a person does not panic")?);
+            }
+            anyhow::Ok(())
         })?;
-        timed.sort_by_key(|it: &Timed| it.due);
-        Ok(timed)
+        timings.sort_by_key(|it: &FrameTiming| it.due);
+        Ok(timings)
     }
 
     pub fn person(
         &self,
         number: usize,
         people: usize,
-        query: &str,
+        parameters: &str,
         goes_on: &(dyn Fn() -> bool + Sync),
-    ) -> Result<Vec<Timed>> {
-        let connection = TcpStream::connect(&self.server.address)?;
+    ) -> Result<Vec<FrameTiming>> {
+        let Server { address, key, .. } = self.server;
+        let connection = TcpStream::connect(address)?;
         connection.set_nodelay(true)?;
-        let url = format!(
-            "ws://{}/api/v1/stream?deflate=true&key={}&{query}",
-            self.server.address, self.server.key
-        );
+        let url = format!("ws://{address}/api/v1/stream?deflate=true&key={key}&{parameters}");
         let (mut socket, _) = tungstenite::client(url, connection)?;
         let ServerMessage::Hello { frame, strokes, .. } = receive(&mut socket)? else {
             bail!("the server did not begin with its hello");
@@ -81,17 +76,10 @@ impl Crowd<'_> {
         let frames = FRAMES.get_or_init(|| messages(self.drawings, frame, strokes));
         let mut random = random(0, number as u64);
         // People keep no common beat, so their frames sometimes come together.
-        let mut gap = || {
-            self.pause
-                .mul_f32(rand::RngExt::random_range(&mut random, 0.5..1.5))
-        };
-        let (mut due, mut timed) = (Instant::now() + gap(), Vec::new());
-        for message in frames
-            .iter()
-            .cycle()
-            .skip(number * frames.len() / people)
-            .take_while(|_| goes_on())
-        {
+        let mut gap = || self.pause.mul_f32(random.random_range(0.5..1.5));
+        let (mut due, mut timings) = (Instant::now() + gap(), Vec::new());
+        let own_frames = frames.iter().cycle().skip(number * frames.len() / people);
+        for message in own_frames.take_while(|_| goes_on()) {
             let (mut dropped, mut next) = (0, due + gap());
             while next <= Instant::now() && !self.pause.is_zero() {
                 (dropped, due, next) = (dropped + 1, next, next + gap());
@@ -107,24 +95,19 @@ impl Crowd<'_> {
                     _ => {}
                 }
             };
-            let (answer_ms, memory_mb) = (
-                due.elapsed().as_secs_f32() * 1e3,
-                self.server.memory.now_mb(),
-            );
-            timed.push(Timed {
+            timings.push(FrameTiming {
                 due,
-                answer_ms,
+                answer_ms: due.elapsed().as_secs_f32() * 1e3,
                 server,
                 dropped,
-                memory_mb,
+                memory_mb: self.server.memory.now_mb(),
             });
-            due = if self.pause.is_zero() {
-                Instant::now()
-            } else {
-                next
+            due = match self.pause.is_zero() {
+                true => Instant::now(),
+                false => next,
             };
         }
-        Ok(timed)
+        Ok(timings)
     }
 }
 

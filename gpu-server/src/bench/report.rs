@@ -3,24 +3,24 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::people::Timed;
+use super::people::FrameTiming;
 
 /// A long run shows in this many parts whether latency or memory creeps.
 const PERIODS: usize = 5;
 
 #[derive(Default, Serialize)]
-pub struct Report {
+pub struct LoadReport {
     pub photos: usize,
     pub people: usize,
-    /// Those that were answered.
+    /// How many frames were answered.
     pub strokes: usize,
-    /// Those that fell due while an earlier one was unanswered, and that a newer one replaced.
+    /// How many frames a newer one replaced, while an earlier one was still unanswered.
     pub dropped: usize,
     pub strokes_a_second: f32,
     pub ready_seconds: f32,
     pub restart_seconds: f32,
     pub while_indexing_ms: Option<Percentiles>,
-    /// From when a frame was due to having parsed its answer.
+    /// The time from when a frame was due until its answer had been parsed.
     pub answer_ms: Percentiles,
     pub queue_ms: Percentiles,
     pub model_ms: Percentiles,
@@ -45,14 +45,13 @@ pub struct Percentiles {
 impl Percentiles {
     pub const HEADING: &str = "ms                   p50     p95     p99";
 
-    /// By nearest rank.
+    /// Uses the nearest-rank method.
     pub fn of(samples: impl IntoIterator<Item = f32>) -> Option<Self> {
         let mut samples = Vec::from_iter(samples);
         samples.sort_by(f32::total_cmp);
         let at = |percent: usize| {
-            samples
-                .get((samples.len() * percent).div_ceil(100).checked_sub(1)?)
-                .copied()
+            let rank = (samples.len() * percent).div_ceil(100);
+            samples.get(rank.checked_sub(1)?).copied()
         };
         Some(Self {
             p50: at(50)?,
@@ -62,28 +61,26 @@ impl Percentiles {
     }
 }
 
-impl Report {
-    /// `timed` is in order of time.
-    pub fn of(timed: &[Timed], took: Duration) -> Self {
-        let of = |timed: &[Timed], part: fn(&Timed) -> f32| {
-            Percentiles::of(timed.iter().map(part)).unwrap_or_default()
+impl LoadReport {
+    /// `timings` is in order of time.
+    pub fn of(timings: &[FrameTiming], took: Duration) -> Self {
+        let of = |timings: &[FrameTiming], part: fn(&FrameTiming) -> f32| {
+            Percentiles::of(timings.iter().map(part)).unwrap_or_default()
         };
-        let period = |timed: &[Timed]| Period {
-            answer_ms: of(timed, |it| it.answer_ms),
-            memory_mb: of(timed, |it| it.memory_mb).p50,
+        let period = |timings: &[FrameTiming]| Period {
+            answer_ms: of(timings, |it| it.answer_ms),
+            memory_mb: of(timings, |it| it.memory_mb).p50,
         };
+        let periods = timings.chunks(timings.len().div_ceil(PERIODS));
         Self {
-            strokes: timed.len(),
-            dropped: timed.iter().map(|it| it.dropped).sum(),
-            strokes_a_second: timed.len() as f32 / took.as_secs_f32(),
-            answer_ms: of(timed, |it| it.answer_ms),
-            queue_ms: of(timed, |it| it.server.queue_ms),
-            model_ms: of(timed, |it| it.server.model_ms),
-            scan_ms: of(timed, |it| it.server.scan_ms),
-            periods: timed
-                .chunks(timed.len().div_ceil(PERIODS))
-                .map(period)
-                .collect(),
+            strokes: timings.len(),
+            dropped: timings.iter().map(|it| it.dropped).sum(),
+            strokes_a_second: timings.len() as f32 / took.as_secs_f32(),
+            answer_ms: of(timings, |it| it.answer_ms),
+            queue_ms: of(timings, |it| it.server.queue_ms),
+            model_ms: of(timings, |it| it.server.model_ms),
+            scan_ms: of(timings, |it| it.server.scan_ms),
+            periods: periods.map(period).collect(),
             ..Self::default()
         }
     }
@@ -91,26 +88,26 @@ impl Report {
 
 /// How long each of several kinds of request took.
 #[derive(Serialize)]
-pub struct Waits {
+pub struct Latencies {
     /// How many of a greedy client's requests were answered meanwhile, or refused.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub greedy_requests: Option<usize>,
-    pub waits: Vec<Wait>,
+    pub waits: Vec<Latency>,
 }
 
 #[derive(Serialize)]
-pub struct Wait {
+pub struct Latency {
     request: &'static str,
     ms: Percentiles,
     longest_ms: f32,
 }
 
-impl Waits {
+impl Latencies {
     /// Each round has the milliseconds of each of the `requests`.
     pub fn of<const N: usize>(requests: [&'static str; N], rounds: &[[f32; N]]) -> Self {
         let wait = |at: usize| {
             let times = rounds.iter().map(|round| round[at]);
-            Wait {
+            Latency {
                 request: requests[at],
                 ms: Percentiles::of(times.clone()).unwrap_or_default(),
                 longest_ms: times.fold(0.0, f32::max),
@@ -123,15 +120,12 @@ impl Waits {
     }
 }
 
-impl fmt::Display for Waits {
+impl fmt::Display for Latencies {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} longest", Percentiles::HEADING)?;
         for wait in &self.waits {
-            write!(
-                f,
-                "\n{:<16}{}{:>8.2}",
-                wait.request, wait.ms, wait.longest_ms
-            )?;
+            let (request, longest) = (wait.request, wait.longest_ms);
+            write!(f, "\n{request:<16}{}{longest:>8.2}", wait.ms)?;
         }
         let greedy = |count| write!(f, "\nMeanwhile the greedy client had {count} answers.");
         self.greedy_requests.map_or(Ok(()), greedy)
@@ -144,25 +138,17 @@ impl fmt::Display for Percentiles {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for LoadReport {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self {
-            photos,
-            people,
-            strokes,
-            dropped,
-            strokes_a_second,
-            ready_seconds,
-            restart_seconds,
-            ..
-        } = self;
         writeln!(
             f,
-            "{photos} photos, ready in {ready_seconds:.1} s, and after a restart in {restart_seconds:.1} s"
+            "{} photos, ready in {:.1} s, and after a restart in {:.1} s",
+            self.photos, self.ready_seconds, self.restart_seconds
         )?;
         writeln!(
             f,
-            "{people} drawing: {strokes} frames answered, {strokes_a_second:.0} a second, and {dropped} dropped"
+            "{} drawing: {} frames answered, {:.0} a second, and {} dropped",
+            self.people, self.strokes, self.strokes_a_second, self.dropped
         )?;
         writeln!(f, "{}", Percentiles::HEADING)?;
         let parts = [
@@ -171,32 +157,20 @@ impl fmt::Display for Report {
             ("  model", &self.model_ms),
             ("  scan", &self.scan_ms),
         ];
-        for (name, percentiles) in parts.into_iter().chain(
-            self.while_indexing_ms
-                .as_ref()
-                .map(|it| ("while indexing", it)),
-        ) {
+        let indexing = self
+            .while_indexing_ms
+            .iter()
+            .map(|it| ("while indexing", it));
+        for (name, percentiles) in parts.into_iter().chain(indexing) {
             writeln!(f, "{name:<16}{percentiles}")?;
         }
-        for (
-            number,
-            Period {
-                answer_ms,
-                memory_mb,
-            },
-        ) in (1..).zip(&self.periods)
-        {
-            writeln!(
-                f,
-                "{:<16}{answer_ms}{memory_mb:>8.0} MB",
-                format!("part {number} of {}", self.periods.len())
-            )?;
+        for (number, period) in (1..).zip(&self.periods) {
+            let name = format!("part {number} of {}", self.periods.len());
+            let (answer_ms, memory_mb) = (&period.answer_ms, period.memory_mb);
+            writeln!(f, "{name:<16}{answer_ms}{memory_mb:>8.0} MB")?;
         }
-        write!(
-            f,
-            "The server's peak memory was {:.0} MB.",
-            self.peak_memory_mb
-        )
+        let peak = self.peak_memory_mb;
+        write!(f, "The server's peak memory was {peak:.0} MB.")
     }
 }
 
@@ -211,10 +185,8 @@ mod tests {
             p95: 190.0,
             p99: 198.0,
         };
-        assert_eq!(
-            Percentiles::of((1..=200u8).rev().map(f32::from)),
-            Some(expected)
-        );
+        let samples = (1..=200u8).rev().map(f32::from);
+        assert_eq!(Percentiles::of(samples), Some(expected));
         assert_eq!(Percentiles::of([3.0]).unwrap().p99, 3.0);
         assert_eq!(Percentiles::of([]), None);
     }

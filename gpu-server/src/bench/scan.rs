@@ -13,18 +13,17 @@ use sketchless_core::search::{Face, Naming, Photos, ShownPhoto};
 use sketchless_service::{Gallery, SpillingVectors};
 
 use super::report::Percentiles;
-use super::server::MemoryWatch;
-use super::synthetic;
-use super::synthetic::Mixer;
+use super::server::MemoryMonitor;
+use super::synthetic::{self, VectorGenerator};
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct ScanReport {
     photos: usize,
     queries: usize,
     scan_ms: Percentiles,
     recall_at_10: f32,
     peak_memory_mb: f32,
-    /// Those of a large gallery are in a temporary file, and not in memory.
+    /// The size of the exact vectors. A large gallery keeps them in a temporary file.
     exact_vectors_mb: f32,
 }
 
@@ -35,20 +34,15 @@ pub fn run(
     drawings: &[Drawing],
     queries: usize,
     save: Option<&Path>,
-) -> Result<Report> {
-    let (memory, mixer) = (
-        MemoryWatch::of(std::process::id()),
-        Mixer::of(real.snapshot.photos())?,
-    );
+) -> Result<ScanReport> {
+    let memory = MemoryMonitor::of(std::process::id());
+    let generator = VectorGenerator::of(real.snapshot.photos())?;
+    let vectors = || (0..size).map(|place| generator.vector(place));
     let mut photos = Photos::new(SpillingVectors::new(&std::env::temp_dir()));
     for place in 0..size {
-        let (name, faces) = (
-            synthetic::name(place),
-            vec![(Face::default(), mixer.vector(place))],
-        );
         photos.add(ShownPhoto {
-            name,
-            faces,
+            name: synthetic::name(place),
+            faces: vec![(Face::default(), generator.vector(place))],
             ..ShownPhoto::default()
         });
     }
@@ -56,34 +50,24 @@ pub fn run(
     let (runtime, mut times, mut answers) =
         (tokio::runtime::Runtime::new()?, Vec::new(), Vec::new());
     for (turn, drawing) in drawings.iter().cycle().take(queries).enumerate() {
-        let ink = Some(QueryInk::Strokes(
-            drawing.prefix((1 + turn * 7 % 10) as f32 / 10.0),
-        ));
-        let search = gallery.search(
-            Query {
-                ink,
-                ..Query::default()
-            },
-            Naming::FileNames,
-        );
-        let (answer, timings) = runtime.block_on(search)?;
+        let prefix = drawing.prefix((1 + turn * 7 % 10) as f32 / 10.0);
+        let query = Query {
+            ink: Some(QueryInk::Strokes(prefix)),
+            ..Query::default()
+        };
+        let (answer, timings) = runtime.block_on(gallery.search(query, Naming::FileNames))?;
         times.push(timings.scan_ms);
         answers.push(answer);
     }
     let peak_memory_mb = memory.peak_mb();
-    let recall_at_10 = recall(&answers, (0..size).map(|place| mixer.vector(place)));
-    let exact_vectors_mb = (size * size_of_val(&mixer.vector(0)[..])) as f32 / 1e6;
+    let recall_at_10 = recall(&answers, vectors());
+    let exact_vectors_mb = (size * size_of_val(&generator.vector(0)[..])) as f32 / 1e6;
     if let Some(folder) = save {
-        write(
-            &folder.join("vectors.f32"),
-            (0..size).map(|place| mixer.vector(place)),
-        )?;
-        write(
-            &folder.join("queries.f32"),
-            answers.into_iter().map(|answer| answer.embedding),
-        )?;
+        write(&folder.join("vectors.f32"), vectors())?;
+        let embeddings = answers.into_iter().map(|answer| answer.embedding);
+        write(&folder.join("queries.f32"), embeddings)?;
     }
-    Ok(Report {
+    Ok(ScanReport {
         photos: size,
         queries,
         scan_ms: Percentiles::of(times).unwrap_or_default(),
@@ -116,26 +100,22 @@ fn write(path: &Path, mut rows: impl Iterator<Item = Embedding>) -> Result<()> {
     Ok(file.flush()?)
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for ScanReport {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self {
-            photos,
-            queries,
-            scan_ms,
-            recall_at_10,
-            peak_memory_mb,
-            exact_vectors_mb,
-        } = self;
+        let (photos, queries) = (self.photos, self.queries);
+        writeln!(f, "The top 10 of {photos} vectors, for {queries} queries")?;
         writeln!(
             f,
-            "The top 10 of {photos} vectors, for {queries} queries\n{}\n{:<16}{scan_ms}",
+            "{}\n{:<16}{}",
             Percentiles::HEADING,
-            "scan"
+            "scan",
+            self.scan_ms
         )?;
         write!(
             f,
-            "Recall@10 against f32 was {recall_at_10:.3}, and peak memory {peak_memory_mb:.0} MB. \
-             The exact vectors take {exact_vectors_mb:.0} MB, on the disk if that is over 128 MiB."
+            "Recall@10 against f32 was {:.3}, and peak memory {:.0} MB. \
+             The exact vectors take {:.0} MB, on the disk if that is over 128 MiB.",
+            self.recall_at_10, self.peak_memory_mb, self.exact_vectors_mb
         )
     }
 }

@@ -20,9 +20,9 @@ const TRAINING: &str = "api/v1/admin/galleries/default/training";
 
 pub struct Server {
     pub address: String,
-    /// The one in the link that it printed.
+    /// The search key in the link that the server printed.
     pub key: String,
-    pub memory: MemoryWatch,
+    pub memory: MemoryMonitor,
     process: Mutex<Child>,
     agent: Agent,
     authorization: String,
@@ -31,27 +31,15 @@ pub struct Server {
 impl Server {
     pub fn start(arguments: &[OsString], data: &Path) -> Result<Self> {
         let mut serve = own_command()?;
-        serve.args([
-            "serve",
-            "--host",
-            "127.0.0.1",
-            "--port",
-            "0",
-            "--log-level",
-            "warn",
-            "--data",
-        ]);
+        serve.args(["serve", "--host", "127.0.0.1", "--port", "0"]);
+        serve.args(["--log-level", "warn", "--data"]).arg(data);
         let admin_key = DataFolder::at(Some(data.into()))?.admin_key()?;
-        let mut process = serve
-            .arg(data)
-            .args(arguments)
-            .stdout(Stdio::piped())
-            .spawn()?;
+        let mut process = serve.args(arguments).stdout(Stdio::piped()).spawn()?;
         let stdout = process.stdout.take().expect("stdout is piped");
         let mut server = Self {
             address: String::new(),
             key: String::new(),
-            memory: MemoryWatch::of(process.id()),
+            memory: MemoryMonitor::of(process.id()),
             process: Mutex::new(process),
             agent: agent(),
             authorization: format!("Bearer {admin_key}"),
@@ -73,10 +61,8 @@ impl Server {
     }
 
     pub fn wait_until_ready(&self) -> Result<()> {
-        while !self
-            .agent
-            .get(self.url("readyz"))
-            .call()
+        let ask = || self.agent.get(self.url("readyz")).call();
+        while !ask()
             .context("the server has stopped")?
             .status()
             .is_success()
@@ -87,9 +73,8 @@ impl Server {
     }
 
     pub fn photos(&self) -> Result<usize> {
-        Ok(serde_json::from_value(
-            self.get("api/v1/gallery")?["photos"].take(),
-        )?)
+        let count = self.get("api/v1/gallery")?["photos"].take();
+        Ok(serde_json::from_value(count)?)
     }
 
     /// Returns once the job is taking steps.
@@ -111,11 +96,8 @@ impl Server {
 
     fn running_job(&self) -> Result<Value> {
         let job = self.get(TRAINING)?["job"].take();
-        ensure!(
-            job["state"] == "running",
-            "the training job has ended: {}",
-            job["reason"]
-        );
+        let (state, reason) = (&job["state"], &job["reason"]);
+        ensure!(state == "running", "the training job has ended: {reason}");
         Ok(job)
     }
 
@@ -126,10 +108,9 @@ impl Server {
             .uri(self.url(path))
             .header("authorization", &self.authorization)
             .header("content-type", "application/json");
-        let body = if body.is_null() {
-            String::new()
-        } else {
-            body.to_string()
+        let body = match body {
+            Value::Null => String::new(),
+            body => body.to_string(),
         };
         let mut answer = self.agent.run(request.body(body)?)?;
         let text = answer.body_mut().read_to_string()?;
@@ -160,29 +141,21 @@ impl Drop for Server {
 }
 
 /// A process's resident size in bytes: the latest, and the most.
-pub struct MemoryWatch(Arc<[AtomicU64; 2]>);
+pub struct MemoryMonitor(Arc<[AtomicU64; 2]>);
 
-impl MemoryWatch {
+impl MemoryMonitor {
     pub fn of(process: u32) -> Self {
         let sizes = Arc::<[AtomicU64; 2]>::default();
-        let (pid, watched, mut system) = (
-            Pid::from_u32(process),
-            Arc::downgrade(&sizes),
-            System::new(),
-        );
+        let (pid, watched) = (Pid::from_u32(process), Arc::downgrade(&sizes));
+        let mut system = System::new();
         std::thread::spawn(move || {
             while let Some([latest, most]) = watched.upgrade().as_deref() {
                 let memory_only = ProcessRefreshKind::nothing().without_tasks().with_memory();
-                system.refresh_processes_specifics(
-                    ProcessesToUpdate::Some(&[pid]),
-                    true,
-                    memory_only,
-                );
-                latest.store(
-                    system.process(pid).map_or(0, |process| process.memory()),
-                    Relaxed,
-                );
-                most.fetch_max(latest.load(Relaxed), Relaxed);
+                let only_this = ProcessesToUpdate::Some(&[pid]);
+                system.refresh_processes_specifics(only_this, true, memory_only);
+                let bytes = system.process(pid).map_or(0, |process| process.memory());
+                latest.store(bytes, Relaxed);
+                most.fetch_max(bytes, Relaxed);
                 std::thread::sleep(SAMPLING);
             }
         });

@@ -8,14 +8,14 @@ use sketchless_core::search::Photos;
 
 const MOST_PARENTS: usize = 4000;
 
-/// It sorts after a real photo's, and is as long as one.
+/// A made-up photo's name, which sorts after the real names and is about as long as one.
 pub fn name(place: usize) -> String {
     format!("~/{place:012}.jpg")
 }
 
-pub struct Mixer(Vec<Embedding>);
+pub struct VectorGenerator(Vec<Embedding>);
 
-impl Mixer {
+impl VectorGenerator {
     pub fn of(photos: &Photos) -> Result<Self> {
         let parents =
             (0..photos.face_count().min(MOST_PARENTS)).map(|face| photos.vectors.exact(face));
@@ -27,10 +27,7 @@ impl Mixer {
         let mut random = random(0, place as u64);
         let [base, from, to] = [(); 3].map(|()| &self.0[random.random_range(0..self.0.len())]);
         let share = random.random_range(0.2..0.7);
-        with_unit_length(
-            (0..base.len())
-                .map(|at| base[at] + share * (to[at] - from[at]))
-                .collect(),
-        )
+        let moved = (0..base.len()).map(|at| base[at] + share * (to[at] - from[at]));
+        with_unit_length(moved.collect())
     }
 }

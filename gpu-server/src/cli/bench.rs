@@ -27,12 +27,8 @@ pub struct Args {
     #[arg(long, env = "SKETCHLESS_STROKES", value_name = "N", default_value_t = 500, value_parser = within(1, 10_000_000))]
     strokes: usize,
     /// The usual time between one person's frames; with 0, each follows the last answer at once
-    #[arg(
-        long,
-        env = "SKETCHLESS_PAUSE_MS",
-        value_name = "MS",
-        default_value_t = 50
-    )]
+    #[arg(long, env = "SKETCHLESS_PAUSE_MS", value_name = "MS")]
+    #[arg(default_value_t = 50)]
     pause_ms: u64,
     /// How many people draw at once
     #[arg(long, env = "SKETCHLESS_PEOPLE", value_name = "N", default_value_t = 1, value_parser = within(1, 4000))]
@@ -72,22 +68,13 @@ pub fn run(args: Args) -> Result<()> {
             .collect(),
     };
     if args.scan_only {
-        let (folder, size) = args
-            .photos
-            .as_ref()
-            .zip(args.gallery_size)
-            .context("--scan-only needs PHOTOS and --gallery-size")?;
-        let real = index_folder(folder, || {
-            args.inference.start_engine(args.inference.open_model()?)
-        })?;
-        let report = bench::scan::run(
-            &real,
-            size,
-            &drawings,
-            args.strokes,
-            args.save_vectors.as_deref(),
-        )?;
-        return args.output.print(&report, || report.to_string());
+        let given = args.photos.as_ref().zip(args.gallery_size);
+        let (folder, size) = given.context("--scan-only needs PHOTOS and --gallery-size")?;
+        let start_engine = || args.inference.start_engine(args.inference.open_model()?);
+        let real = index_folder(folder, start_engine)?;
+        let save = args.save_vectors.as_deref();
+        let report = bench::scan::run(&real, size, &drawings, args.strokes, save)?;
+        return args.output.display(&report);
     }
     let scratch = tempfile::tempdir()?;
     let plan = bench::Plan {
@@ -101,37 +88,25 @@ pub fn run(args: Args) -> Result<()> {
         while_training: args.while_training,
     };
     if args.edits {
-        let report = bench::run_edits(&plan)?;
-        return args.output.print(&report, || report.to_string());
+        args.output.display(&bench::run_edits(&plan)?)
+    } else if args.greedy {
+        args.output.display(&bench::run_beside_greedy(&plan)?)
+    } else {
+        args.output.display(&bench::run(&plan)?)
     }
-    if args.greedy {
-        let report = bench::run_beside_greedy(&plan)?;
-        return args.output.print(&report, || report.to_string());
-    }
-    let report = bench::run(&plan)?;
-    args.output.print(&report, || report.to_string())
 }
 
 fn serve_arguments(args: &Args) -> Vec<OsString> {
-    let Inference {
-        model,
-        dimension,
-        compute,
-    } = &args.inference;
+    let (inference, compute) = (&args.inference, &args.inference.compute);
+    let dimension = inference.dimension;
     let pairs = [
         ("--sample-size", Some(args.sample_size.to_string().into())),
         ("--device", Some(spelled(&compute.device).into())),
-        (
-            "--framing",
-            compute.framing.map(|framing| spelled(&framing).into()),
-        ),
-        ("--model", model.clone().map(OsString::from)),
+        ("--framing", compute.framing.map(|it| spelled(&it).into())),
+        ("--model", inference.model.clone().map(OsString::from)),
         ("--dimension", dimension.map(|size| size.to_string().into())),
         ("--", args.photos.clone().map(OsString::from)),
     ];
-    pairs
-        .into_iter()
-        .filter_map(|(flag, value)| Some([flag.into(), value?]))
-        .flatten()
-        .collect()
+    let given = |(flag, value): (&str, Option<_>)| Some([flag.into(), value?]);
+    pairs.into_iter().filter_map(given).flatten().collect()
 }

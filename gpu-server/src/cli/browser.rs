@@ -36,9 +36,8 @@ pub fn open(link: &str) -> Result<impl Sized + use<>> {
     let unless_stopped = std::sync::Arc::downgrade(&page);
     std::thread::spawn(move || {
         std::thread::sleep(PAGE_LIFE);
-        unless_stopped
-            .upgrade()
-            .map(|page| std::fs::remove_file(&*page))
+        let page = unless_stopped.upgrade();
+        page.map(|page| std::fs::remove_file(&*page))
     });
     Ok(page)
 }

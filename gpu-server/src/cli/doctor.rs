@@ -20,13 +20,13 @@ pub struct Args {
 #[serde(rename_all = "lowercase")]
 enum Status {
     Ok,
-    /// The server runs without it.
+    /// The server can run without what is missing.
     Missing,
     Failed,
 }
 
 #[derive(Serialize)]
-struct Finding {
+struct CheckResult {
     check: &'static str,
     #[serde(rename = "verdict")]
     status: Status,
@@ -39,46 +39,28 @@ pub fn run(args: Args) -> Result<()> {
     let heif = heif_converter().map(|converter| format!("{converter} reads HEIC and AVIF"));
     let port = super::serve::listen(&args.listening)
         .and_then(|it| Ok(format!("{} is free", it.local_addr()?)));
+    let store = || args.data.folder().and_then(|data| check_store(&data));
     let checks = [
         ("driver", driver, Status::Missing),
         ("NVRTC", nvrtc, Status::Missing),
-        ("CUDA", Gpu::Cuda.tried(), Status::Missing),
-        ("wgpu", Gpu::HardwareWgpu.tried(), Status::Missing),
+        ("CUDA", Gpu::Cuda.check(), Status::Missing),
+        ("wgpu", Gpu::HardwareWgpu.check(), Status::Missing),
         ("libheif", heif, Status::Missing),
-        (
-            "store",
-            args.data.folder().and_then(|data| check_store(&data)),
-            Status::Failed,
-        ),
+        ("store", store(), Status::Failed),
         ("port", port, Status::Failed),
     ];
-    let findings = checks.map(|(check, outcome, otherwise)| match outcome {
-        Ok(detail) => Finding {
-            check,
-            status: Status::Ok,
-            detail,
-        },
-        Err(error) => Finding {
-            check,
-            status: otherwise,
-            detail: format!("{error:#}"),
-        },
+    let results = checks.map(|(check, outcome, otherwise)| CheckResult {
+        check,
+        status: outcome.as_ref().map_or(otherwise, |_| Status::Ok),
+        detail: outcome.unwrap_or_else(|error| format!("{error:#}")),
     });
-    args.output.print(&findings, || {
-        let line = |Finding {
-                        check,
-                        status,
-                        detail,
-                    }: &Finding| {
-            format!(
-                "{:<9}{check:<9}{detail}",
-                ["ok", "missing", "FAILED"][*status as usize]
-            )
-        };
-        findings.iter().map(line).collect::<Vec<_>>().join("\n")
-    })?;
+    let lines = results.each_ref().map(|it| {
+        let status = ["ok", "missing", "FAILED"][it.status as usize];
+        format!("{status:<9}{:<9}{}", it.check, it.detail)
+    });
+    args.output.print(&results, || lines.join("\n"))?;
     ensure!(
-        findings.iter().all(|it| it.status != Status::Failed),
+        results.iter().all(|it| it.status != Status::Failed),
         "a server cannot start with these settings"
     );
     Ok(())
@@ -86,12 +68,8 @@ pub fn run(args: Args) -> Result<()> {
 
 fn check_store(data: &DataFolder) -> Result<String> {
     let path = data.path().display();
-    let nearest = data
-        .path()
-        .ancestors()
-        .find(|folder| folder.exists())
-        .context("the path has no root")?;
-    tempfile::tempfile_in(nearest)
+    let nearest = data.path().ancestors().find(|folder| folder.exists());
+    tempfile::tempfile_in(nearest.context("the path has no root")?)
         .and_then(|mut file| std::io::Write::write_all(&mut file, &[0; 1 << 16]))
         .with_context(|| format!("cannot write in {path}; free some space, mend its permissions or name another with --data"))?;
     if !data.has_store() {
@@ -101,26 +79,16 @@ fn check_store(data: &DataFolder) -> Result<String> {
     service.check_store()?;
     let galleries = service.galleries()?;
     for gallery in galleries.iter().map(|it| &it.listing).filter(|it| it.live) {
-        let advice = || {
-            format!(
-                "mount the folder of {:?}, or run `sketchless gallery move`",
-                gallery.name
-            )
-        };
-        gallery
-            .folder
-            .as_deref()
-            .map(|folder| data.photo_folder(folder))
-            .transpose()
-            .with_context(advice)?;
+        let name = &gallery.name;
+        let advice = || format!("mount the folder of {name:?}, or run `sketchless gallery move`");
+        if let Some(folder) = &gallery.folder {
+            data.photo_folder(folder).with_context(advice)?;
+        }
     }
-    let user = if data.lock_for_serving().is_err() {
-        ", and a server is using it"
-    } else {
-        ""
+    let user = match data.lock_for_serving().is_err() {
+        true => ", and a server is using it",
+        false => "",
     };
-    Ok(format!(
-        "{path} is sound{user}; galleries: {}",
-        galleries.len()
-    ))
+    let count = galleries.len();
+    Ok(format!("{path} is sound{user}; galleries: {count}"))
 }

@@ -24,28 +24,19 @@ pub struct Args {
     order: Order,
 }
 
-pub fn run(
-    Args {
-        source,
-        out,
-        form,
-        order: Order { order },
-    }: Args,
-) -> Result<()> {
+pub fn run(args: Args) -> Result<()> {
+    let (source, out, order) = (args.source, args.out, args.order.order);
     if ImageFormat::from_path(&source).is_ok() {
         let episode = Episode::Pencil(PencilEpisode::open(&source, order)?);
         create_empty_folder(&out)?;
-        episode_export::write_one(&episode, form, &out.join("episode"))?;
+        episode_export::write_one(&episode, args.form, &out.join("episode"))?;
         note(format!("Wrote its episode to {}.", out.display()));
     } else {
         let cases = cases::read(&source, order)?;
         create_empty_folder(&out)?;
-        episode_export::write_all(&cases, form, order, &out)?;
-        note(format!(
-            "Wrote {} episodes to {}.",
-            cases.len(),
-            out.display()
-        ));
+        episode_export::write_all(&cases, args.form, order, &out)?;
+        let count = cases.len();
+        note(format!("Wrote {count} episodes to {}.", out.display()));
     }
     Ok(())
 }

@@ -51,7 +51,8 @@ pub fn delete_gallery(args: DeleteArgs, service: &Service, output: &Output) -> R
         )
     };
     let lost = service.delete_gallery(&service.gallery(&args.gallery)?, |lost| {
-        // Whoever wrote a script knew of its uploads. Recordings arrive later, from other people.
+        // A script's author knew of the uploads, but not of recordings that people have given
+        // since.
         match !args.yes && (lost.recordings > 0 || std::io::stdin().is_terminal()) {
             true => confirm(&format!("This deletes {}.", contents(lost))),
             false => Ok(()),
@@ -64,13 +65,10 @@ pub fn list_look_alikes(args: LookAlikeArgs, service: &Service, output: &Output)
     let gallery = service.gallery(&args.gallery)?;
     let found = service.look_alikes(&gallery, &args.photo, args.face, args.limit)?;
     let row = |it: &LookAlike| {
+        let score = format!("{:.2}", it.score);
         [
             it.id.clone(),
-            if it.same {
-                "same".into()
-            } else {
-                format!("{:.2}", it.score)
-            },
+            if it.same { "same".into() } else { score },
             it.gallery.clone(),
             it.photo.clone(),
             format!("face {}", it.face),
@@ -89,38 +87,24 @@ pub fn erase(args: EraseArgs, service: &Service, output: &Output) -> Result<()> 
 }
 
 fn described(receipt: &Receipt) -> String {
-    let list = |lines: &[String]| -> String {
-        lines
-            .iter()
-            .map(|line| format!("\n- {}", printable(line)))
-            .collect()
-    };
+    let item = |line: &String| format!("\n- {}", printable(line));
+    let [went, remains] =
+        [&receipt.went, &receipt.remains].map(|lines| String::from_iter(lines.iter().map(item)));
     let heading = match receipt.erased {
         true => format!("Erased on {}:", receipt.day),
         false => "This will be erased:".into(),
     };
-    format!(
-        "{heading}{}\n\nWhat remains:{}",
-        list(&receipt.went),
-        list(&receipt.remains)
-    )
+    format!("{heading}{went}\n\nWhat remains:{remains}")
 }
 
 fn confirm(consequence: &str) -> Result<()> {
     note(consequence);
-    ensure!(
-        std::io::stdin().is_terminal(),
-        "nothing was deleted; add --yes to go ahead"
-    );
+    let can_ask = std::io::stdin().is_terminal();
+    ensure!(can_ask, "nothing was deleted; add --yes to go ahead");
     note("It cannot be undone. Type yes to go ahead.");
-    let answer = std::io::stdin()
-        .lines()
-        .next()
-        .transpose()?
-        .unwrap_or_default();
-    ensure!(
-        answer.trim().eq_ignore_ascii_case("yes"),
-        "nothing was deleted"
-    );
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    let is_confirmed = answer.trim().eq_ignore_ascii_case("yes");
+    ensure!(is_confirmed, "nothing was deleted");
     Ok(())
 }

@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use sketchless_core::metrics::Schedule;
@@ -11,7 +11,7 @@ use sketchless_terminal::{note, progress_bar};
 use sketchless_training::datasets::cases;
 use sketchless_training::datasets::embeddings_file::EmbeddingsFile;
 use sketchless_training::datasets::files::{create_empty_folder, short_name};
-use sketchless_training::evaluation::{Distance, Label, Method, Table, Trial, report};
+use sketchless_training::evaluation::{Distance, Label, Method, Table, TestSet, report};
 
 use super::options::{Compute, Order, Output, within};
 
@@ -21,7 +21,8 @@ const CACHED_FRAMES: usize = 2048;
 #[derive(clap::Args)]
 pub struct Args {
     /// A drawings file (NDJSON) or a pair list (CSV). The photos that it names are the gallery
-    queries: PathBuf,
+    #[arg(value_name = "QUERIES")]
+    cases: PathBuf,
     /// A model folder, `default`, or `hog` for plain HOG; may be repeated [default: default]
     #[arg(long, env = "SKETCHLESS_MODEL", value_name = "DIR")]
     model: Vec<PathBuf>,
@@ -41,12 +42,8 @@ pub struct Args {
     #[arg(long, env = "SKETCHLESS_PRECISION_AT", value_name = "K", value_delimiter = ',', default_value = "1,5,10", value_parser = within(1, 1_000_000))]
     precision_at: Vec<usize>,
     /// The distances to compare, with commas between them
-    #[arg(
-        long,
-        env = "SKETCHLESS_DISTANCE",
-        value_delimiter = ',',
-        default_value = "cosine"
-    )]
+    #[arg(long, env = "SKETCHLESS_DISTANCE", value_delimiter = ',')]
+    #[arg(default_value = "cosine")]
     distance: Vec<Distance>,
     /// A new folder for the table as text, JSON and CSV, each query's ranks, and an HTML page
     #[arg(long, env = "SKETCHLESS_REPORT", value_name = "DIR")]
@@ -65,40 +62,25 @@ pub fn run(mut args: Args) -> Result<()> {
     }
     let open = |name: &PathBuf| args.compute.open_model(Some(name));
     let models: Vec<_> = args.model.iter().map(open).collect::<Result<_>>()?;
-    let externals = args
-        .embeddings
-        .iter()
-        .map(|path| EmbeddingsFile::read(path));
+    let externals = args.embeddings.iter().map(|it| EmbeddingsFile::read(it));
     let externals: Vec<_> = externals.collect::<Result<_>>()?;
     let labels = labels(&args, &models)?;
-    let distractors = args
-        .gallery
-        .as_deref()
-        .map(photo::list_folder)
-        .transpose()?;
-    let cases = cases::read(&args.queries, args.order.order)?;
+    let distractors = args.gallery.as_deref().map(photo::list_folder);
+    let distractors = distractors.transpose()?.unwrap_or_default();
+    let cases = cases::read(&args.cases, args.order.order)?;
     let framings: Vec<_> = models.iter().map(|model| model.framing).collect();
-    let photo_formats = models
-        .iter()
-        .map(|model| PhotoFormat::of(model.architecture.input(), model.framing));
-    let trial = Trial::new(
-        cases,
-        &distractors.unwrap_or_default(),
-        &photo_formats.collect(),
-    )?;
-    args.report
-        .as_deref()
-        .map(create_empty_folder)
-        .transpose()?;
+    let format = |model: &StoredModel| PhotoFormat::of(model.architecture.input(), model.framing);
+    let test_set = TestSet::new(cases, &distractors, &models.iter().map(format).collect())?;
+    if let Some(folder) = &args.report {
+        create_empty_folder(folder)?;
+    }
 
-    // A query that is timed must not find its work already done.
-    let (schedule, cache) = match args.finished {
-        true => (Schedule::Finished, FeatureCache::holding(0)),
-        false => (
-            Schedule::sampling(args.frames),
-            FeatureCache::holding(CACHED_FRAMES),
-        ),
+    // Finished sketches are timed, so they must not find their features in a cache.
+    let (schedule, cached_frames) = match args.finished {
+        true => (Schedule::Finished, 0),
+        false => (Schedule::sampling(args.frames), CACHED_FRAMES),
     };
+    let cache = FeatureCache::holding(cached_frames);
     let device = device::choose(args.compute.device)?;
     let networks = models.into_iter().map(|model| model.on(&device, &cache));
     let networks: Vec<_> = networks.collect::<Result<_>>()?;
@@ -107,46 +89,32 @@ pub fn run(mut args: Args) -> Result<()> {
         .map(|(network, framing)| Method::Model(network, framing))
         .collect();
     methods.extend(externals.iter().map(Method::External));
-    let (drawings, photos) = (trial.queries.len(), trial.photos.len());
+    let (drawings, photos) = (test_set.cases.len(), test_set.photos.len());
     note(format!(
         "Scoring {drawings} drawings against {photos} photos."
     ));
     let progress = progress_bar("Scoring", drawings);
-    let rankings = trial.run(&methods, &args.distance, &schedule, &progress)?;
+    let rankings = test_set.run(&methods, &args.distance, &schedule, &progress)?;
     progress.finish_and_clear();
 
-    let table = Table::new(&trial, &labels, rankings, &schedule, &args.precision_at);
+    let table = Table::new(&test_set, &labels, rankings, &schedule, &args.precision_at);
     args.output.print(&table.json(), || table.to_string())?;
     if let Some(folder) = &args.report {
-        report::write(
-            folder,
-            &short_name(&args.queries),
-            &trial,
-            &table,
-            &schedule,
-        )?;
+        let title = short_name(&args.cases);
+        report::write(folder, &title, &test_set, &table, &schedule)?;
         note(format!("Wrote {}.", folder.join("report.html").display()));
     }
     Ok(())
 }
 
-/// A method goes by the last part of its path, or by more where that would name two.
+/// Names each method by the last part of its path, or by the whole path where two would share a
+/// name.
 fn labels(args: &Args, models: &[StoredModel]) -> Result<Vec<Label>> {
-    let paths: Vec<&Path> = args
-        .model
-        .iter()
-        .chain(&args.embeddings)
-        .map(AsRef::as_ref)
-        .collect();
-    let label = |(place, path): (usize, &&Path)| {
-        ensure!(
-            !paths[..place].contains(path),
-            "{} is given twice",
-            path.display()
-        );
-        let namesakes = paths
-            .iter()
-            .filter(|other| other.file_name() == path.file_name());
+    let paths: Vec<_> = args.model.iter().chain(&args.embeddings).collect();
+    let label = |(place, path): (usize, &&PathBuf)| {
+        let is_new = !paths[..place].contains(path);
+        ensure!(is_new, "{} is given twice", path.display());
+        let namesakes = paths.iter().filter(|it| it.file_name() == path.file_name());
         let name = path.file_name().filter(|_| namesakes.count() == 1);
         let model = models.get(place);
         Ok(Label {

@@ -14,8 +14,7 @@ use sketchless_training::datasets::files::create_empty_folder;
 use super::erase;
 use super::options::{Data, Output, Until};
 use super::table::table;
-use crate::http;
-use crate::http::PublicUrl;
+use crate::http::{self, PublicUrl};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -107,14 +106,8 @@ enum Action {
     Backup { folder: PathBuf },
 }
 
-pub fn run(
-    Args {
-        action,
-        data,
-        output,
-    }: Args,
-) -> Result<()> {
-    let data = data.folder()?;
+pub fn run(args: Args) -> Result<()> {
+    let (action, data, output) = (args.action, args.data.folder()?, args.output);
     let may_begin = matches!(action, Action::Create { .. });
     ensure!(
         may_begin || data.has_store(),
@@ -137,11 +130,9 @@ pub fn run(
         Action::Photos { gallery } => {
             let photos = service.photos(&named(&gallery)?, "", 0, usize::MAX)?;
             let row = |it: &ListedPhoto| {
-                [
-                    it.photo.clone(),
-                    format!("faces: {}", it.faces.len()),
-                    it.caption.clone().unwrap_or_default(),
-                ]
+                let faces = format!("faces: {}", it.faces.len());
+                let caption = it.caption.clone().unwrap_or_default();
+                [it.photo.clone(), faces, caption]
             };
             output.print(&photos, || table(photos.iter().map(row)))
         }
@@ -150,11 +141,8 @@ pub fn run(
             let skipped = (left_out.skipped.iter())
                 .map(|it| [it.file.clone(), it.reason.clone(), String::new()]);
             let photos = (left_out.photos.iter()).map(|it| {
-                [
-                    it.photo.clone(),
-                    why_left_out(it.reason).into(),
-                    it.id.clone(),
-                ]
+                let reason = why_left_out(it.reason).into();
+                [it.photo.clone(), reason, it.id.clone()]
             });
             output.print(&left_out, || table(skipped.chain(photos)))
         }
@@ -166,20 +154,16 @@ pub fn run(
         Action::Remove {
             gallery,
             photo,
-            face: None,
+            face,
         } => {
-            let recordings = service.delete_photo(&named(&gallery)?, &photo)?;
-            note(format!(
-                "Removed {photo}, with {}.",
-                counted(recordings, "recorded drawing")
-            ));
+            let gallery = named(&gallery)?;
+            if let Some(face) = face {
+                return service.remove_face(&gallery, &photo, face);
+            }
+            let recordings = counted(service.delete_photo(&gallery, &photo)?, "recorded drawing");
+            note(format!("Removed {photo}, with {recordings}."));
             Ok(())
         }
-        Action::Remove {
-            gallery,
-            photo,
-            face: Some(face),
-        } => service.remove_face(&named(&gallery)?, &photo, face),
         Action::Restore { gallery, photo } => service.restore_photo(&named(&gallery)?, &photo),
         Action::Link {
             gallery,
@@ -188,35 +172,21 @@ pub fn run(
             until: Until { until },
         } => {
             let gallery = named(&gallery)?;
-            let link = http::link(
-                &public_url.to_string(),
-                &gallery,
-                &service.link_key(&gallery, &KeyTerms { names, until })?,
-            )?;
+            let key = service.link_key(&gallery, &KeyTerms { names, until })?;
+            let link = http::link(&public_url.to_string(), &gallery, &key)?;
             let code = http::qr_code(&link, std::io::stdout().is_terminal())?;
             output.print(&json!({"link": link}), || format!("{link}\n{code}"))
         }
         Action::Keys { gallery } => {
             let keys = service.keys(&named(&gallery)?)?;
             let rows = keys.iter().map(|key| {
-                let names = if key.terms.names {
-                    "file names"
-                } else {
-                    "no file names"
+                let names = match key.terms.names {
+                    true => "file names".into(),
+                    false => "no file names".into(),
                 };
-                let until = key
-                    .terms
-                    .until
-                    .iter()
-                    .map(|day| format!("until {day}"))
-                    .collect();
-                [
-                    key.id.to_string(),
-                    key.secret.clone(),
-                    key.label.clone(),
-                    names.into(),
-                    until,
-                ]
+                let until = key.terms.until.iter().map(|day| format!("until {day}"));
+                let (secret, label) = (key.secret.clone(), key.label.clone());
+                [key.id.to_string(), secret, label, names, until.collect()]
             });
             output.print(&keys, || table(rows))
         }
@@ -232,12 +202,8 @@ pub fn run(
         Action::Revoke { gallery, id: key } => service.revoke_key(&named(&gallery)?, key),
         Action::Recordings { gallery } => {
             let all = service.recordings(&named(&gallery)?, 0, usize::MAX)?;
-            output.print(&all, || {
-                table(
-                    all.iter()
-                        .map(|it| [it.id.to_string(), it.day.clone(), it.photo.clone()]),
-                )
-            })
+            let rows = (all.iter()).map(|it| [it.id.to_string(), it.day.clone(), it.photo.clone()]);
+            output.print(&all, || table(rows))
         }
         Action::ExportRecordings { gallery, folder } => {
             let gallery = named(&gallery)?.id;
@@ -288,19 +254,11 @@ fn why_left_out(reason: WhyLeftOut) -> &'static str {
 fn add(service: &Service, gallery: &GalleryRow, paths: &[PathBuf], output: &Output) -> Result<()> {
     let mut files = Vec::new();
     for path in paths {
-        match path.is_dir() {
-            true => files.extend(
-                list_folder(path)?
-                    .into_iter()
-                    .map(|file| (file.name, file.path)),
-            ),
-            false => files.push((
-                path.file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into(),
-                path.clone(),
-            )),
+        if path.is_dir() {
+            files.extend(list_folder(path)?.into_iter().map(|it| (it.name, it.path)));
+        } else {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            files.push((name.into(), path.clone()));
         }
     }
     let mut added = Vec::new();
@@ -313,24 +271,13 @@ fn add(service: &Service, gallery: &GalleryRow, paths: &[PathBuf], output: &Outp
             Err(error) => return Err(error.context(format!("cannot store {name}"))),
         }
     }
-    let rows = added.iter().map(|it| {
-        [
-            it.photo.clone(),
-            if it.duplicate {
-                "was there already"
-            } else {
-                "added"
-            }
-            .into(),
-        ]
+    let rows = added.iter().map(|it| match it.duplicate {
+        true => [it.photo.clone(), "was there already".into()],
+        false => [it.photo.clone(), "added".into()],
     });
     output.print(&added, || table(rows))?;
-    ensure!(
-        added.len() == files.len(),
-        "{} of {} files were not added",
-        files.len() - added.len(),
-        files.len()
-    );
+    let (failed, total) = (files.len() - added.len(), files.len());
+    ensure!(failed == 0, "{failed} of {total} files were not added");
     Ok(())
 }
 

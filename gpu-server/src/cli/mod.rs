@@ -19,6 +19,7 @@ mod train;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use serde_json::json;
 use sketchless_engine::{Gpu, answer_probe};
 use sketchless_service::sketch_process;
 use sketchless_terminal::{note, printable};
@@ -80,10 +81,7 @@ pub fn run() -> ExitCode {
         Command::Gallery(args) => gallery::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Parity(args) => parity::run(args),
-        Command::Openapi => print(format_args!(
-            "{:#}",
-            serde_json::json!(crate::http::described())
-        )),
+        Command::Openapi => print(format!("{:#}", json!(crate::http::described()))),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sketchless", &mut script);

@@ -106,11 +106,14 @@ pub struct Output {
 
 impl Output {
     pub fn print(&self, result: &impl Serialize, as_text: impl FnOnce() -> String) -> Result<()> {
-        print(if self.json {
-            serde_json::to_string(result)?
-        } else {
-            as_text()
-        })
+        match self.json {
+            true => print(serde_json::to_string(result)?),
+            false => print(as_text()),
+        }
+    }
+
+    pub fn display(&self, result: &(impl Serialize + std::fmt::Display)) -> Result<()> {
+        self.print(result, || result.to_string())
     }
 }
 

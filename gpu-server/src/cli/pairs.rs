@@ -23,67 +23,44 @@ pub struct Args {
     output: Output,
 }
 
-pub fn run(
-    Args {
-        photos,
-        sketches,
-        out,
-        output,
-    }: Args,
-) -> Result<()> {
-    let pairing = Pairing::of(&[photos], &[sketches])?;
+pub fn run(args: Args) -> Result<()> {
+    let (pairing, out) = (Pairing::of(&[args.photos], &[args.sketches])?, args.out);
     create_empty_folder(&out)?;
-    let (mut list, base) = (
-        csv::Writer::from_path(out.join("pairs.csv"))?,
-        out.canonicalize()?,
-    );
+    let mut list = csv::Writer::from_path(out.join("pairs.csv"))?;
+    let base = out.canonicalize()?;
     list.write_record(["photo", "sketch"])?;
     for pair in &pairing.pairs {
         list.write_record([&pair.photo, &pair.sketch].map(|path| relative(path, &base)))?;
     }
     list.flush()?;
-    fs::write(out.join("contact-sheet.html"), contact_sheet(&pairing))?;
+    let sheet = out.join("contact-sheet.html");
+    fs::write(&sheet, contact_sheet(&pairing))?;
 
-    let lone_photos: Vec<_> = pairing
-        .lone_photos
-        .iter()
-        .map(|photo| &photo.name)
-        .collect();
-    let lone_sketches = pairing
-        .lone_sketches
-        .iter()
-        .map(|(sketch, reason)| json!({"sketch": sketch, "reason": reason}));
-    let summary = json!({"pairs": pairing.pairs.len(), "lone_sketches": Vec::from_iter(lone_sketches), "lone_photos": lone_photos});
-    output.print(&summary, || {
-        let sketches = pairing
-            .lone_sketches
-            .iter()
-            .map(|(name, reason)| format!("Unmatched sketch {name}: {reason}\n"));
-        let photos = lone_photos
-            .iter()
-            .map(|name| format!("Photo without a sketch: {name}\n"));
-        let (lone, sheet) = (
-            String::from_iter(sketches.chain(photos)),
-            out.join("contact-sheet.html"),
-        );
-        printable(&format!(
-            "{lone}Made {} pairs. Look them over in {}",
-            pairing.pairs.len(),
-            sheet.display()
-        ))
-    })?;
+    let (mut text, mut unmatched_sketches, mut unmatched_photos) =
+        (String::new(), Vec::new(), Vec::new());
+    for (name, reason) in &pairing.unmatched_sketches {
+        text += &format!("Unmatched sketch {name}: {reason}\n");
+        unmatched_sketches.push(json!({"sketch": name, "reason": reason}));
+    }
+    for photo in &pairing.unmatched_photos {
+        text += &format!("Photo without a sketch: {}\n", photo.name);
+        unmatched_photos.push(&photo.name);
+    }
+    let count = pairing.pairs.len();
+    text += &format!("Made {count} pairs. Look them over in {}", sheet.display());
+    let summary = json!({"pairs": count, "lone_sketches": unmatched_sketches, "lone_photos": unmatched_photos});
+    args.output.print(&summary, || printable(&text))?;
     ensure!(
-        !pairing.pairs.is_empty(),
+        count > 0,
         "no sketch has a photo's name; write a pair list by hand"
     );
     Ok(())
 }
 
-/// It begins with `..`, so no spreadsheet takes it for a formula.
+/// The way from `folder` to `path`. It begins with `..`, so no spreadsheet takes it for a formula.
 fn relative(path: &Path, folder: &Path) -> String {
     let common = path.iter().zip(folder).take_while(|(a, b)| a == b).count();
     let ups = std::iter::repeat_n("..".into(), folder.iter().count() - common);
-    ups.chain(path.iter().skip(common).map(|part| part.to_string_lossy()))
-        .collect::<Vec<_>>()
-        .join("/")
+    let downs = path.iter().skip(common).map(|part| part.to_string_lossy());
+    Vec::from_iter(ups.chain(downs)).join("/")
 }

@@ -1,6 +1,5 @@
 use anyhow::{Result, ensure};
-use sketchless_engine::device;
-use sketchless_engine::device::WantedDevice;
+use sketchless_engine::device::{self, WantedDevice};
 use sketchless_training::Parity;
 
 use super::options::Output;

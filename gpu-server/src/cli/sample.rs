@@ -22,10 +22,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     sample_export::export(args.seed, args.count, &args.out)?;
-    note(format!(
-        "Wrote {} portraits to {}.",
-        args.count,
-        args.out.display()
-    ));
+    let (count, out) = (args.count, args.out.display());
+    note(format!("Wrote {count} portraits to {out}."));
     Ok(())
 }

@@ -44,11 +44,8 @@ pub fn run(args: Args) -> Result<()> {
     let (answer, _) = tokio::runtime::Runtime::new()?.block_on(search)?;
     args.output.print(&answer, || {
         let rows = (1..).zip(&answer.matches).map(|(rank, found)| {
-            format!(
-                "{rank:>4}  {:>6.3}  {}",
-                found.score,
-                printable(&found.photo)
-            )
+            let photo = printable(&found.photo);
+            format!("{rank:>4}  {:>6.3}  {photo}", found.score)
         });
         rows.collect::<Vec<_>>().join("\n")
     })

@@ -15,8 +15,7 @@ use tracing::{info, warn};
 
 use super::browser;
 use super::options::{Data, Inference, Listening, Until, print, within};
-use crate::http;
-use crate::http::{AppState, Origin, Policy, PublicUrl};
+use crate::http::{self, AppState, Origin, Policy, PublicUrl};
 
 const SHORTEST_ADMIN_KEY: usize = 16;
 /// The store, the photos being read and the connections that are being turned away need some too.
@@ -41,39 +40,23 @@ pub struct Args {
     #[command(flatten)]
     inference: Inference,
     /// A site that may embed the canvas, such as https://school.example. Repeat it, or use commas
-    #[arg(
-        long,
-        env = "SKETCHLESS_ALLOW_ORIGIN",
-        value_name = "SITE",
-        value_delimiter = ','
-    )]
+    #[arg(long, env = "SKETCHLESS_ALLOW_ORIGIN", value_name = "SITE")]
+    #[arg(value_delimiter = ',')]
     allow_origin: Vec<Origin>,
     /// Where people reach the server, behind a proxy or by a name
     #[arg(long, env = "SKETCHLESS_PUBLIC_URL", value_name = "URL")]
     public_url: Option<PublicUrl>,
     /// The key for administration [default: the one in admin.key in the data folder, made if need be]
-    #[arg(
-        long,
-        env = "SKETCHLESS_ADMIN_KEY",
-        value_name = "KEY",
-        hide_env_values = true
-    )]
+    #[arg(long, env = "SKETCHLESS_ADMIN_KEY", value_name = "KEY")]
+    #[arg(hide_env_values = true)]
     admin_key: Option<String>,
     /// Serve HTTPS with this certificate chain, in PEM form
-    #[arg(
-        long,
-        env = "SKETCHLESS_TLS_CERT",
-        value_name = "FILE",
-        requires = "tls_key"
-    )]
+    #[arg(long, env = "SKETCHLESS_TLS_CERT", value_name = "FILE")]
+    #[arg(requires = "tls_key")]
     tls_cert: Option<PathBuf>,
     /// The certificate's private key, in PEM form
-    #[arg(
-        long,
-        env = "SKETCHLESS_TLS_KEY",
-        value_name = "FILE",
-        requires = "tls_cert"
-    )]
+    #[arg(long, env = "SKETCHLESS_TLS_KEY", value_name = "FILE")]
+    #[arg(requires = "tls_cert")]
     tls_key: Option<PathBuf>,
     /// Print no link, where stdout goes to a log that must hold no key
     #[arg(long, env = "SKETCHLESS_NO_LINK", value_parser = BoolishValueParser::new())]
@@ -96,12 +79,8 @@ pub struct Args {
     #[arg(long, env = "SKETCHLESS_LOG_FORMAT", default_value = "text")]
     log_format: LogFormat,
     /// error, warn, info, or debug for a line on each request
-    #[arg(
-        long,
-        env = "SKETCHLESS_LOG_LEVEL",
-        value_name = "LEVEL",
-        default_value = "info"
-    )]
+    #[arg(long, env = "SKETCHLESS_LOG_LEVEL", value_name = "LEVEL")]
+    #[arg(default_value = "info")]
     log_level: tracing::Level,
 }
 
@@ -132,12 +111,8 @@ pub fn run(args: Args) -> Result<()> {
             "The model that was given replaces the one that was trained here. The admin page can roll that back."
         );
     }
-    let link = args.print_link(
-        &service,
-        &gallery,
-        &policy,
-        listener.local_addr()?.ip().is_loopback(),
-    )?;
+    let on_loopback = listener.local_addr()?.ip().is_loopback();
+    let link = args.print_link(&service, &gallery, &policy, on_loopback)?;
     let opens = link.filter(|_| !args.no_open && browser::has_person_at_desktop());
     let _page = opens.map(|link| {
         browser::open(&link).inspect_err(|error| warn!("Cannot open a browser: {error:#}"))
@@ -147,11 +122,8 @@ pub fn run(args: Args) -> Result<()> {
     let connections = most_connections(args.max_connections);
     let app = AppState::new(service.clone(), gallery.id, policy, connections, idle)?;
     let (fail, failed) = oneshot::channel();
-    let (indexed, trained, device) = (
-        service.clone(),
-        service.clone(),
-        args.inference.compute.device,
-    );
+    let (indexed, trained) = (service.clone(), service.clone());
+    let device = args.inference.compute.device;
     std::thread::Builder::new()
         .name("trainer".into())
         .spawn(move || trained.supervise_training(device))?;
@@ -170,7 +142,7 @@ pub fn run(args: Args) -> Result<()> {
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(http::serve(listener, tls, app, stop));
     runtime.shutdown_background();
-    // It leaves the whole store in one file. A full disk only puts that off until the next start.
+    // A checkpoint leaves the whole store in one file. If the disk is full, the next start does it.
     let _ = service.checkpoint();
     outcome
 }
@@ -190,29 +162,22 @@ impl Args {
     }
 
     fn policy(&self, address: SocketAddr, data: &DataFolder) -> Result<Policy> {
-        let admin_key = self
-            .admin_key
-            .clone()
-            .map_or_else(|| data.admin_key(), Ok)?;
+        let given_key = self.admin_key.clone();
+        let admin_key = given_key.map_or_else(|| data.admin_key(), Ok)?;
         ensure!(
             admin_key.len() >= SHORTEST_ADMIN_KEY
                 && admin_key.chars().all(|c| c.is_ascii_graphic()),
             "the admin key must have at least {SHORTEST_ADMIN_KEY} ASCII characters, and no spaces"
         );
-        let scheme = if self.tls_cert.is_some() {
-            "https"
-        } else {
-            "http"
-        };
-        let is_named =
-            self.listening.host.parse::<IpAddr>().is_err() && !address.ip().is_loopback();
+        let has_tls = self.tls_cert.is_some();
+        let scheme = if has_tls { "https" } else { "http" };
+        let host = &self.listening.host;
+        let is_named = host.parse::<IpAddr>().is_err() && !address.ip().is_loopback();
         Ok(Policy {
             public_url: self.public_url.clone(),
             address: match &self.public_url {
                 Some(url) => url.to_string(),
-                None if is_named => {
-                    format!("{scheme}://{}:{}/", self.listening.host, address.port())
-                }
+                None if is_named => format!("{scheme}://{host}:{}/", address.port()),
                 None => format!("{scheme}://{}/", reachable(address)),
             },
             allowed_origins: self.allow_origin.clone(),
@@ -232,7 +197,7 @@ impl Args {
         }
     }
 
-    /// Gives the link, if it has printed one.
+    /// Returns the link, if one was printed.
     fn print_link(
         &self,
         service: &Service,
@@ -246,15 +211,9 @@ impl Args {
             );
         }
         let key_file = service.data.admin_key_path().display().to_string();
-        let key = if self.admin_key.is_some() {
-            "--admin-key"
-        } else {
-            &key_file
-        };
-        info!(
-            "Manage galleries at {}admin, with the key from {key}",
-            policy.address
-        );
+        let key = (self.admin_key.as_ref()).map_or(key_file.as_str(), |_| "--admin-key");
+        let address = &policy.address;
+        info!("Manage galleries at {address}admin, with the key from {key}");
         if !on_loopback && policy.address.starts_with("http:") {
             warn!(
                 "This is plain HTTP: whoever can listen on the network sees the photos and keys that cross it."
@@ -301,7 +260,8 @@ pub fn listen(Listening { host, port }: &Listening) -> Result<TcpListener> {
     }
 }
 
-/// For every interface, this machine's address on a real network, and not a container's or a VPN's.
+/// Replaces 0.0.0.0 or :: with this machine's address on a real network, not a container's or a
+/// VPN's.
 fn reachable(mut address: SocketAddr) -> SocketAddr {
     const VIRTUAL: [&str; 9] = [
         "docker",
@@ -319,12 +279,8 @@ fn reachable(mut address: SocketAddr) -> SocketAddr {
         interfaces.retain(|it| (it.ip().is_ipv4() || address.is_ipv6()) && !it.is_link_local());
         let is_virtual = |name: &str| VIRTUAL.iter().any(|prefix| name.starts_with(prefix));
         let best = (interfaces.iter()).min_by_key(|it| {
-            (
-                it.is_loopback(),
-                !it.is_oper_up(),
-                is_virtual(&it.name),
-                it.ip().is_ipv6(),
-            )
+            let (is_down, is_ipv6) = (!it.is_oper_up(), it.ip().is_ipv6());
+            (it.is_loopback(), is_down, is_virtual(&it.name), is_ipv6)
         });
         address.set_ip(best.map_or([127, 0, 0, 1].into(), |interface| interface.ip()));
     }

@@ -5,7 +5,7 @@ use sketchless_core::job_status::Conclusion;
 use sketchless_engine::{ModelSource, StoredModel, device};
 use sketchless_terminal::spelled;
 use sketchless_training::datasets::cases::holds_drawings;
-use sketchless_training::{Job, Kind, Overrides, Preset, report_failure, report_panics};
+use sketchless_training::{Job, Overrides, Preset, RecipeKind, report_failure, report_panics};
 use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use super::options::{Compute, Order, Output, within};
@@ -19,12 +19,8 @@ pub struct Args {
     #[arg(long, env = "SKETCHLESS_TRAIN_PHOTOS", value_name = "DIR")]
     photos: Vec<PathBuf>,
     /// A folder of sketches of those photos, matched to them by name; may be repeated
-    #[arg(
-        long,
-        env = "SKETCHLESS_SKETCHES",
-        value_name = "DIR",
-        requires = "photos"
-    )]
+    #[arg(long, env = "SKETCHLESS_SKETCHES", value_name = "DIR")]
+    #[arg(requires = "photos")]
     sketches: Vec<PathBuf>,
     /// The model to go on from: a folder, `default`, or `scratch` for random weights [default: scratch for pair lists alone, and otherwise default]
     #[arg(long, env = "SKETCHLESS_FROM", value_name = "MODEL")]
@@ -40,7 +36,7 @@ pub struct Args {
     out: PathBuf,
     /// What to train
     #[arg(long, env = "SKETCHLESS_RECIPE", default_value = "default")]
-    recipe: Kind,
+    recipe: RecipeKind,
     /// The schedule of b1 and slfir [default: paper]
     #[arg(long, env = "SKETCHLESS_PRESET")]
     preset: Option<Preset>,
@@ -107,42 +103,38 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn train(mut args: Args) -> Result<()> {
-    let (has_inception, is_default) = (args.recipe.has_inception(), args.recipe == Kind::Default);
+    let (has_inception, is_default) = (
+        args.recipe.has_inception(),
+        args.recipe == RecipeKind::Default,
+    );
+    let has_only_photos = args.sketches.is_empty() && !args.photos.is_empty();
     for (flag, is_given, applies) in [
         ("--preset", args.preset.is_some(), has_inception),
         ("--dimensions", !args.dimensions.is_empty(), has_inception),
-        ("--base", args.base.is_some(), args.recipe == Kind::Slfir),
+        (
+            "--base",
+            args.base.is_some(),
+            args.recipe == RecipeKind::Slfir,
+        ),
         ("--unpaired", !args.unpaired.is_empty(), is_default),
         ("--from", args.from.is_some(), is_default),
         ("--compare", args.compare.is_some(), is_default),
-        (
-            "--photos without --sketches",
-            args.sketches.is_empty() && !args.photos.is_empty(),
-            is_default,
-        ),
+        ("--photos without --sketches", has_only_photos, is_default),
     ] {
-        ensure!(
-            applies || !is_given,
-            "--recipe {} takes no {flag}",
-            spelled(&args.recipe)
-        );
+        let recipe = spelled(&args.recipe);
+        ensure!(applies || !is_given, "--recipe {recipe} takes no {flag}");
     }
     args.dimensions.sort();
     args.dimensions.dedup();
-    let has_drawings = args
-        .lists
-        .iter()
-        .any(|list| list.is_file() && holds_drawings(list).is_ok_and(|it| it));
+    let is_drawings = |list: &PathBuf| list.is_file() && holds_drawings(list).unwrap_or(false);
+    let has_drawings = args.lists.iter().any(is_drawings);
     let tunes = is_default && (has_drawings || !args.photos.is_empty());
-    let start = args
-        .from
-        .or(tunes.then(|| "default".into()))
-        .filter(|from| from != "scratch");
-    let own_framing = start
-        .as_deref()
-        .map(|start| StoredModel::open(ModelSource::of(Some(start))))
-        .transpose()?
-        .map(|it| it.framing);
+    let start = args.from.or(tunes.then(|| "default".into()));
+    let start = start.filter(|from| from != "scratch");
+    let usual_framing = match &start {
+        Some(start) => StoredModel::open(ModelSource::of(Some(start)))?.framing,
+        None => args.recipe.framing(),
+    };
     let job = Job {
         kind: args.recipe,
         lists: args.lists,
@@ -153,11 +145,7 @@ fn train(mut args: Args) -> Result<()> {
         status_folder: args.supervised,
         unpaired: args.unpaired,
         validation: args.validation,
-        framing: args
-            .compute
-            .framing
-            .or(own_framing)
-            .unwrap_or(args.recipe.framing()),
+        framing: args.compute.framing.unwrap_or(usual_framing),
         order: args.order.order,
         preset: args.preset.unwrap_or(Preset::Paper),
         dimensions: args.dimensions,
@@ -174,11 +162,8 @@ fn train(mut args: Args) -> Result<()> {
     };
     let report = sketchless_training::train(&job, &device::choose(args.compute.device)?)?;
     args.output.print(&report, || {
-        let out = job.out.display();
-        let kept = format!(
-            "Kept step {} of {}, which validated best, in {out}.",
-            report.kept.step, report.recipe.steps
-        );
+        let (step, steps, out) = (report.kept.step, report.recipe.steps, job.out.display());
+        let kept = format!("Kept step {step} of {steps}, which validated best, in {out}.");
         match &report.comparison {
             Some(comparison) if comparison.verdict == Conclusion::Better => {
                 format!("{comparison}\n{kept} Use it with --model {out}")

@@ -18,8 +18,8 @@ pub enum WantedDevice {
 }
 
 /// Says on stderr which device it chose, and why.
-pub fn choose(choice: WantedDevice) -> Result<Device> {
-    let gpu = match choice {
+pub fn choose(wanted: WantedDevice) -> Result<Device> {
+    let gpu = match wanted {
         WantedDevice::Auto => return Ok(best_available()),
         WantedDevice::Cpu => {
             note("Device: CPU, as asked.");
@@ -28,17 +28,14 @@ pub fn choose(choice: WantedDevice) -> Result<Device> {
         WantedDevice::Cuda => Gpu::Cuda,
         WantedDevice::Wgpu => Gpu::AnyWgpu,
     };
-    gpu.verified().with_context(|| {
-        format!(
-            "cannot use {} (--device auto would fall back to the CPU)",
-            gpu.name()
-        )
-    })
+    let name = gpu.name();
+    gpu.open_checked()
+        .with_context(|| format!("cannot use {name} (--device auto would fall back to the CPU)"))
 }
 
 fn best_available() -> Device {
     for gpu in [Gpu::Cuda, Gpu::HardwareWgpu] {
-        match gpu.verified() {
+        match gpu.open_checked() {
             Ok(device) => return device,
             Err(error) => note(format!("Not using {}: {error:#}", gpu.name())),
         }
@@ -47,19 +44,19 @@ fn best_available() -> Device {
     Device::flex()
 }
 
-/// Every build can run a model here.
+/// The CPU, which every build can use.
 pub fn cpu() -> Device {
     Device::flex()
 }
 
 impl Gpu {
-    fn verified(self) -> Result<Device> {
-        note(format!("Device: {} on {}.", self.name(), self.tried()?));
+    fn open_checked(self) -> Result<Device> {
+        note(format!("Device: {} on {}.", self.name(), self.check()?));
         self.find()
     }
 
-    /// Describes it, if it gives the CPU's answer to a known input.
-    pub fn tried(self) -> Result<String> {
+    /// Runs a known input on the GPU, and describes the GPU if its answer matches the CPU's.
+    pub fn check(self) -> Result<String> {
         let (feature, built) = match self {
             Self::Cuda => ("cuda", cfg!(feature = "cuda")),
             Self::HardwareWgpu | Self::AnyWgpu => ("wgpu", cfg!(feature = "wgpu")),

@@ -16,11 +16,11 @@ use crate::model_folder::StoredModel;
 use crate::worker::{EmbeddedFrame, Reply, Request, Worker};
 
 const QUEUE_LENGTH: usize = 1024;
-/// A stroke may have to wait for this many faces.
+/// Kept small, because a search may have to wait while this many faces are embedded.
 const FACES_A_REQUEST: usize = 4;
 const STOPPED: &str = "the model's thread has stopped";
 
-/// The cause of any failure to embed photos, by which it is told from the store's.
+/// Marks an error as the model's, so that callers can tell it from an error of the store.
 #[derive(Debug, thiserror::Error)]
 #[error("the model cannot embed a photo")]
 pub struct EmbeddingFailed;
@@ -89,16 +89,12 @@ impl Engine {
         self.ask(|reply| Request::Scan(vectors, query, reply)).await
     }
 
-    /// This and `upload_vectors` block, so they are not for async tasks.
+    /// Blocks, as `upload_vectors` does, so async tasks must not call it.
     pub fn embed_photos(&self, photos: Vec<PhotoPixels>) -> Result<Vec<Embedding>> {
         let embed =
             |photos: &[PhotoPixels]| self.wait_for(|reply| Request::Photos(photos.to_vec(), reply));
-        Ok(photos
-            .chunks(FACES_A_REQUEST)
-            .map(embed)
-            .collect::<Result<Vec<_>>>()
-            .context(EmbeddingFailed)?
-            .concat())
+        let batches: Result<Vec<_>> = photos.chunks(FACES_A_REQUEST).map(embed).collect();
+        Ok(batches.context(EmbeddingFailed)?.concat())
     }
 
     /// Puts vectors on the GPU, if there is one and they fill a slab. The CPU scans fewer than that
@@ -111,34 +107,27 @@ impl Engine {
         if !self.is_on_gpu || count < SLAB_ROWS {
             return Ok(None);
         }
-        let add = |vectors, first: usize| {
-            let rows = (first..(first + SLAB_ROWS).min(count))
-                .flat_map(&row)
-                .collect();
-            self.wait_for(|reply| Request::Upload(vectors, rows, row(0).count(), reply))
-        };
-        (0..count)
-            .step_by(SLAB_ROWS)
-            .try_fold(GpuVectors::default(), add)
-            .map(Some)
+        let mut vectors = GpuVectors::default();
+        for first in (0..count).step_by(SLAB_ROWS) {
+            let end = count.min(first + SLAB_ROWS);
+            let rows = (first..end).flat_map(&row).collect();
+            vectors =
+                self.wait_for(|reply| Request::Upload(vectors, rows, row(0).count(), reply))?;
+        }
+        Ok(Some(vectors))
     }
 
     async fn ask<T>(&self, request: impl FnOnce(Reply<T>) -> Request) -> Result<T> {
         let (reply, answer) = oneshot::channel();
-        self.requests
-            .send(request(reply))
-            .await
-            .ok()
-            .context(STOPPED)?;
+        let sent = self.requests.send(request(reply)).await;
+        sent.ok().context(STOPPED)?;
         answer.await.context(STOPPED)?
     }
 
     fn wait_for<T>(&self, request: impl FnOnce(Reply<T>) -> Request) -> Result<T> {
         let (reply, answer) = oneshot::channel();
-        self.requests
-            .blocking_send(request(reply))
-            .ok()
-            .context(STOPPED)?;
+        let sent = self.requests.blocking_send(request(reply));
+        sent.ok().context(STOPPED)?;
         answer.blocking_recv().context(STOPPED)?
     }
 }

@@ -11,7 +11,7 @@ pub enum Gpu {
     AnyWgpu,
 }
 
-/// Whether it is a software adapter such as lavapipe, on which a large batch takes seconds.
+/// Whether `device` is a software adapter such as lavapipe, where a large batch takes seconds.
 pub(crate) fn is_software(device: &Device) -> bool {
     #[cfg(feature = "wgpu")]
     return *device == Device::wgpu(burn::tensor::DeviceKind::Cpu);
@@ -19,7 +19,7 @@ pub(crate) fn is_software(device: &Device) -> bool {
     return *device == Device::flex();
 }
 
-/// Whether NVIDIA's driver, and NVRTC, can be loaded, each with what mends it.
+/// Tries to load NVIDIA's driver and NVRTC. Each error says how to install what is missing.
 pub fn cuda_libraries() -> [Result<String>; 2] {
     #[expect(unsafe_code, reason = "loading a library runs its set-up")]
     // SAFETY: they are NVIDIA's own, which CUDA would load too, and nothing in them is called.

@@ -18,15 +18,13 @@ impl GpuVectors {
         self.0.is_empty()
     }
 
-    /// The last slab is filled up with its last row, which changes no maximum that is used.
+    /// Pads a short slab with copies of its last row, which changes no maximum that a search uses.
     pub fn with_slab(mut self, mut rows: Vec<f32>, dimension: usize, device: &Device) -> Self {
         while rows.len() < SLAB_ROWS * dimension {
             rows.extend_from_within(rows.len() - dimension..);
         }
-        self.0.push(
-            Tensor::<2>::from_data(TensorData::new(rows, [SLAB_ROWS, dimension]), device)
-                .transpose(),
-        );
+        let slab = Tensor::<2>::from_data(TensorData::new(rows, [SLAB_ROWS, dimension]), device);
+        self.0.push(slab.transpose());
         self
     }
 
@@ -34,11 +32,9 @@ impl GpuVectors {
         let (blocks, count) = (SLAB_ROWS / BLOCK_ROWS, queries.len());
         let queries = from_rows(queries, device);
         let maxima = self.0.iter().map(|slab| {
-            let scores = queries
-                .clone()
-                .matmul(slab.clone())
-                .reshape([count, blocks, BLOCK_ROWS]);
-            scores.max_dim(2).reshape([count, blocks])
+            let scores = queries.clone().matmul(slab.clone());
+            let by_block = scores.reshape([count, blocks, BLOCK_ROWS]);
+            by_block.max_dim(2).reshape([count, blocks])
         });
         read_rows(Tensor::cat(maxima.collect(), 1))
     }

@@ -12,20 +12,13 @@ const COMMIT: &str = "393d84cc85c467d8fbc0dc81a65c04e87a32572c";
 const FILE: &str = "model.safetensors";
 const BLAKE3: &str = "7a9aa512aad6972748e00a39403a38c61c9247ec1b1631090995e99ed938ba73";
 
-/// Reads `local`, which is the file or its folder. Without one, downloads it once into the cache.
+/// Reads the weights from `local`, a file or its folder, or else downloads them into the cache.
 pub fn inception_weights(local: Option<&Path>) -> Result<Vec<u8>> {
     if let Some(local) = local {
-        let file = if local.is_dir() {
-            &local.join(FILE)
-        } else {
-            local
-        };
-        return fs::read(file).with_context(|| {
-            format!(
-                "cannot read {}; --inception takes the {FILE} of {REPOSITORY}, or its folder",
-                file.display()
-            )
-        });
+        let in_folder = local.join(FILE);
+        let file = if local.is_dir() { &in_folder } else { local };
+        let advice = format!("--inception takes the {FILE} of {REPOSITORY}, or its folder");
+        return fs::read(file).with_context(|| format!("cannot read {}; {advice}", file.display()));
     }
     from_hub().with_context(|| {
         format!(
@@ -95,11 +88,8 @@ mod tests {
     #[test]
     fn an_embedding_depends_on_earlier_frames_and_on_no_later_one() {
         let (inception, device) = (pretrained(), Device::flex());
-        let backbone = CachedBackbone::new(
-            Backbone::new(inception, &device),
-            &FeatureCache::holding(0),
-            &device,
-        );
+        let backbone = Backbone::new(inception, &device);
+        let backbone = CachedBackbone::new(backbone, &FeatureCache::holding(0), &device);
         let slfir = SequenceHead::new(&[16], &device).into_encoders(backbone.unwrap());
         let format = InputFormat {
             frame: FrameFormat {
@@ -120,10 +110,8 @@ mod tests {
             slfir.embed_inputs(&[input]).unwrap().remove(0)
         };
         let gap = |a: &[f32], b: &[f32]| {
-            a.iter()
-                .zip(b)
-                .map(|(a, b)| (a - b).abs())
-                .fold(0.0, f32::max)
+            let gaps = a.iter().zip(b).map(|(a, b)| (a - b).abs());
+            gaps.fold(0.0, f32::max)
         };
         let drawn = at_half_and_end([0.125, 0.25, 0.5, 0.75]);
         let other_ending = at_half_and_end([0.125, 0.25, 0.625, 0.875]);

@@ -15,7 +15,8 @@ use sketchless_pictures::text::decode_text;
 
 /// Format 2 added the papers' models, and 3 the framing and weights of half precision.
 const NEWEST_FORMAT: u32 = 3;
-/// Parsing takes many times the memory of the text, and real ones are a hundredth of this.
+/// Limits on what is parsed, which takes many times the text's memory. Real models need a
+/// hundredth.
 const MOST_ARCHITECTURE_BYTES: usize = 64 << 10;
 const MOST_WEIGHTS_HEADER_BYTES: u64 = 4 << 20;
 pub const CARD_FILE: &str = "model.json";
@@ -64,20 +65,20 @@ impl<'a> ModelSource<'a> {
 #[derive(Clone)]
 pub struct StoredModel {
     pub architecture: Architecture,
-    /// The one that it was trained with, unless the user has chosen another.
+    /// The framing that the model was trained with, unless the user has chosen another.
     pub framing: Framing,
     /// The preset that trained it, which reports show beside its figures.
     pub schedule: Option<String>,
     /// See [`Card::training`].
     training: Box<RawValue>,
-    /// What `architecture` was read from, if it was.
+    /// The JSON that `architecture` was parsed from, if the model was read from a card.
     architecture_text: Option<Box<RawValue>>,
     weights: Vec<u8>,
 }
 
 impl StoredModel {
-    pub fn open(choice: ModelSource) -> Result<Self> {
-        match choice {
+    pub fn open(source: ModelSource) -> Result<Self> {
+        match source {
             ModelSource::Default => Self::checked(
                 include_bytes!("../default-model/model.json"),
                 include_bytes!("../default-model/weights.safetensors").to_vec(),
@@ -114,9 +115,7 @@ impl StoredModel {
             "it has format {format}, and this sketchless reads formats 1 to {NEWEST_FORMAT}; upgrade sketchless"
         );
         let card: Card = serde_json::from_str(&card).with_context(damaged)?;
-        let header = weights
-            .first_chunk()
-            .map_or(0, |&length| u64::from_le_bytes(length));
+        let header = u64::from_le_bytes(weights.first_chunk().copied().unwrap_or_default());
         ensure!(
             card.architecture.get().len() <= MOST_ARCHITECTURE_BYTES,
             "its architecture is far larger than any real one's"
@@ -137,24 +136,20 @@ impl StoredModel {
                 "it is damaged: the architecture or the weights do not match the checksum in {CARD_FILE}"
             );
         }
-        ensure!(
-            header <= MOST_WEIGHTS_HEADER_BYTES,
-            "{WEIGHTS_FILE} is damaged"
-        );
+        let is_header_small = header <= MOST_WEIGHTS_HEADER_BYTES;
+        ensure!(is_header_small, "{WEIGHTS_FILE} is damaged");
         model.architecture.ensure_within_limits()?;
         Ok(model)
     }
 
-    /// As it was stored, unless it has been changed since.
+    /// The architecture's JSON as it was stored, or new JSON if the architecture has since changed.
     fn architecture_text(&self) -> Result<Box<RawValue>> {
-        match &self.architecture_text {
-            Some(text)
-                if serde_json::from_str::<Architecture>(text.get())? == self.architecture =>
-            {
-                Ok(text.clone())
-            }
-            _ => as_card_field(&self.architecture),
+        if let Some(text) = &self.architecture_text
+            && serde_json::from_str::<Architecture>(text.get())? == self.architecture
+        {
+            return Ok(text.clone());
         }
+        as_card_field(&self.architecture)
     }
 
     pub fn of(network: &Network, framing: Framing, schedule: Option<String>) -> Result<Self> {
@@ -195,7 +190,7 @@ impl StoredModel {
         Ok((serde_json::to_string_pretty(&card)? + "\n").into())
     }
 
-    /// For training that goes on from it.
+    /// Loads the weights into `module`, so that training can continue from them.
     pub fn loaded_into<M: Module>(&self, module: M) -> Result<M> {
         with_weights(module, self.weights.clone())
     }
@@ -212,18 +207,15 @@ impl StoredModel {
 
     /// Spaces and line ends do not count, since editors and git change them.
     pub fn checksum(&self) -> Result<String> {
-        let architecture: String = self
-            .architecture_text()?
-            .get()
-            .split_ascii_whitespace()
-            .collect();
+        let text = self.architecture_text()?;
+        let architecture: String = text.get().split_ascii_whitespace().collect();
         let mut hasher = blake3::Hasher::new();
         hasher.update(architecture.as_bytes()).update(&self.weights);
         Ok(hasher.finalize().to_string())
     }
 }
 
-/// Indented for its place in the card.
+/// Writes `value` as JSON that is indented to fit inside the card.
 fn as_card_field(value: &impl Serialize) -> Result<Box<RawValue>> {
     let text = serde_json::to_string_pretty(value)?.replace('\n', "\n  ");
     Ok(RawValue::from_string(text)?)

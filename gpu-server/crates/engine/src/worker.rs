@@ -18,11 +18,11 @@ use crate::gpu_vectors::GpuVectors;
 use crate::model_folder::StoredModel;
 use crate::probe::ensure_agrees;
 
-/// The histories of some dozens of people drawing at once, in 32 MB.
+/// Enough for the earlier frames of some dozens of people who draw at once. They take 32 MB.
 const CACHED_FRAMES: usize = 4096;
 /// A CPU gains little from a batch, and each frame of one waits for all the others.
 const CPU_BATCH: usize = 4;
-/// A GPU compiles its kernels for each shape, so it is given only these, and each before it serves.
+/// A GPU compiles kernels for each batch size, so it gets only these sizes, each run at start-up.
 const GPU_BATCHES: [usize; 4] = [1, 8, 64, 256];
 const GPU_PHOTO_BATCHES: [usize; 2] = [4, 64];
 
@@ -51,8 +51,8 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Runs both encoders, and on a GPU holds each size of batch to the CPU's answer, since each
-    /// size may get other kernels. A device that is not `is_large` is given only the smaller sizes.
+    /// Runs both encoders once. On a GPU, checks each batch size against the CPU's answer, since
+    /// each size may get other kernels. Unless `is_large`, the device gets only the smaller sizes.
     pub fn warm(model: StoredModel, device: &Device, is_large: bool) -> Result<Self> {
         let (frame, photo) = known_inputs(model.architecture.input());
         let first_frame = |worker: &Self, size| {
@@ -60,19 +60,13 @@ impl Worker {
             anyhow::Ok(worker.embed_frames(frames.collect())?.swap_remove(0))
         };
         let first_photo = |worker: &Self, size| {
-            anyhow::Ok(
-                worker
-                    .embed_photos(vec![photo.clone(); size])?
-                    .swap_remove(0),
-            )
+            let photos = vec![photo.clone(); size];
+            anyhow::Ok(worker.embed_photos(photos)?.swap_remove(0))
         };
         let unpadded = |device: &Device| {
+            let cache = FeatureCache::holding(CACHED_FRAMES);
             anyhow::Ok(Self {
-                network: guarded(|| {
-                    model
-                        .clone()
-                        .on(device, &FeatureCache::holding(CACHED_FRAMES))
-                })?,
+                network: catch_panic(|| model.clone().on(device, &cache))?,
                 device: device.clone(),
                 frame_batches: &[],
                 photo_batches: &[],
@@ -122,11 +116,10 @@ impl Worker {
             }
             self.answer_frames(frames);
             self.answer_scans(scans);
-            // The CPU gives a photo the same numbers whatever else is being indexed.
-            let (mut room, mut batch) = (
-                self.photo_batches.last().copied().unwrap_or_default(),
-                Vec::new(),
-            );
+            // On the CPU a batch is one request, so a photo's embedding never depends on other
+            // requests.
+            let mut room = self.photo_batches.last().copied().unwrap_or_default();
+            let mut batch = Vec::new();
             while let Some(request) =
                 photo_requests.pop_front_if(|(photos, _)| batch.is_empty() || photos.len() <= room)
             {
@@ -138,14 +131,14 @@ impl Worker {
     }
 
     fn answer_frames(&self, requests: Vec<(ModelInput, (Instant, Reply<EmbeddedFrame>))>) {
-        let (began, (inputs, askers)): (_, (Vec<_>, Vec<_>)) =
-            (Instant::now(), requests.into_iter().unzip());
+        let began = Instant::now();
+        let (inputs, callers): (Vec<_>, Vec<_>) = requests.into_iter().unzip();
         if inputs.is_empty() {
             return;
         }
         let (embeddings, computed) = (self.embed_frames(inputs), began.elapsed());
-        for (index, (asked, reply)) in askers.into_iter().enumerate() {
-            let _ = reply.send(share(&embeddings, |all| EmbeddedFrame {
+        for (index, (asked, reply)) in callers.into_iter().enumerate() {
+            let _ = reply.send(part_of(&embeddings, |all| EmbeddedFrame {
                 embedding: all[index].clone(),
                 queued: began - asked,
                 computed,
@@ -157,19 +150,12 @@ impl Worker {
         if requests.is_empty() {
             return;
         }
-        let (embeddings, mut first) = (
-            self.embed_photos(
-                requests
-                    .iter()
-                    .flat_map(|(photos, _)| photos.clone())
-                    .collect(),
-            ),
-            0,
-        );
+        let photos = requests.iter().flat_map(|(photos, _)| photos.clone());
+        let embeddings = self.embed_photos(photos.collect());
+        let mut first = 0;
         for (photos, reply) in requests {
-            let _ = reply.send(share(&embeddings, |all| {
-                all[first..][..photos.len()].to_vec()
-            }));
+            let own = first..first + photos.len();
+            let _ = reply.send(part_of(&embeddings, |all| all[own].to_vec()));
             first += photos.len();
         }
     }
@@ -179,13 +165,11 @@ impl Worker {
             let alike = requests.extract_if(.., |request| Arc::ptr_eq(&request.0, &vectors));
             let (mut queries, replies): (Vec<_>, Vec<_>) =
                 alike.map(|(_, query, reply)| (query, reply)).unzip();
-            queries.resize(
-                padded(queries.len(), self.frame_batches),
-                queries[0].clone(),
-            );
-            let maxima = guarded(|| vectors.block_maxima(&queries, &self.device));
+            let size = padded(queries.len(), self.frame_batches);
+            queries.resize(size, queries[0].clone());
+            let maxima = catch_panic(|| vectors.block_maxima(&queries, &self.device));
             for (index, reply) in replies.into_iter().enumerate() {
-                let _ = reply.send(share(&maxima, |all| all[index].clone()));
+                let _ = reply.send(part_of(&maxima, |all| all[index].clone()));
             }
         }
     }
@@ -197,7 +181,7 @@ impl Worker {
         dimension: usize,
     ) -> Result<GpuVectors> {
         let device = &self.device;
-        guarded(|| {
+        catch_panic(|| {
             let is_first = vectors.is_empty();
             let vectors = vectors.with_slab(rows, dimension, device);
             // Every slab has one shape, so the first compiles the kernels of all.
@@ -209,20 +193,15 @@ impl Worker {
     }
 
     fn embed_frames(&self, mut inputs: Vec<ModelInput>) -> Result<Vec<Embedding>> {
-        let blank = || {
-            Frame(vec![
-                0;
-                self.network.architecture.input().frame.byte_count()
-            ])
-            .into()
-        };
+        let bytes = self.network.architecture.input().frame.byte_count();
+        let blank = || Frame(vec![0; bytes]).into();
         inputs.resize_with(padded(inputs.len(), self.frame_batches), blank);
-        Ok(self.served(guarded(|| self.network.encoders.embed_inputs(&inputs))?))
+        Ok(self.served(catch_panic(|| self.network.encoders.embed_inputs(&inputs))?))
     }
 
     fn embed_photos(&self, mut photos: Vec<PhotoPixels>) -> Result<Vec<Embedding>> {
         photos.resize(padded(photos.len(), self.photo_batches), photos[0].clone());
-        Ok(self.served(guarded(|| self.network.encoders.embed_photos(&photos))?))
+        Ok(self.served(catch_panic(|| self.network.encoders.embed_photos(&photos))?))
     }
 
     fn served(&self, mut by_head: ByHead) -> Vec<Embedding> {
@@ -243,22 +222,16 @@ fn known_inputs(format: InputFormat) -> (Frame, PhotoPixels) {
     ];
     let strokes = vec![outline, vec![[0.35, 0.43], [0.45, 0.43]], vec![[0.6, 0.43]]];
     let shades = (0..3 * format.photo_side.pow(2)).map(|at| (at * 7 % 251) as u8);
-    (
-        rasterise(&Drawing { strokes }, format.frame),
-        PhotoPixels(shades.collect()),
-    )
+    let frame = rasterise(&Drawing { strokes }, format.frame);
+    (frame, PhotoPixels(shades.collect()))
 }
 
 fn padded(count: usize, sizes: &[usize]) -> usize {
-    sizes
-        .iter()
-        .copied()
-        .find(|&size| size >= count)
-        .unwrap_or(count)
+    *sizes.iter().find(|&&size| size >= count).unwrap_or(&count)
 }
 
-/// One asker's part of a batch's outcome.
-fn share<All, Part>(outcome: &Result<All>, part: impl FnOnce(&All) -> Part) -> Result<Part> {
+/// Takes one caller's part of a batch's result, or copies the batch's error.
+fn part_of<All, Part>(outcome: &Result<All>, part: impl FnOnce(&All) -> Part) -> Result<Part> {
     outcome
         .as_ref()
         .map(part)
@@ -266,7 +239,7 @@ fn share<All, Part>(outcome: &Result<All>, part: impl FnOnce(&All) -> Part) -> R
 }
 
 /// Burn reports a failing device by panicking, which should cost one answer and not the thread.
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     let outcome = catch_unwind(AssertUnwindSafe(work)).ok();
     outcome.context("the device failed while running the model; try --device cpu")?
 }

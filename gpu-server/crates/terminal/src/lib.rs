@@ -37,28 +37,24 @@ pub fn own_command() -> std::io::Result<Command> {
     Ok(command)
 }
 
-/// A choice as the command line spells it.
-pub fn spelled(choice: &impl clap::ValueEnum) -> String {
-    let value = choice.to_possible_value().expect("no variant is skipped");
+/// An enum's value as the command line spells it.
+pub fn spelled(variant: &impl clap::ValueEnum) -> String {
+    let value = variant.to_possible_value().expect("no variant is skipped");
     value.get_name().into()
 }
 
-/// Such as "1 photo" and "2 photos".
+/// A count with its noun, such as "1 photo" or "2 photos".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Escapes control characters, so that a file's name cannot command the terminal.
 pub fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| {
-            if c.is_control() && c != '\n' {
-                c.escape_default().to_string()
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
+    let escape = |c: char| match c.is_control() && c != '\n' {
+        true => c.escape_default().to_string(),
+        false => c.to_string(),
+    };
+    text.chars().map(escape).collect()
 }
 
 #[cfg(test)]

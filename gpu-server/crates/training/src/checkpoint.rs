@@ -33,18 +33,13 @@ pub struct State {
 }
 
 pub struct Checkpoint {
-    folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl Checkpoint {
     pub fn within(model_folder: &Path) -> Self {
-        Self {
-            folder: model_folder.join("checkpoint"),
-        }
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.folder
+        let folder = model_folder.join("checkpoint");
+        Self { folder }
     }
 
     pub fn exists(&self) -> bool {
@@ -66,9 +61,7 @@ impl Checkpoint {
         write_whole(&self.folder.join(STATE_FILE), &serde_json::to_vec(state)?)?;
         for entry in fs::read_dir(&self.folder)? {
             let path = entry?.path();
-            if path.extension().is_some_and(|extension| extension == "bpk")
-                && !current.contains(&path)
-            {
+            if path.extension() == Some("bpk".as_ref()) && !current.contains(&path) {
                 fs::remove_file(path)?;
             }
         }
@@ -85,23 +78,13 @@ impl Checkpoint {
         let folder = self.folder.display();
         let refusal = |cause, advice| TrainingError::CannotResume { cause, advice };
         let damaged = || {
-            refusal(
-                format!("the checkpoint in {folder} is damaged"),
-                "train into another --out",
-            )
+            let cause = format!("the checkpoint in {folder} is damaged");
+            refusal(cause, "train into another --out")
         };
         let state: State = serde_json::from_slice(&fs::read(self.folder.join(STATE_FILE))?)
             .with_context(damaged)?;
-        let Recipe {
-            steps,
-            batch,
-            learning_rate,
-            seed,
-        } = state.recipe;
         let flags = match state.flags.as_str() {
-            "" => &format!(
-                "--steps {steps} --batch {batch} --learning-rate {learning_rate} --seed {seed}"
-            ),
+            "" => &state.recipe.flags(),
             flags => flags,
         };
         ensure!(
@@ -122,11 +105,8 @@ impl Checkpoint {
         let network = ModuleRecord::load(network_file)
             .and_then(|record| network.try_load_record(record))
             .with_context(damaged)?;
-        Ok((
-            state,
-            network,
-            optimizer.load(optimizer_file).with_context(damaged)?,
-        ))
+        let optimizer = optimizer.load(optimizer_file).with_context(damaged)?;
+        Ok((state, network, optimizer))
     }
 
     pub fn remove(&self) -> Result<()> {
@@ -149,6 +129,6 @@ mod tests {
             "data_fingerprint":"c289","step":0,"history":[{"step":0,"loss":null,"scores":[
             {"m@A":55.0,"m@B":77.5,"w@mA":32.8,"w@mB":47.8,"quarter-top10":100.0,"top1":100.0,"top10":100.0,"top50":100.0}]}]}"#;
         let state: State = serde_json::from_str(written).unwrap();
-        assert_eq!((&*state.flags, state.history[0].merit()), ("", 47.8));
+        assert_eq!((&*state.flags, state.history[0].score()), ("", 47.8));
     }
 }

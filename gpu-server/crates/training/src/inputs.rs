@@ -3,17 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use sketchless_pictures::photo;
-use sketchless_pictures::photo::PhotoFile;
+use sketchless_pictures::photo::{self, PhotoFile};
 use sketchless_terminal::{note, spelled};
 
-use crate::datasets::cases::Case;
-use crate::datasets::drawings_file::Depiction;
+use crate::datasets::cases::{self, Case};
+use crate::datasets::drawings_file::{self, PairedDrawing};
 use crate::datasets::files::short_name;
-use crate::datasets::pair_list::Pair;
+use crate::datasets::pair_list::{self, Pair};
 use crate::datasets::pairing::Pairing;
-use crate::datasets::{cases, drawings_file, pair_list};
-use crate::job::{Job, Kind};
+use crate::job::{Job, RecipeKind};
 use crate::report::DataSource;
 
 /// Cases to validate on, with their name.
@@ -21,7 +19,7 @@ pub type NamedCases = (String, Vec<Case>);
 
 pub struct Inputs {
     pub pairs: Vec<Pair>,
-    pub drawings: Vec<Depiction>,
+    pub drawings: Vec<PairedDrawing>,
     pub unpaired: Vec<PhotoFile>,
     /// The photos to tune to that have no sketch in `pairs`.
     pub gallery: Vec<PhotoFile>,
@@ -32,7 +30,7 @@ pub struct Inputs {
 impl Inputs {
     pub fn read(job: &Job) -> Result<Self> {
         let (mut pairs, mut unpaired, mut sources) = (Vec::new(), Vec::new(), Vec::new());
-        let mut credit = |path: &PathBuf, examples| {
+        let mut add_source = |path: &PathBuf, examples| {
             let name = short_name(path);
             sources.push(DataSource { name, examples });
         };
@@ -40,43 +38,39 @@ impl Inputs {
         for path in &job.lists {
             let before = pairs.len() + drawings.len();
             match cases::holds_drawings(path)? && path.is_file() {
-                true => drawings.extend(drawings_file::read_depictions(path)?),
+                true => drawings.extend(drawings_file::read_paired(path)?),
                 false => pairs.extend(pair_list::read(path)?),
             }
-            credit(path, pairs.len() + drawings.len() - before);
+            add_source(path, pairs.len() + drawings.len() - before);
         }
         ensure!(
-            job.kind == Kind::Default || drawings.is_empty(),
+            job.kind == RecipeKind::Default || drawings.is_empty(),
             "--recipe {} trains on pictures of sketches, and takes no drawings file",
             spelled(&job.kind)
         );
         if let Some(first) = job.sketches.first() {
             let pairing = Pairing::of(&job.photos, &job.sketches)?;
-            for (name, reason) in &pairing.lone_sketches {
+            for (name, reason) in &pairing.unmatched_sketches {
                 note(format!("Left out the sketch {name}: {reason}."));
             }
             let advice = "`sketchless pairs` shows how names are matched";
-            ensure!(
-                !pairing.pairs.is_empty(),
-                "no sketch has a photo's name; {advice}"
-            );
+            let (matched, lone) = (pairing.pairs.len(), pairing.unmatched_photos.len());
+            ensure!(matched > 0, "no sketch has a photo's name; {advice}");
             note(format!(
-                "Matched {} sketches by name, and {} photos have none; {advice}.",
-                pairing.pairs.len(),
-                pairing.lone_photos.len()
+                "Matched {matched} sketches by name, and {lone} photos have none; {advice}."
             ));
-            credit(first, pairing.pairs.len());
+            add_source(first, matched);
             pairs.extend(pairing.pairs);
-            gallery = pairing.lone_photos;
+            gallery = pairing.unmatched_photos;
         }
         for folder in job.photos.iter().filter(|_| job.sketches.is_empty()) {
             let files = photo::list_folder(folder)?;
-            credit(folder, files.len());
+            add_source(folder, files.len());
             gallery.extend(files);
         }
         for folder in &job.unpaired {
             let files = photo::list_folder(folder)?;
-            credit(folder, files.len());
+            add_source(folder, files.len());
             unpaired.extend(files);
         }
         let read = |path: &PathBuf| Ok((short_name(path), cases::read(path, job.order)?));

@@ -10,7 +10,7 @@ use crate::preset::Preset;
 use crate::recipe::Overrides;
 
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Kind {
+pub enum RecipeKind {
     /// Two small encoders, as in the built-in model
     Default,
     /// InceptionV3 with attention, on finished sketches (Dai et al.)
@@ -23,7 +23,7 @@ pub enum Kind {
     HogPrn,
 }
 
-impl Kind {
+impl RecipeKind {
     /// The papers use whole photos.
     pub fn framing(self) -> Framing {
         match self {
@@ -38,7 +38,7 @@ impl Kind {
 }
 
 pub struct Job {
-    pub kind: Kind,
+    pub kind: RecipeKind,
     /// Pair lists and drawings files.
     pub lists: Vec<PathBuf>,
     /// Folders of photos to tune to, and of sketches that are matched to them by name.
@@ -54,7 +54,7 @@ pub struct Job {
     pub framing: Framing,
     pub order: StrokeOrder,
     pub preset: Preset,
-    /// Empty for the preset's.
+    /// The sizes of embedding. If it is empty, the preset's are used.
     pub dimensions: Vec<usize>,
     pub base: Option<PathBuf>,
     pub inception: Option<PathBuf>,
@@ -71,25 +71,20 @@ impl Job {
     /// The flags that shape a model of one of the papers' recipes.
     pub(crate) fn flags(&self) -> String {
         let dimensions: Vec<_> = self.dimensions.iter().map(usize::to_string).collect();
-        let Overrides {
-            steps,
-            batch,
-            learning_rate,
-        } = self.overrides;
+        let dimensions = (!dimensions.is_empty()).then(|| dimensions.join(","));
+        let preset = self.kind.has_inception().then(|| spelled(&self.preset));
+        let overrides = &self.overrides;
         let flags = [
             ("recipe", Some(spelled(&self.kind))),
-            (
-                "preset",
-                self.kind.has_inception().then(|| spelled(&self.preset)),
-            ),
-            (
-                "dimensions",
-                Some(dimensions.join(",")).filter(|list| !list.is_empty()),
-            ),
+            ("preset", preset),
+            ("dimensions", dimensions),
             ("order", Some(spelled(&self.order))),
-            ("steps", steps.map(|steps| steps.to_string())),
-            ("batch", batch.map(|batch| batch.to_string())),
-            ("learning-rate", learning_rate.map(|rate| rate.to_string())),
+            ("steps", overrides.steps.map(|steps| steps.to_string())),
+            ("batch", overrides.batch.map(|batch| batch.to_string())),
+            (
+                "learning-rate",
+                overrides.learning_rate.map(|it| it.to_string()),
+            ),
             ("seed", Some(self.seed.to_string())),
         ];
         let given = flags
@@ -100,6 +95,6 @@ impl Job {
 
     /// Where SLFIR trains its own B1, if it does.
     pub(crate) fn first_stage_folder(&self) -> Option<PathBuf> {
-        (self.kind == Kind::Slfir && self.base.is_none()).then(|| self.out.join("b1"))
+        (self.kind == RecipeKind::Slfir && self.base.is_none()).then(|| self.out.join("b1"))
     }
 }

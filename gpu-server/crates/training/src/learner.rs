@@ -10,9 +10,16 @@ use sketchless_model::Network;
 
 use crate::recipe::Recipe;
 
-pub type Step = (Tensor<1>, Gradients);
+/// A batch's loss, and its gradients.
+pub type Loss = (Tensor<1>, Gradients);
 
-pub fn differentiated(loss: Tensor<1>) -> Step {
+pub struct Step<'a> {
+    pub number: usize,
+    pub recipe: &'a Recipe,
+    pub device: &'a Device,
+}
+
+pub fn differentiated(loss: Tensor<1>) -> Loss {
     let gradients = loss.backward();
     (loss, gradients)
 }
@@ -37,16 +44,9 @@ pub trait Learner {
         recipe.learning_rate_at(step).into()
     }
 
-    /// The loss of one batch, and its gradients.
-    fn step(
-        &self,
-        trained: &Self::Trained,
-        recipe: &Recipe,
-        step: usize,
-        device: &Device,
-    ) -> Result<Step>;
+    fn loss(&self, trained: &Self::Trained, step: &Step) -> Result<Loss>;
 
-    /// The frames that choose the model to keep.
+    /// The frames that validation scores, to choose which step's model to keep.
     fn validation(&self) -> Schedule;
 
     fn network(&self, trained: Self::Trained, device: &Device) -> Result<Network>;

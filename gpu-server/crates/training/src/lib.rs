@@ -22,9 +22,9 @@ mod train;
 mod validation;
 
 pub use dual_encoder::Parity;
-pub use job::{Job, Kind};
+pub use job::{Job, RecipeKind};
 pub use preset::Preset;
 pub use progress::{report_failure, report_panics};
 pub use recipe::Overrides;
-pub use report::Report;
+pub use report::TrainingReport;
 pub use train::train;

@@ -25,10 +25,7 @@ pub fn contrastive(frames: Tensor<2>, photos: Tensor<2>) -> Tensor<1> {
 /// held to its photo's traits, so it learns to say "usual" of what is not drawn yet.
 pub fn with_traits(frames: Tensor<2>, photos: Tensor<2>, examples: &[Example]) -> Tensor<1> {
     let column = |of: fn(&Example) -> [f32; TRAITS]| {
-        from_rows(
-            &examples.iter().map(of).collect::<Vec<_>>(),
-            &frames.device(),
-        )
+        from_rows(&Vec::from_iter(examples.iter().map(of)), &frames.device())
     };
     let truth = column(|example| example.traits.unwrap_or_default());
     let is_known = column(|example| [example.traits.is_some().into(); TRAITS]);

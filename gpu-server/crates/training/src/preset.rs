@@ -15,20 +15,15 @@ pub enum Preset {
 pub struct Settings {
     pub frame: FrameFormat,
     pub dimensions: &'static [usize],
-    pub first: Stage,
-    pub second: Stage,
+    /// The epochs and the batch size of the first stage and of the second.
+    pub epochs: [usize; 2],
+    pub batches: [usize; 2],
     /// Whether a sketch and its photo are cropped alike in the first stage, which learns sooner.
     pub shares_crop: bool,
-    /// The Bi-LSTM sees every such frame of an episode, and the present one.
+    /// The Bi-LSTM sees one in this many of an episode's frames, and the latest frame.
     pub stride: usize,
     /// How many crops of each pair have their features kept for the second stage.
     pub views: usize,
-}
-
-#[derive(Clone, Copy)]
-pub struct Stage {
-    pub epochs: usize,
-    pub batch: usize,
 }
 
 impl Preset {
@@ -40,14 +35,8 @@ impl Preset {
                     line_width: 2.4,
                 },
                 dimensions: &[16],
-                first: Stage {
-                    epochs: 200,
-                    batch: 64,
-                },
-                second: Stage {
-                    epochs: 300,
-                    batch: 32,
-                },
+                epochs: [200, 300],
+                batches: [64, 32],
                 shares_crop: false,
                 stride: 1,
                 views: 2,
@@ -58,14 +47,8 @@ impl Preset {
                     line_width: 1.0,
                 },
                 dimensions: &[8, 16, 32, 64, 128],
-                first: Stage {
-                    epochs: 40,
-                    batch: 32,
-                },
-                second: Stage {
-                    epochs: 60,
-                    batch: 32,
-                },
+                epochs: [40, 60],
+                batches: [32, 32],
                 shares_crop: true,
                 stride: 7,
                 views: 4,

@@ -14,7 +14,7 @@ use sketchless_pictures::episode::Episode;
 
 use crate::checkpoint::State;
 use crate::error::TrainingError;
-use crate::evaluation::{Ranking, Trial};
+use crate::evaluation::{Ranking, TestSet};
 use crate::validation::ValidationSet;
 
 const SAMPLES: usize = 4;
@@ -23,45 +23,33 @@ const MOST_LOSSES: usize = 150;
 /// Averages over enough steps that a run of any length has few points.
 pub fn add_to_curve(curve: &mut Curve, step: usize, steps: usize, value: f64) {
     let within = (step - 1) % steps.div_ceil(MOST_LOSSES);
-    match curve
-        .steps
-        .last_mut()
-        .zip(curve.values.last_mut())
-        .filter(|_| within > 0)
-    {
-        Some((last, mean)) => {
-            (*last, *mean) = (step, *mean + (value - *mean) / (within + 1) as f64)
-        }
-        None => {
-            curve.steps.push(step);
-            curve.values.push(value);
-        }
+    let last = curve.steps.last_mut().zip(curve.values.last_mut());
+    if let Some((last, mean)) = last.filter(|_| within > 0) {
+        *last = step;
+        *mean += (value - *mean) / (within + 1) as f64;
+    } else {
+        curve.steps.push(step);
+        curve.values.push(value);
     }
 }
 
-pub fn sample_searches(trial: &Trial, ranking: &Ranking) -> Vec<SampleSearch> {
+pub fn sample_searches(test_set: &TestSet, ranking: &Ranking) -> Vec<SampleSearch> {
     let stem = |&photo: &usize| {
-        trial.photos[photo]
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into()
+        let stem = test_set.photos[photo].file_stem().unwrap_or_default();
+        stem.to_string_lossy().into()
     };
-    let samples = trial
-        .queries
-        .iter()
-        .zip(&ranking.outcomes)
-        .filter_map(|(query, outcome)| {
-            let Episode::Pen(drawing) = &query.episode else {
-                return None;
-            };
-            Some(SampleSearch {
-                drawing: drawing.into(),
-                photo: stem(&query.target),
-                rank: outcome.ranks[&FRAMES],
-                matches: outcome.matches.get(&FRAMES)?.iter().map(stem).collect(),
-            })
-        });
+    let cases = test_set.cases.iter().zip(&ranking.outcomes);
+    let samples = cases.filter_map(|(case, outcome)| {
+        let Episode::Pen(drawing) = &case.episode else {
+            return None;
+        };
+        Some(SampleSearch {
+            drawing: drawing.into(),
+            photo: stem(&case.target),
+            rank: outcome.ranks[&FRAMES],
+            matches: outcome.matches.get(&FRAMES)?.iter().map(stem).collect(),
+        })
+    });
     samples.take(SAMPLES).collect()
 }
 
@@ -71,18 +59,11 @@ pub fn progress_of(
     left: Option<Duration>,
     sets: &[ValidationSet],
 ) -> Progress {
+    let history = &state.history;
     let curve = |(place, set): (usize, &ValidationSet)| Curve {
         name: set.name.clone(),
-        steps: state
-            .history
-            .iter()
-            .map(|validation| validation.step)
-            .collect(),
-        values: state
-            .history
-            .iter()
-            .map(|validation| validation.scores[place].merit())
-            .collect(),
+        steps: history.iter().map(|it| it.step).collect(),
+        values: history.iter().map(|it| it.scores[place].score()).collect(),
     };
     Progress {
         step,
@@ -99,7 +80,8 @@ pub fn write_progress(folder: &Path, progress: &Progress) -> Result<()> {
     write_whole(&folder.join(PROGRESS_FILE), &serde_json::to_vec(progress)?)
 }
 
-/// This is the last thing that a run reports, so the server takes it to mean that it has finished.
+/// Adds the comparison to the progress. The server takes that as the sign that the run has
+/// finished.
 pub fn report_comparison(folder: &Path, comparison: Option<Comparison>) -> Result<()> {
     let last = serde_json::from_slice(&std::fs::read(folder.join(PROGRESS_FILE))?)?;
     write_progress(folder, &Progress { comparison, ..last })

@@ -32,14 +32,20 @@ impl Overrides {
 }
 
 impl Recipe {
-    /// A straight rise and a straight fall to nothing, for steps counted from 1.
+    /// The flags that give this recipe.
+    pub fn flags(&self) -> String {
+        let (steps, batch, rate, seed) = (self.steps, self.batch, self.learning_rate, self.seed);
+        format!("--steps {steps} --batch {batch} --learning-rate {rate} --seed {seed}")
+    }
+
+    /// The rate rises linearly during the warm-up, then falls linearly to zero. Steps count from 1.
     pub fn learning_rate_at(&self, step: usize) -> f64 {
         let done = (step as f64 - 0.5) / self.steps as f64;
         self.learning_rate * (done / WARM_UP_SHARE).min((1.0 - done) / (1.0 - WARM_UP_SHARE))
     }
 
-    /// Depends on the seed and the step alone, so a resumed run sees what an unbroken one would.
-    /// Step 0 is for what is prepared before training.
+    /// A generator that depends only on the seed, step and slot, so a resumed run draws what an
+    /// unbroken one would. Step 0 is for what is prepared before training.
     pub fn random(&self, step: usize, slot: usize) -> Random {
         random(self.seed, ((step as u64) << 32) + slot as u64)
     }

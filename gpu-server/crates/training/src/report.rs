@@ -10,7 +10,7 @@ use crate::evaluation::Ranking;
 use crate::recipe::Recipe;
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct TrainingReport {
     pub data: Vec<DataSource>,
     pub validation_files: Vec<String>,
     pub recipe: Recipe,
@@ -33,7 +33,7 @@ pub struct Validation {
     pub step: usize,
     /// The mean training loss since the validation before.
     pub loss: Option<f32>,
-    /// For each validation set, one for each head.
+    /// The scores of each head on the first validation set, then on the second, and so on.
     pub scores: Vec<Scores>,
 }
 
@@ -48,19 +48,16 @@ pub enum Scores {
 }
 
 impl Validation {
-    pub fn merit(&self) -> f64 {
-        self.scores.iter().map(Scores::merit).sum()
+    pub fn score(&self) -> f64 {
+        self.scores.iter().map(Scores::score).sum()
     }
 
     pub fn best_head(&self, heads: usize) -> usize {
-        let merit = |head| -> f64 {
-            self.scores[head..]
-                .iter()
-                .step_by(heads)
-                .map(Scores::merit)
-                .sum()
+        let score = |head| -> f64 {
+            let scores = self.scores[head..].iter().step_by(heads);
+            scores.map(Scores::score).sum()
         };
-        let best = (0..heads).max_by(|&a, &b| merit(a).total_cmp(&merit(b)));
+        let best = (0..heads).max_by(|&a, &b| score(a).total_cmp(&score(b)));
         best.unwrap_or_default()
     }
 }
@@ -69,11 +66,7 @@ impl Scores {
     pub fn of(ranking: &Ranking, schedule: &Schedule, photos: usize) -> Self {
         let outcomes = ranking.outcomes.iter();
         match schedule {
-            Schedule::Frames(frames) => Self::Early(Metrics::of(
-                outcomes.map(|outcome| &outcome.ranks),
-                frames,
-                photos,
-            )),
+            Schedule::Frames(frames) => Self::Early(ranking.metrics(frames, photos)),
             Schedule::Finished => {
                 let each = outcomes.map(|outcome| average_precision(&outcome.relevant_ranks));
                 let precision = each.sum::<f64>() / ranking.outcomes.len() as f64;
@@ -82,7 +75,7 @@ impl Scores {
         }
     }
 
-    pub fn merit(&self) -> f64 {
+    pub fn score(&self) -> f64 {
         match *self {
             Self::Early(metrics) => metrics.weighted_reciprocal_rank,
             Self::Finished { precision } => precision,

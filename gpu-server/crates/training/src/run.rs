@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use burn::module::Module;
 use burn::optim::GradientsParams;
 use burn::tensor::Device;
-use indicatif::{HumanDuration, ProgressBar};
+use indicatif::HumanDuration;
 use sketchless_core::metrics::Schedule;
 use sketchless_engine::{ModelSource, StoredModel};
 use sketchless_model::Network;
@@ -16,12 +16,12 @@ use sketchless_terminal::{note, progress_bar};
 use crate::checkpoint::{Checkpoint, State};
 use crate::datasets::files::short_name;
 use crate::error::TrainingError;
-use crate::evaluation::{Distance, Method};
+use crate::evaluation::Method;
 use crate::job::Job;
-use crate::learner::Learner;
+use crate::learner::{Learner, Step};
 use crate::progress::{add_to_curve, progress_of, sample_searches, write_progress};
 use crate::recipe::Recipe;
-use crate::report::{Report, Scores, Validation};
+use crate::report::{Scores, TrainingReport, Validation};
 use crate::validation::{RunData, ValidationSet};
 
 /// The pace of this many steps gives the first estimate.
@@ -42,7 +42,7 @@ pub struct Run<'a> {
 
 impl Run<'_> {
     /// Leaves the best model in `out`, with the last checkpoint beside it.
-    pub fn complete(&self, mut learner: impl Learner) -> Result<Report> {
+    pub fn complete(&self, mut learner: impl Learner) -> Result<TrainingReport> {
         let recipe = &self.recipe;
         let device = self.device.clone().autodiff();
         device.seed(recipe.seed);
@@ -59,10 +59,8 @@ impl Run<'_> {
         let (checkpoint, frames) = (Checkpoint::within(self.out), learner.validation());
         if checkpoint.exists() {
             (state, module, optimizer) = checkpoint.resume(&state, module, optimizer)?;
-            note(format!(
-                "Resuming from step {} of {}.",
-                state.step, recipe.steps
-            ));
+            let (step, steps) = (state.step, recipe.steps);
+            note(format!("Resuming from step {step} of {steps}."));
         } else {
             let network = learner.network(module.valid(), self.device)?;
             self.validate(&network, &frames, &mut state, None)?;
@@ -80,7 +78,14 @@ impl Run<'_> {
         self.show_progress(&state, first_step, None)?;
         for step in first_step + 1..=recipe.steps {
             let began = Instant::now();
-            let (loss, gradients) = learner.step(&module, recipe, step, &device)?;
+            let (loss, gradients) = learner.loss(
+                &module,
+                &Step {
+                    number: step,
+                    recipe,
+                    device: &device,
+                },
+            )?;
             let value = loss.try_into_vec_as::<f32>()?[0];
             ensure!(value.is_finite(), TrainingError::Diverged(step));
             let gradients = GradientsParams::from_grads(gradients, &module);
@@ -106,15 +111,11 @@ impl Run<'_> {
                         .save(self.out)?;
                 }
                 checkpoint.save(&state, &module, &optimizer)?;
-                let outlook = format!(", {} left", HumanDuration(left(step, &step_times)));
-                progress.suspend(|| self.print(&validation, &network, &outlook));
+                let time_left = format!(", {} left", HumanDuration(left(step, &step_times)));
+                progress.suspend(|| self.print(&validation, &network, &time_left));
             } else if step == first_step + STEPS_TO_ESTIMATE {
-                progress.suspend(|| {
-                    note(format!(
-                        "The steps will take about {}.",
-                        HumanDuration(left(step, &step_times))
-                    ))
-                });
+                let left = HumanDuration(left(step, &step_times));
+                progress.suspend(|| note(format!("The steps will take about {left}.")));
             }
             if reported.elapsed() > REPORT_EVERY || step == recipe.steps {
                 self.show_progress(&state, step, Some(left(step, &step_times)))?;
@@ -122,10 +123,8 @@ impl Run<'_> {
             }
         }
         if !step_times.is_empty() {
-            note(format!(
-                "A step took {:.1} ms at the median.",
-                median(&step_times).as_secs_f64() * 1e3
-            ));
+            let ms = median(&step_times).as_secs_f64() * 1e3;
+            note(format!("A step took {ms:.1} ms at the median."));
         }
         let report = self.report(&state)?;
         StoredModel::open(ModelSource::Folder(self.out))?
@@ -140,7 +139,7 @@ impl Run<'_> {
         self.job.status_folder.as_deref().map_or(Ok(()), write)
     }
 
-    /// Adds the outcome to `state`.
+    /// Scores `network` on every validation set, and adds the result to `state`.
     fn validate(
         &self,
         network: &Network,
@@ -149,64 +148,42 @@ impl Run<'_> {
         loss: Option<f32>,
     ) -> Result<Validation> {
         let (step, mut scores) = (state.step, Vec::new());
-        for ValidationSet { trial, .. } in &self.data.sets {
-            let rankings = trial
-                .run(
-                    &[Method::Model(network, self.job.framing)],
-                    &[Distance::Cosine],
-                    frames,
-                    &ProgressBar::hidden(),
-                )
+        for ValidationSet { test_set, .. } in &self.data.sets {
+            let rankings = test_set
+                .run_for_validation(&[Method::Model(network, self.job.framing)], frames)
                 .with_context(|| format!("cannot validate step {step}"))?;
             if scores.is_empty() && self.job.status_folder.is_some() {
-                state.samples = sample_searches(trial, &rankings[0]);
+                state.samples = sample_searches(test_set, &rankings[0]);
             }
-            scores.extend(
-                rankings
-                    .iter()
-                    .map(|ranking| Scores::of(ranking, frames, trial.photos.len())),
-            );
+            let photos = test_set.photos.len();
+            scores.extend(rankings.iter().map(|it| Scores::of(it, frames, photos)));
         }
         let validation = Validation { step, loss, scores };
         state.history.push(validation.clone());
         Ok(validation)
     }
 
-    fn report(&self, state: &State) -> Result<Report> {
-        let trained = state
-            .history
-            .iter()
-            .filter(|validation| validation.step > 0);
-        Ok(Report {
+    fn report(&self, state: &State) -> Result<TrainingReport> {
+        let trained = state.history.iter().filter(|it| it.step > 0);
+        let best = trained.max_by(|a, b| a.score().total_cmp(&b.score()));
+        let validation_files = self.job.validation.iter().map(|path| short_name(path));
+        Ok(TrainingReport {
             data: self.data.sources.clone(),
-            validation_files: self
-                .job
-                .validation
-                .iter()
-                .map(|path| short_name(path))
-                .collect(),
+            validation_files: validation_files.collect(),
             recipe: state.recipe.clone(),
-            kept: trained
-                .max_by(|a, b| a.merit().total_cmp(&b.merit()))
-                .context("no step was trained")?
-                .clone(),
+            kept: best.context("no step was trained")?.clone(),
             history: state.history.clone(),
             comparison: None,
         })
     }
 
-    fn print(&self, validation: &Validation, network: &Network, outlook: &str) {
-        let loss = validation
-            .loss
-            .map(|loss| format!(", loss {loss:.3}"))
-            .unwrap_or_default();
-        note(format!(
-            "Step {} of {}{loss}{outlook}",
-            validation.step, self.recipe.steps
-        ));
+    fn print(&self, validation: &Validation, network: &Network, time_left: &str) {
+        let loss = validation.loss.map(|loss| format!(", loss {loss:.3}"));
+        let (step, steps, loss) = (validation.step, self.recipe.steps, loss.unwrap_or_default());
+        note(format!("Step {step} of {steps}{loss}{time_left}"));
         let dimensions = network.architecture.dimensions();
-        let by_trial = validation.scores.chunks(dimensions.len());
-        for (ValidationSet { name, .. }, by_head) in self.data.sets.iter().zip(by_trial) {
+        let by_set = validation.scores.chunks(dimensions.len());
+        for (ValidationSet { name, .. }, by_head) in self.data.sets.iter().zip(by_set) {
             for (scores, dimension) in by_head.iter().zip(&dimensions) {
                 match dimensions.len() {
                     1 => note(format!("  {scores}  {name}")),
@@ -217,7 +194,7 @@ impl Run<'_> {
     }
 }
 
-/// Of the latest steps. A GPU compiles its kernels during the first, which would distort a mean.
+/// The median time of the latest steps. A mean would count the first, when a GPU compiles kernels.
 fn median(step_times: &[Duration]) -> Duration {
     let mut latest = step_times[step_times.len().saturating_sub(200)..].to_vec();
     let middle = latest.len() / 2;

@@ -25,9 +25,8 @@ pub fn hold_out<S>(subjects: &mut Vec<S>, random: &mut Random) -> Result<Vec<S>>
 /// Drops the subjects whose `photo` is one that `validation` depicts.
 pub fn exclude<S>(subjects: &mut Vec<S>, photo: impl Fn(&S) -> &Path, validation: &[NamedCases]) {
     let depicted = PhotoHashes::depicted_by(validation);
-    let excluded = subjects
-        .extract_if(.., |subject| depicted.contains(photo(subject)))
-        .count();
+    let is_depicted = |subject: &mut S| depicted.contains(photo(subject));
+    let excluded = subjects.extract_if(.., is_depicted).count();
     if excluded > 0 {
         note(format!(
             "Left {excluded} photos out of training, because validation uses them."
@@ -41,16 +40,16 @@ pub struct PhotoHashes(HashSet<blake3::Hash>);
 impl PhotoHashes {
     pub fn depicted_by(validation: &[NamedCases]) -> Self {
         let cases = validation.iter().flat_map(|(_, cases)| cases);
-        Self(cases.filter_map(|case| content(&case.photo)).collect())
+        Self(cases.filter_map(|case| file_hash(&case.photo)).collect())
     }
 
     pub fn contains(&self, photo: &Path) -> bool {
-        content(photo).is_some_and(|hash| self.0.contains(&hash))
+        file_hash(photo).is_some_and(|hash| self.0.contains(&hash))
     }
 }
 
-/// A file that cannot be read is reported where it is decoded.
-pub fn content(path: &Path) -> Option<blake3::Hash> {
+/// The hash of a file's bytes. An unreadable file gives none, and is reported when it is decoded.
+pub fn file_hash(path: &Path) -> Option<blake3::Hash> {
     photo::read(path).ok().map(|bytes| blake3::hash(&bytes))
 }
 

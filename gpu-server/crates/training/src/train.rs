@@ -9,18 +9,18 @@ use burn::tensor::Device;
 use crate::checkpoint::Checkpoint;
 use crate::dual_encoder;
 use crate::inputs::Inputs;
-use crate::job::{Job, Kind};
+use crate::job::{Job, RecipeKind};
 use crate::papers::{perceptron, stages};
-use crate::report::Report;
+use crate::report::TrainingReport;
 
 /// Trains into `job.out`, or resumes the run that was interrupted there.
-pub fn train(job: &Job, device: &Device) -> Result<Report> {
+pub fn train(job: &Job, device: &Device) -> Result<TrainingReport> {
     let inputs = Inputs::read(job)?;
     let _lock = lock_output(job)?;
     let report = match job.kind {
-        Kind::Default => dual_encoder::train(job, inputs, device),
-        Kind::B1 | Kind::Slfir => stages::train(job, inputs, device),
-        Kind::HogFfn | Kind::HogPrn => perceptron::train(job, inputs, device),
+        RecipeKind::Default => dual_encoder::train(job, inputs, device),
+        RecipeKind::B1 | RecipeKind::Slfir => stages::train(job, inputs, device),
+        RecipeKind::HogFfn | RecipeKind::HogPrn => perceptron::train(job, inputs, device),
     }?;
     Checkpoint::within(&job.out).remove()?;
     Ok(report)
@@ -45,14 +45,10 @@ fn lock_output(job: &Job) -> Result<File> {
 }
 
 fn holds_only_tensors(folder: &Path) -> Result<bool> {
-    let is_own = |name: &str| {
-        ["network-0.", "optimizer-0.", "state.json."]
-            .iter()
-            .any(|own| name.starts_with(own))
-    };
-    Ok(fs::read_dir(folder)?
-        .flatten()
-        .all(|file| is_own(&file.file_name().to_string_lossy())))
+    let prefixes = ["network-0.", "optimizer-0.", "state.json."];
+    let is_own = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    let mut files = fs::read_dir(folder)?.flatten();
+    Ok(files.all(|file| is_own(&file.file_name().to_string_lossy())))
 }
 
 /// Whether `folder` is empty or holds an unfinished run, which may still be in its first stage.
@@ -63,8 +59,7 @@ fn is_free(folder: &Path, first_stage: Option<&Path>) -> Result<bool> {
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         // A run that was killed in its first save leaves only the beginnings of one.
-        let is_half_saved =
-            path == Checkpoint::within(folder).folder() && holds_only_tensors(&path)?;
+        let is_half_saved = path == Checkpoint::within(folder).folder && holds_only_tensors(&path)?;
         if !is_half_saved && (Some(path.as_path()) != first_stage || !is_free(&path, None)?) {
             return Ok(false);
         }

@@ -1,17 +1,20 @@
 //! The drawings that a run is validated on.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use sketchless_core::job_status::Evidence;
 use sketchless_faces::PhotoFormat;
+use sketchless_pictures::photo::PhotoFile;
 
-use crate::evaluation::Trial;
-use crate::inputs::NamedCases;
+use crate::datasets::cases::Case;
+use crate::evaluation::TestSet;
 use crate::report::DataSource;
 
 pub struct ValidationSet {
     pub name: String,
     pub evidence: Evidence,
-    pub trial: Trial,
+    pub test_set: TestSet,
 }
 
 /// What a run validates on, and what it records of its training data.
@@ -21,25 +24,18 @@ pub struct RunData {
     pub fingerprint: String,
 }
 
-impl RunData {
+impl ValidationSet {
     pub fn new(
-        sources: Vec<DataSource>,
-        validation: Vec<NamedCases>,
-        photo_format: PhotoFormat,
-        fingerprint: String,
+        name: &str,
+        evidence: Evidence,
+        cases: Vec<Case>,
+        distractors: &[PhotoFile],
+        photo_formats: &BTreeSet<PhotoFormat>,
     ) -> Result<Self> {
-        let set = |(name, cases)| {
-            let trial = Trial::new(cases, &[], &[photo_format].into())?;
-            Ok(ValidationSet {
-                name,
-                evidence: Evidence::Drawn,
-                trial,
-            })
-        };
         Ok(Self {
-            sets: validation.into_iter().map(set).collect::<Result<_>>()?,
-            sources,
-            fingerprint,
+            name: name.into(),
+            evidence,
+            test_set: TestSet::new(cases, distractors, photo_formats)?,
         })
     }
 }

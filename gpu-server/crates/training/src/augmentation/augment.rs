@@ -19,12 +19,12 @@ use super::view::View;
 
 /// How often a photo that has a sketch is drawn without it.
 const FROM_PHOTO_SHARE: f64 = 0.2;
-/// Of the drawings made from photos.
+/// How often a drawing that is made from a photo uses a beginner's symbols, and not its lines.
 pub const SYMBOLS_SHARE: f64 = 0.55;
 const FINISHED_SHARE: f64 = 0.1;
-/// These two are for a photo without a face. Its edges add to the few sketches that a user has, and
-/// with so few, what little there is to learn is learned from whole ones.
+/// How often a photo without a face is drawn from its edges, to add to a user's few sketches.
 const EDGES_SHARE: f64 = 0.25;
+/// How often a thing is shown finished. A user has few sketches, and whole ones teach the most.
 const FINISHED_THINGS_SHARE: f64 = 0.7;
 
 /// A changed photo, and the start of a drawing of that changed photo.
@@ -35,21 +35,13 @@ pub fn sample(
     symbols_share: f64,
     random: &mut Random,
 ) -> Example {
-    let made: Vec<_> = subject
-        .sketches
-        .iter()
-        .chain(&subject.drawings)
-        .enumerate()
-        .collect();
-    let (place, sketch) = made.choose(random).copied().unzip();
+    let drawn = subject.sketches.iter().chain(&subject.drawings);
+    let drawn: Vec<_> = drawn.enumerate().collect();
+    let (place, sketch) = drawn.choose(random).copied().unzip();
     let is_thing = cutouts.head.is_none();
     let sketch = sketch
         .filter(|_| !is_thing || subject.edges.is_empty() || !random.random_bool(EDGES_SHARE));
-    let from_photo = if sketch.is_some() {
-        FROM_PHOTO_SHARE
-    } else {
-        1.0
-    };
+    let from_photo = sketch.map_or(1.0, |_| FROM_PHOTO_SHARE);
     let likeness = (subject.likeness.as_ref()).filter(|_| random.random_bool(from_photo));
     let is_symbols = likeness.is_some() && random.random_bool(symbols_share);
     // What a person drew has its own order and its own mistakes already, as symbols do.
@@ -68,25 +60,19 @@ pub fn sample(
         !is_rough && !subject.is_freehand && random.random_bool(if is_thing { 0.45 } else { 0.25 });
     let head = (cutouts.head.as_ref())
         .filter(|_| cutouts.whole.is_none() || !is_tracing && random.random_bool(0.95));
-    let view = match head {
-        Some(head) => View::of_head(head, random),
-        None => View::of_whole(
-            cutouts.whole.as_ref().expect("a subject has a cutout"),
-            random,
-        ),
+    let view = match (head, &cutouts.whole) {
+        (Some(head), _) => View::of_head(head, random),
+        (None, whole) => View::of_whole(whole.as_ref().expect("a subject has a cutout"), random),
     };
     let mut pixels = view.photo(config.photo_side as u32);
     let added = lent.as_ref().map_or([false; 3], Extras::present);
     let unpainted = pixels.clone();
     if let Some((likeness, lent)) = likeness.zip(lent) {
-        lent.paint(
-            &mut pixels,
-            |point| view.place(likeness.place(point)),
-            random,
-        );
+        let place = |point| view.place(likeness.place(point));
+        lent.paint(&mut pixels, place, random);
     }
     if subject.is_freehand {
-        freehand::dye(&mut pixels, random);
+        freehand::randomise_colours(&mut pixels, random);
     }
     recolour(&mut pixels, config.silhouette, random);
     if config.silhouette {
@@ -95,7 +81,7 @@ pub fn sample(
         }
     }
 
-    // Were a freehand sketch tilted and bent with its photo, that would be easier to learn than a likeness.
+    // A freehand sketch is only flipped, or the model would learn the shared tilt and bend instead.
     if subject.is_freehand && sketch.is_some() {
         view.flip_alike(&mut drawing);
     } else {
@@ -122,11 +108,11 @@ pub fn sample(
     if !is_rough || random.random_bool(0.15) {
         StrokeOrder::any(random).reorder(&mut drawing, random);
     }
-    let share = match random.random_bool(if is_thing {
-        FINISHED_THINGS_SHARE
-    } else {
-        FINISHED_SHARE
-    }) {
+    let finished_share = match is_thing {
+        true => FINISHED_THINGS_SHARE,
+        false => FINISHED_SHARE,
+    };
+    let share = match random.random_bool(finished_share) {
         true => 1.0,
         false => random.random_range(0.04..1.0),
     };
@@ -134,10 +120,7 @@ pub fn sample(
         frame: rasterise(&drawing.prefix(share), config.frame),
         alignment,
         photo: PhotoPixels(pixels.into_raw()),
-        traits: subject
-            .likeness
-            .as_ref()
-            .map(|likeness| likeness.traits(added)),
+        traits: subject.likeness.as_ref().map(|face| face.traits(added)),
     }
 }
 
@@ -164,19 +147,15 @@ pub fn derived(subject: &Subject, random: &mut Random) -> Option<Drawing> {
 
 fn recolour(photo: &mut RgbImage, lacks_green: bool, random: &mut Random) {
     let grey = random.random_bool(0.35);
-    let saturation = if grey {
-        0.0
-    } else {
-        random.random_range(0.5..1.3)
+    let saturation = match grey {
+        true => 0.0,
+        false => random.random_range(0.5..1.3),
     };
     let (contrast, brightness) = (random.random_range(0.7..1.25), roughly_normal(random, 18.0));
-    let tint = [0; 3].map(|_| {
-        if grey {
-            0.0
-        } else {
-            roughly_normal(random, 7.0)
-        }
-    });
+    let tint = match grey {
+        true => [0.0; 3],
+        false => [0; 3].map(|_| roughly_normal(random, 7.0)),
+    };
     for pixel in photo.pixels_mut().filter(|pixel| **pixel != PADDING) {
         let mut colour = pixel.0.map(f32::from);
         if lacks_green {

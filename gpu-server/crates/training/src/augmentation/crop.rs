@@ -11,7 +11,9 @@ use sketchless_pictures::sketch::{Page, SIDE};
 
 const KEPT: u32 = SIDE * 299 / 320;
 
-/// Of a square of [`SIDE`] pixels.
+type Picture<P> = ImageBuffer<P, Vec<u8>>;
+
+/// A crop of a square picture whose side is [`SIDE`] pixels.
 #[derive(Clone, Copy)]
 pub struct Crop {
     corner: [u32; 2],
@@ -43,10 +45,7 @@ impl Crop {
         });
     }
 
-    fn of<P: Pixel<Subpixel = u8> + 'static>(
-        self,
-        picture: &ImageBuffer<P, Vec<u8>>,
-    ) -> ImageBuffer<P, Vec<u8>> {
+    fn of<P: Pixel<Subpixel = u8> + 'static>(self, picture: &Picture<P>) -> Picture<P> {
         let [x, y] = self.corner;
         let mut cropped = imageops::crop_imm(picture, x, y, KEPT, KEPT).to_image();
         if self.flipped {

@@ -12,13 +12,14 @@ use sketchless_portraits::hand::Warp;
 
 use super::subject::Subject;
 
-/// Of a photo's side. Artists' tracings of faces average 0.014 to 0.020, and freehand shoes 0.032.
+/// The largest mean distance from a tracing to its photo's edges, as a share of the photo's side.
+/// Artists' tracings of faces average 0.014 to 0.020, and freehand shoes 0.032.
 const TRACING_GAP: f32 = 0.025;
-/// Of white. Anything lighter is taken for the backdrop.
+/// A shade that is lighter than this share of white is taken for the backdrop.
 const BACKDROP: f32 = 0.93;
 
-/// Marks the subjects without a face, if their sketches lie far from their photos' edges. One photo
-/// says too little, so they are judged together.
+/// Marks the subjects without a face as freehand, if their sketches lie far from their photos'
+/// edges. One photo says too little, so all are judged together.
 pub fn mark<'a>(subjects: impl Iterator<Item = &'a mut Subject>) {
     let things: Vec<_> = subjects.filter(|it| !it.edges.is_empty()).collect();
     let gaps: Vec<_> = (things.iter())
@@ -38,7 +39,7 @@ pub fn mark<'a>(subjects: impl Iterator<Item = &'a mut Subject>) {
     }
 }
 
-/// Makes another person's sketch of it, with other proportions and some lines left out.
+/// Varies a sketch as another person might draw it, with other proportions and fewer lines.
 pub fn vary(drawing: &mut Drawing, random: &mut Random) {
     let mut is_first = true;
     (drawing.strokes).retain(|_| std::mem::take(&mut is_first) || !random.random_bool(0.15));
@@ -50,7 +51,7 @@ pub fn vary(drawing: &mut Drawing, random: &mut Random) {
 }
 
 /// Gives the thing other colours. Otherwise each of a few photos is soon known by its colour alone.
-pub fn dye(photo: &mut RgbImage, random: &mut Random) {
+pub fn randomise_colours(photo: &mut RgbImage, random: &mut Random) {
     let mut channels = [0, 1, 2];
     channels.shuffle(random);
     let (gamma, is_negative) = (roughly_normal(random, 0.45).exp(), random.random_bool(0.3));
@@ -74,7 +75,7 @@ fn around(drawing: &Drawing) -> Region {
     }
 }
 
-/// From some points of one drawing to the nearest of the other.
+/// The mean distance from about 100 points of `from` to the nearest point of `to`.
 fn mean_gap(from: &Drawing, to: &Drawing) -> f32 {
     let gap = |point| (to.points().map(|other| distance(point, other))).fold(f32::MAX, f32::min);
     let some = from.points().step_by(from.points().count() / 100 + 1);

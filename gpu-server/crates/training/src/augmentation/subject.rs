@@ -14,22 +14,22 @@ const MARGIN: f32 = 0.1;
 /// Ink that spans less of the canvas than this was not drawn on the head guide.
 const SMALL_INK: f32 = 0.5;
 
-/// Its drawings lie over the whole photo.
+/// What training knows of one photo. All its drawings are in the whole photo's coordinates.
 pub struct Subject {
     /// Where the canvas lies on the photo.
     pub canvas: Region,
     pub likeness: Option<Likeness>,
-    /// Traced from pictures, with their strongest strokes first.
+    /// Sketches that were traced from pictures, with their strongest strokes first.
     pub sketches: Vec<Drawing>,
     /// Whether [`super::freehand`] found that the sketches share the photo's look but not its outline.
     pub is_freehand: bool,
-    /// As people drew them, stroke by stroke.
+    /// Pen drawings, with their strokes in the order in which people drew them.
     pub drawings: Vec<Drawing>,
     /// Empty where there is a face, unless there is nothing else to draw from.
     pub edges: Drawing,
 }
 
-/// At least one is there.
+/// The parts of a photo that training shows. At least one of the two is present.
 pub struct Cutouts {
     pub whole: Option<Cutout>,
     pub head: Option<Cutout>,
@@ -37,9 +37,9 @@ pub struct Cutouts {
 
 /// What people have made of one photo.
 #[derive(Default)]
-pub struct Depictions {
+pub struct HandDrawn {
     pub sketches: Vec<Sketch>,
-    /// On the canvas.
+    /// Pen drawings, in the canvas's coordinates.
     pub drawings: Vec<Drawing>,
 }
 
@@ -48,7 +48,7 @@ impl Subject {
     pub fn of(
         photo: &RgbImage,
         face: Option<DetectedFace>,
-        made: Depictions,
+        hand_drawn: HandDrawn,
         photo_format: PhotoFormat,
         keeps_whole: bool,
     ) -> Result<(Self, Cutouts)> {
@@ -56,13 +56,12 @@ impl Subject {
         let likeness = face.and_then(|face| Likeness::of(photo, &face));
         let keeps_whole = keeps_whole || face.is_none();
         let mut edges = Drawing::default();
-        if likeness.is_none() && made.sketches.is_empty() && made.drawings.is_empty() {
-            edges = match keeps_whole {
-                true => tracing::trace_photo(photo)?,
-                false => on_photo(
-                    tracing::trace_photo(&canvas.cut(photo, 0.0, 256).square(256))?,
-                    canvas,
-                ),
+        if likeness.is_none() && hand_drawn.sketches.is_empty() && hand_drawn.drawings.is_empty() {
+            edges = if keeps_whole {
+                tracing::trace_photo(photo)?
+            } else {
+                let head = canvas.cut(photo, 0.0, 256).square(256);
+                on_photo(tracing::trace_photo(&head)?, canvas)
             };
         }
         if face.is_none() && edges.is_empty() {
@@ -80,20 +79,14 @@ impl Subject {
             whole: keeps_whole.then(|| cut(Region::WHOLE, 0.0)),
             head: face.map(|_| cut(canvas, MARGIN)),
         };
+        let place_sketch = |sketch: Sketch| match face {
+            Some(face) => over_head(sketch, face.head()),
+            None => sketch.traced,
+        };
+        let place_drawing = |drawing| on_photo(on_guide(drawing), canvas);
         let subject = Self {
-            sketches: made
-                .sketches
-                .into_iter()
-                .map(|sketch| match face {
-                    Some(face) => over_head(sketch, face.head()),
-                    None => sketch.traced,
-                })
-                .collect(),
-            drawings: made
-                .drawings
-                .into_iter()
-                .map(|drawing| on_photo(on_guide(drawing), canvas))
-                .collect(),
+            sketches: hand_drawn.sketches.into_iter().map(place_sketch).collect(),
+            drawings: hand_drawn.drawings.into_iter().map(place_drawing).collect(),
             is_freehand: false,
             canvas,
             likeness,
@@ -122,16 +115,13 @@ fn on_guide(mut drawing: Drawing) -> Drawing {
 /// A sketch that was not traced over its photo is moved onto the head, or most of it would be cropped.
 fn over_head(Sketch { page, mut traced }: Sketch, head: Region) -> Drawing {
     let ink = Bounds::around(traced.points());
-    let drawn = find_faces(&image::buffer::ConvertBuffer::convert(&page.0))
-        .first()
-        .map(DetectedFace::head);
-    let drawn = match drawn {
-        Some(drawn)
-            if distance(drawn.centre, head.centre) < head.side * 0.15
-                && (drawn.side / head.side).ln().abs() < 0.3 =>
-        {
-            return traced;
-        }
+    let faces = find_faces(&image::buffer::ConvertBuffer::convert(&page.0));
+    let is_on_head = |drawn: Region| {
+        distance(drawn.centre, head.centre) < head.side * 0.15
+            && (drawn.side / head.side).ln().abs() < 0.3
+    };
+    let drawn = match faces.first().map(DetectedFace::head) {
+        Some(drawn) if is_on_head(drawn) => return traced,
         Some(drawn) => drawn,
         // A tracing of a portrait holds its head, and not very much more.
         None if ink.holds(head.centre) && (0.5..2.0).contains(&(ink.longer_side() / head.side)) => {
@@ -162,17 +152,13 @@ mod tests {
             traced: portrait.drawing(),
         };
         let head = |photo: &RgbImage| find_faces(photo)[0].head();
-        assert_eq!(
-            over_head(sketch(), head(&portrait.photo())),
-            portrait.drawing()
-        );
+        let placed = over_head(sketch(), head(&portrait.photo()));
+        assert_eq!(placed, portrait.drawing());
 
         let mut wide = RgbImage::from_pixel(1152, 1152, Rgb([200; 3]));
         imageops::replace(&mut wide, &portrait.photo(), 768, 0);
         let ink = Bounds::around(over_head(sketch(), head(&wide)).points());
-        assert!(
-            distance(ink.centre(), [5.0 / 6.0, 1.0 / 6.0]) < 0.06 && ink.longer_side() < 0.4,
-            "{ink:?}"
-        );
+        let offset = distance(ink.centre(), [5.0 / 6.0, 1.0 / 6.0]);
+        assert!(offset < 0.06 && ink.longer_side() < 0.4, "{ink:?}");
     }
 }

@@ -1,4 +1,4 @@
-//! A flip, zoom, tilt and bend that a photo and its drawing share, which makes a new face of them.
+//! A flip, zoom, tilt and bend of both a photo and its drawing, so that they show a new face.
 
 use image::{Rgb, RgbImage};
 use rand::RngExt;
@@ -36,8 +36,7 @@ impl<'a> View<'a> {
     pub fn of_whole(cutout: &'a Cutout, random: &mut Random) -> Self {
         let mut view = Self::new(cutout, random.random_range(0.85..1.15), 0.03, random);
         // A whole photo fills the square along its longer side.
-        let Bounds { min, max } = cutout.place;
-        view.shown = Bounds { min, max };
+        view.shown = cutout.place;
         if random.random_bool(0.2) {
             view.narrow_by(random.random_range(0.05..0.16));
         }
@@ -47,10 +46,8 @@ impl<'a> View<'a> {
     fn new(cutout: &'a Cutout, zoom: f32, shift: f32, random: &mut Random) -> Self {
         let stretch = 1.0 + roughly_normal(random, 0.05);
         let flip = if random.random() { -1.0 } else { 1.0 };
-        let (scale, shift) = (
-            [zoom * stretch * flip, zoom / stretch],
-            [0, 1].map(|_| roughly_normal(random, shift)),
-        );
+        let scale = [zoom * stretch * flip, zoom / stretch];
+        let shift = [0, 1].map(|_| roughly_normal(random, shift));
         let corners = [cutout.place.min, cutout.place.max].map(|corner| {
             [0, 1].map(|axis| 0.5 + shift[axis] + (corner[axis] - 0.5) * scale[axis])
         });
@@ -72,20 +69,16 @@ impl<'a> View<'a> {
     /// Where in the cutout's region a point of the view comes from.
     fn source(&self, point: Point) -> Point {
         let bent = self.warp.apply(point);
-        let upright = rotated(
-            [0, 1].map(|axis| bent[axis] - 0.5 - self.shift[axis]),
-            -self.tilt,
-        );
+        let centred = [0, 1].map(|axis| bent[axis] - 0.5 - self.shift[axis]);
+        let upright = rotated(centred, -self.tilt);
         [0, 1].map(|axis| 0.5 + upright[axis] / self.scale[axis])
     }
 
     /// Where a point of the whole photo lands. It undoes [`Self::source`].
     pub fn place(&self, point: Point) -> Point {
         let point = self.cutout.region.inward(point);
-        let tilted = rotated(
-            [0, 1].map(|axis| (point[axis] - 0.5) * self.scale[axis]),
-            self.tilt,
-        );
+        let scaled = [0, 1].map(|axis| (point[axis] - 0.5) * self.scale[axis]);
+        let tilted = rotated(scaled, self.tilt);
         let bent = [0, 1].map(|axis| 0.5 + self.shift[axis] + tilted[axis]);
         // The warp is gentle, so two rounds of correction undo it.
         (0..2).fold(bent, |guess, _| {
@@ -98,13 +91,11 @@ impl<'a> View<'a> {
         let point = |x: u32, y: u32| [x, y].map(|pixel| (pixel as f32 + 0.5) / side as f32);
         let mut ends = [[0.0; 2]; 2];
         RgbImage::from_fn(side, side, |x, y| {
+            if x == 0 {
+                ends[1] = self.source(point(0, y));
+            }
             if x % PIXELS_A_BEND == 0 {
-                let start = if x == 0 {
-                    self.source(point(0, y))
-                } else {
-                    ends[1]
-                };
-                ends = [start, self.source(point(x + PIXELS_A_BEND, y))];
+                ends = [ends[1], self.source(point(x + PIXELS_A_BEND, y))];
             }
             if !self.shown.holds(point(x, y)) {
                 return PADDING;

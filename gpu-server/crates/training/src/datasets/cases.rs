@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
+use sketchless_core::drawing::Drawing;
 use sketchless_core::model_input::FRAMES;
 use sketchless_pictures::episode::{Episode, PencilEpisode};
 use sketchless_pictures::stroke_order::StrokeOrder;
 use sketchless_terminal::{note, progress_bar};
 
-use super::drawings_file::Depiction;
 use super::files::{all_or_problems, read_text};
 use super::pair_list::Pair;
 use super::{drawings_file, pair_list};
 
 pub struct Case {
-    /// What reports call it.
+    /// The case's name in reports.
     pub name: String,
     pub photo: PathBuf,
     /// Photos of one class are all relevant to its sketches.
@@ -23,14 +23,8 @@ pub struct Case {
     pub episode: Episode,
 }
 
-impl From<Depiction> for Case {
-    fn from(
-        Depiction {
-            name,
-            photo,
-            drawing,
-        }: Depiction,
-    ) -> Self {
+impl Case {
+    pub fn of_drawing(name: String, photo: PathBuf, drawing: Drawing) -> Self {
         Self {
             name,
             photo,
@@ -38,9 +32,7 @@ impl From<Depiction> for Case {
             episode: Episode::Pen(drawing),
         }
     }
-}
 
-impl Case {
     pub fn of_pair(pair: Pair, episode: Episode) -> Self {
         Self {
             name: pair.name,
@@ -51,32 +43,26 @@ impl Case {
     }
 }
 
-/// Whether it is a drawings file, and not a pair list.
+/// Whether `path` is a drawings file, and not a pair list.
 pub fn holds_drawings(path: &Path) -> Result<bool> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let is_json = matches!(extension.to_str(), Some("ndjson" | "jsonl" | "json"));
     // A pipe cannot be looked into and then read again.
-    Ok(!path.is_file()
-        || ["ndjson", "jsonl", "json"]
-            .iter()
-            .any(|known| extension == *known)
-        || read_text(path)?.trim_start().starts_with('{'))
+    Ok(!path.is_file() || is_json || read_text(path)?.trim_start().starts_with('{'))
 }
 
 /// The sketches of a pair list are repainted in `order`.
 pub fn read(path: &Path, order: StrokeOrder) -> Result<Vec<Case>> {
     if holds_drawings(path)? {
-        let depictions = drawings_file::read_depictions(path)?;
-        return Ok(depictions.into_iter().map(Case::from).collect());
+        let drawings = drawings_file::read_paired(path)?.into_iter();
+        let cases = drawings.map(|it| Case::of_drawing(it.name, it.photo, it.drawing));
+        return Ok(cases.collect());
     }
     let pairs = pair_list::read(path)?;
     pair_list::check_classes(&pairs).with_context(|| format!("cannot use {}", path.display()))?;
-    let episodes = open_episodes(&pairs, order)?
-        .into_iter()
-        .map(Episode::Pencil);
-    let cases = pairs.into_iter().zip(episodes);
-    Ok(cases
-        .map(|(pair, episode)| Case::of_pair(pair, episode))
-        .collect())
+    let episodes = open_episodes(&pairs, order)?;
+    let case = |(pair, episode)| Case::of_pair(pair, Episode::Pencil(episode));
+    Ok(pairs.into_iter().zip(episodes).map(case).collect())
 }
 
 /// Names every sketch that cannot be used, and not only the first.
@@ -87,15 +73,12 @@ pub fn open_episodes(pairs: &[Pair], order: StrokeOrder) -> Result<Vec<PencilEpi
         .inspect(|_| progress.inc(1))
         .map(|pair| PencilEpisode::open(&pair.sketch, order));
     let episodes = all_or_problems(opened.collect(), "there are sketches")?;
-    let mut spread = pairs
-        .iter()
-        .zip(&episodes)
-        .filter(|(_, episode)| episode.is_spread());
-    if let Some((first, _)) = spread.next() {
+    let mut spread = (0..pairs.len()).filter(|&place| episodes[place].is_spread());
+    if let Some(first) = spread.next() {
         let count = spread.count() + 1;
         progress.suspend(|| note(format!(
             "Folders that do not hold {FRAMES} frames are spread evenly over {FRAMES}: {count} in all, such as {}.",
-            first.name
+            pairs[first].name
         )));
     }
     Ok(episodes)

@@ -9,14 +9,14 @@ use sketchless_core::drawing::{Drawing, DrawingJson};
 use super::files::{locate, read_lines};
 
 /// A drawing and the photo that it depicts.
-pub struct Depiction {
-    /// What reports call it.
+pub struct PairedDrawing {
+    /// The drawing's name in reports.
     pub name: String,
     pub photo: PathBuf,
     pub drawing: Drawing,
 }
 
-/// One line of a file, with its ending.
+/// Formats one line of a drawings file, with its line ending.
 pub fn line(photo: String, drawing: &Drawing) -> Result<String> {
     #[derive(Serialize)]
     struct Record {
@@ -32,19 +32,19 @@ pub fn read_drawings(path: &Path) -> Result<Vec<Drawing>> {
     read_lines(path, "drawing", |_, line| Ok(Drawing::from_json(line)?))
 }
 
-pub fn read_depictions(path: &Path) -> Result<Vec<Depiction>> {
+pub fn read_paired(path: &Path) -> Result<Vec<PairedDrawing>> {
     #[derive(Deserialize)]
-    struct Subject {
+    struct Record {
         photo: String,
     }
     read_lines(path, "drawing", |number, line| {
         let drawing = Drawing::from_json(line)?;
-        let subject: Subject = serde_json::from_str(line)
+        let record: Record = serde_json::from_str(line)
             .ok()
             .context(r#"the drawing needs a "photo": the path of the photo that it depicts"#)?;
-        Ok(Depiction {
+        Ok(PairedDrawing {
             name: format!("line {number}"),
-            photo: locate(path, &subject.photo)?,
+            photo: locate(path, &record.photo)?,
             drawing,
         })
     })

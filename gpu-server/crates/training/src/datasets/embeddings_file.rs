@@ -43,20 +43,14 @@ impl EmbeddingsFile {
             );
             Ok(())
         })?;
-        Ok(Self {
-            path: path.into(),
-            by_file,
-        })
+        let path = path.into();
+        Ok(Self { path, by_file })
     }
 
     pub fn of(&self, file: &Path) -> Result<Embedding> {
         let found = self.by_file.get(&file.canonicalize()?).cloned();
-        found.with_context(|| {
-            format!(
-                "{} has no embedding for {}; embed every photo and frame that `sketchless episodes` wrote, and score its pairs.csv, or its finished.csv with --finished",
-                self.path.display(),
-                file.display()
-            )
-        })
+        let (listing, file) = (self.path.display(), file.display());
+        let advice = "embed every photo and frame that `sketchless episodes` wrote, and score its pairs.csv, or its finished.csv with --finished";
+        found.with_context(|| format!("{listing} has no embedding for {file}; {advice}"))
     }
 }

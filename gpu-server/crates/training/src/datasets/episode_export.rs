@@ -39,7 +39,7 @@ pub enum Form {
     Freehand,
 }
 
-/// Numbers the episodes as listed. What names their photos comes with copies of those.
+/// Numbers the episodes in the order of `cases`. A form that names the photos also copies them.
 pub fn write_all(cases: &[Case], form: Form, order: StrokeOrder, out: &Path) -> Result<()> {
     if let Form::Traced | Form::Freehand = form {
         return write_drawings(cases, form == Form::Freehand, order, out);
@@ -83,7 +83,7 @@ fn copy(file: &Path, folder: &str, place: usize, out: &Path) -> Result<String> {
     Ok(copy)
 }
 
-/// One copy of each photo, whose name is given for each case.
+/// Copies each photo once, and returns the name of each case's copy.
 fn copy_photos(cases: &[Case], out: &Path) -> Result<Vec<String>> {
     let mut copies = vec![String::new(); cases.len()];
     for (photo, places) in group_by(0..cases.len(), |&place| &cases[place].photo) {
@@ -95,7 +95,8 @@ fn copy_photos(cases: &[Case], out: &Path) -> Result<Vec<String>> {
     Ok(copies)
 }
 
-/// One of the episodes, and one of the finished sketches, which show more than a last frame does.
+/// Writes one pair list of the episodes, and one of the finished sketches, which show more than a
+/// last frame does.
 fn write_pair_lists(cases: &[Case], out: &Path) -> Result<()> {
     let photos = copy_photos(cases, out)?;
     let write = |name: &str, sketch: &dyn Fn(usize) -> Result<String>| {

@@ -19,24 +19,20 @@ pub fn read_lines<T>(
     record: &str,
     mut parse: impl FnMut(usize, &str) -> Result<T>,
 ) -> Result<Vec<T>> {
+    let file = path.display();
     let text = read_text(path)?.replace("\r\n", "\n");
-    let records = (1..)
-        .zip(text.split(['\n', '\r']))
-        .filter(|(_, line)| !line.trim().is_empty())
-        .map(|(number, line)| {
-            parse(number, line).with_context(|| {
-                format!(
-                    "line {number} of {} is not a usable {record}",
-                    path.display()
-                )
-            })
-        })
-        .collect::<Result<Vec<_>>>()?;
-    ensure!(!records.is_empty(), "{} holds no {record}s", path.display());
+    let mut records = Vec::new();
+    for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
+        let unusable = || format!("line {number} of {file} is not a usable {record}");
+        if !line.trim().is_empty() {
+            records.push(parse(number, line).with_context(unusable)?);
+        }
+    }
+    ensure!(!records.is_empty(), "{file} holds no {record}s");
     Ok(records)
 }
 
-/// The one true path of a file that `listing` names relative to itself, with either slash.
+/// The canonical path of a file that `listing` names relative to itself, with either slash.
 pub fn locate(listing: &Path, name: &str) -> Result<PathBuf> {
     let folder = listing.parent().unwrap_or(Path::new(""));
     let path = folder.join(name.replace('\\', "/"));
@@ -71,15 +67,10 @@ pub fn create_empty_folder(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A file with its folder's name, since models and reports travel and their maker's paths should not.
+/// The last two parts of a path. People share models and reports, which should not reveal more.
 pub fn short_name(path: &Path) -> String {
-    let parts: Vec<_> = path
-        .iter()
-        .rev()
-        .take(2)
-        .map(|part| part.to_string_lossy())
-        .collect();
-    parts.into_iter().rev().collect::<Vec<_>>().join("/")
+    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+    parts[parts.len().saturating_sub(2)..].join("/")
 }
 
 /// A CSV cell that a spreadsheet will not take for a formula.

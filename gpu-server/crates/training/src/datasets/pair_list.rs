@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
 use unicode_normalization::UnicodeNormalization;
 
@@ -28,15 +28,10 @@ struct Columns {
 pub fn read(path: &Path) -> Result<Vec<Pair>> {
     let text = read_text(path)?;
     // Spreadsheets pick the delimiter by locale. The right one is that which yields the header.
-    let Some((columns, rows)) = b",;\t"
-        .iter()
-        .find_map(|&delimiter| split(&text, delimiter))
-    else {
-        bail!(
-            "{} has no header row with the columns photo and sketch",
-            path.display()
-        );
-    };
+    let parsed = b",;\t".iter().find_map(|&it| split(&text, it));
+    let file = path.display();
+    let (columns, rows) = parsed
+        .with_context(|| format!("{file} has no header row with the columns photo and sketch"))?;
     let pair = |row: &StringRecord| {
         let cell = |column: usize| row.get(column).filter(|cell| !cell.is_empty());
         let photo = cell(columns.photo).context("no photo is named")?;
@@ -52,27 +47,24 @@ pub fn read(path: &Path) -> Result<Vec<Pair>> {
         .iter()
         .filter(|row| row.iter().any(|cell| !cell.is_empty()))
         .map(|row| pair(row).map_err(|error| anyhow!("line {}: {error}", line_of(row, &text))));
-    let pairs = all_or_problems(pairs.collect(), &format!("{} has rows", path.display()))?;
-    ensure!(!pairs.is_empty(), "{} lists no pairs", path.display());
+    let pairs = all_or_problems(pairs.collect(), &format!("{file} has rows"))?;
+    ensure!(!pairs.is_empty(), "{file} lists no pairs");
     Ok(pairs)
 }
 
-/// A slip in a class would change the scores and show nowhere.
+/// Refuses a class that looks mistyped, since it would change the scores without any sign.
 pub fn check_classes(pairs: &[Pair]) -> Result<()> {
     let (mut by_photo, mut spellings) = (HashMap::new(), HashMap::new());
-    for Pair {
-        name, photo, class, ..
-    } in pairs
-    {
+    for pair in pairs {
+        let (name, class) = (&pair.name, &pair.class);
         ensure!(
-            *by_photo.entry(photo).or_insert(class) == class,
+            *by_photo.entry(&pair.photo).or_insert(class) == class,
             "the photo of {name} has another class in an earlier row"
         );
         let Some(class) = class else { continue };
         let plain = class.nfkc().collect::<String>().to_lowercase();
-        let first = *spellings
-            .entry(plain.trim_end_matches('.').to_owned())
-            .or_insert(class);
+        let key = plain.trim_end_matches('.').to_owned();
+        let first = *spellings.entry(key).or_insert(class);
         ensure!(
             first == class,
             "the classes {first:?} and {class:?} differ only in spelling; make them the same, or plainly different"
@@ -104,10 +96,8 @@ fn split(text: &str, delimiter: u8) -> Option<(Columns, Vec<StringRecord>)> {
 
 /// The reader's own count stops short of the blank lines and the `\n` of a CRLF before a row.
 fn line_of(row: &StringRecord, text: &str) -> usize {
-    let from_row = text[row
-        .position()
-        .map_or(0, |position| position.byte() as usize)..]
-        .trim_start_matches(['\r', '\n']);
+    let start = row.position().map_or(0, |at| at.byte() as usize);
+    let from_row = text[start..].trim_start_matches(['\r', '\n']);
     text[..text.len() - from_row.len()].lines().count() + 1
 }
 
@@ -123,10 +113,8 @@ mod tests {
         }
         let name = |path: &Path| path.file_name().unwrap().to_string_lossy().into_owned();
         let pairs = read(&folder.path().join("pairs.csv"))?;
-        Ok(pairs
-            .iter()
-            .map(|pair| [name(&pair.photo), name(&pair.sketch)])
-            .collect())
+        let names = |pair: &Pair| [name(&pair.photo), name(&pair.sketch)];
+        Ok(pairs.iter().map(names).collect())
     }
 
     #[test]
@@ -136,11 +124,8 @@ mod tests {
             "\u{feff}Sketch;PHOTO;note\r\n;;\r\nb, é.png;in\\a.jpg;x\r\n\r\n",
             "Our pairs\n\nphoto \t sketch\nin/a.jpg\tb, é.png",
         ] {
-            assert_eq!(
-                read_beside_files(list).unwrap(),
-                [["a.jpg", "b, é.png"]],
-                "{list}"
-            );
+            let pairs = read_beside_files(list).unwrap();
+            assert_eq!(pairs, [["a.jpg", "b, é.png"]], "{list}");
         }
     }
 
@@ -170,13 +155,10 @@ mod tests {
 
     #[test]
     fn every_bad_row_is_named_by_line() {
-        let error = read_beside_files("photo,sketch\r\ngone.jpg,in/a.jpg\r\n\r\nin/a.jpg,\r\n")
-            .unwrap_err()
-            .to_string();
-        assert!(
-            error.contains("line 2: cannot find") && error.contains("gone.jpg"),
-            "{error}"
-        );
+        let list = "photo,sketch\r\ngone.jpg,in/a.jpg\r\n\r\nin/a.jpg,\r\n";
+        let error = read_beside_files(list).unwrap_err().to_string();
+        assert!(error.contains("line 2: cannot find"), "{error}");
+        assert!(error.contains("gone.jpg"), "{error}");
         assert!(error.contains("line 4: no sketch is named"), "{error}");
     }
 }

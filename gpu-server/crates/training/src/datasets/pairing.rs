@@ -4,14 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use sketchless_pictures::photo;
-use sketchless_pictures::photo::PhotoFile;
+use sketchless_pictures::photo::{self, PhotoFile};
 use unicode_normalization::UnicodeNormalization;
 
 use super::pair_list::Pair;
 
-/// They say what kind of file it is, and not whom it shows.
-const ROLES: [&str; 15] = [
+/// Words in a file's name that say what kind of file it is, and not whom it shows.
+const GENERIC_WORDS: [&str; 15] = [
     "image", "images", "img", "photo", "photos", "pic", "picture", "pictures", "sketch",
     "sketches", "sk", "drawing", "drawings", "scan", "scans",
 ];
@@ -19,25 +18,20 @@ const ROLES: [&str; 15] = [
 #[derive(Default)]
 pub struct Pairing {
     pub pairs: Vec<Pair>,
-    /// Each with the reason.
-    pub lone_sketches: Vec<(String, String)>,
-    pub lone_photos: Vec<PhotoFile>,
+    /// The name of each sketch that has no photo, and the reason.
+    pub unmatched_sketches: Vec<(String, String)>,
+    pub unmatched_photos: Vec<PhotoFile>,
 }
 
 impl Pairing {
     pub fn of(photo_folders: &[PathBuf], sketch_folders: &[PathBuf]) -> Result<Self> {
-        let (photos, sketches) = (pictures_in(photo_folders)?, pictures_in(sketch_folders)?);
+        let (mut photos, mut sketches) =
+            (pictures_in(photo_folders)?, pictures_in(sketch_folders)?);
         // One folder may lie within the other.
-        let (photos, sketches) = match sketch_folders
-            .iter()
-            .any(|inner| lies_in(inner, photo_folders))
-        {
-            true => (without(photos, &sketches), sketches),
-            false => {
-                let sketches = without(sketches, &photos);
-                (photos, sketches)
-            }
-        };
+        match sketch_folders.iter().any(|it| lies_in(it, photo_folders)) {
+            true => remove_all(&mut photos, &sketches),
+            false => remove_all(&mut sketches, &photos),
+        }
         let index = Index::of(photos.iter().map(|photo| &*photo.name));
         let (mut pairing, mut paired) = (Self::default(), BTreeSet::new());
         for PhotoFile { name, path, .. } in sketches {
@@ -52,26 +46,19 @@ impl Pairing {
                         class: None,
                     });
                 }
-                [] => pairing
-                    .lone_sketches
-                    .push((name, "no photo has its name".into())),
-                ref several => {
-                    let names: Vec<_> = several
-                        .iter()
-                        .take(5)
-                        .map(|&photo| &*photos[photo].name)
-                        .collect();
-                    pairing
-                        .lone_sketches
-                        .push((name, format!("it could be of {}", names.join(" or "))));
+                ref candidates => {
+                    let names =
+                        Vec::from_iter(candidates.iter().take(5).map(|&it| &*photos[it].name));
+                    let reason = match names.is_empty() {
+                        true => "no photo has its name".into(),
+                        false => format!("it could be of {}", names.join(" or ")),
+                    };
+                    pairing.unmatched_sketches.push((name, reason));
                 }
             }
         }
-        let lone = photos
-            .into_iter()
-            .enumerate()
-            .filter(|(place, _)| !paired.contains(place));
-        pairing.lone_photos = lone.map(|(_, photo)| photo).collect();
+        let lone = (0..).zip(photos).filter(|(at, _)| !paired.contains(at));
+        pairing.unmatched_photos = lone.map(|(_, photo)| photo).collect();
         Ok(pairing)
     }
 }
@@ -91,33 +78,27 @@ fn pictures_in(folders: &[PathBuf]) -> Result<Vec<PhotoFile>> {
 
 fn lies_in(inner: &Path, outer: &[PathBuf]) -> bool {
     let real = |path: &Path| path.canonicalize().unwrap_or_default();
-    outer
-        .iter()
-        .any(|outer| real(inner).starts_with(real(outer)))
+    outer.iter().any(|it| real(inner).starts_with(real(it)))
 }
 
-fn without(mut files: Vec<PhotoFile>, others: &[PhotoFile]) -> Vec<PhotoFile> {
+fn remove_all(files: &mut Vec<PhotoFile>, others: &[PhotoFile]) {
     let others: BTreeSet<_> = others.iter().map(|file| &file.path).collect();
     files.retain(|file| !others.contains(&file.path));
-    files
 }
 
-/// A name's runs of letters and its numbers, without case, leading zeros or [`ROLES`].
+/// A name's runs of letters and its numbers, without case, leading zeros or [`GENERIC_WORDS`].
 fn words(text: &str) -> Vec<String> {
     let characters: Vec<_> = text.chars().collect();
     let runs = characters.chunk_by(|a, b| {
         (a.is_numeric(), a.is_alphabetic()) == (b.is_numeric(), b.is_alphabetic())
     });
     let word = |run: &[char]| {
-        let zeros = run[..run.len() - 1]
-            .iter()
-            .take_while(|&&digit| digit == '0')
-            .count();
-        run[zeros..].iter().collect::<String>()
+        let start = run.iter().position(|&digit| digit != '0');
+        String::from_iter(&run[start.unwrap_or(run.len() - 1)..])
     };
     runs.filter(|run| run[0].is_alphanumeric())
         .map(word)
-        .filter(|word| !ROLES.contains(&&**word))
+        .filter(|word| !GENERIC_WORDS.contains(&&**word))
         .collect()
 }
 
@@ -125,10 +106,8 @@ fn words(text: &str) -> Vec<String> {
 fn parts(name: &str) -> (Vec<String>, String) {
     let name = name.nfc().collect::<String>().to_lowercase();
     let (folders, file) = name.rsplit_once('/').unwrap_or(("", &name));
-    (
-        words(folders),
-        file.rsplit_once('.').map_or(file, |(stem, _)| stem).into(),
-    )
+    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+    (words(folders), stem.into())
 }
 
 #[derive(Default)]
@@ -149,7 +128,7 @@ impl Index {
         index
     }
 
-    /// Those of the strictest reading of the sketch's name that has any.
+    /// The photos that match the sketch's name, by the strictest reading of it that matches any.
     fn candidates(&self, sketch: &str) -> Vec<usize> {
         let (folders, stem) = parts(sketch);
         let mut own = words(&stem);
@@ -170,14 +149,11 @@ impl Index {
         let by_words = readings
             .iter()
             .filter(|words| !words.is_empty())
-            .map(|words| self.by_words.get(words));
+            .filter_map(|words| self.by_words.get(words));
         let fitting = |photos: &Vec<usize>| {
             let within = |fits: &dyn Fn(&Vec<String>) -> bool| -> Vec<_> {
-                photos
-                    .iter()
-                    .copied()
-                    .filter(|&photo| fits(&self.folders[photo]))
-                    .collect()
+                let photos = photos.iter().copied();
+                photos.filter(|&photo| fits(&self.folders[photo])).collect()
             };
             let alike = within(&|other| *other == folders && !folders.is_empty());
             if alike.is_empty() {
@@ -186,14 +162,9 @@ impl Index {
                 alike
             }
         };
-        let found = [self.by_stem.get(&stem)]
-            .into_iter()
-            .chain(by_words)
-            .flatten();
-        found
-            .map(fitting)
-            .find(|photos| !photos.is_empty())
-            .unwrap_or_default()
+        let by_stem = self.by_stem.get(&stem).into_iter();
+        let mut found = by_stem.chain(by_words).map(fitting);
+        found.find(|photos| !photos.is_empty()).unwrap_or_default()
     }
 }
 

@@ -31,15 +31,10 @@ pub fn export(seed: u64, count: usize, out: &Path) -> Result<()> {
         let traits = format!("{photo},{}\n", portrait.described());
         Ok((row, traits, drawings_file::line(photo, &drawing)?))
     };
-    let lines: Vec<_> = (0..count)
-        .into_par_iter()
-        .map(write)
-        .collect::<Result<_>>()?;
-    let (rows, traits, drawings): (String, String, String) = lines.into_iter().collect();
-    fs::write(
-        out.join("traits.csv"),
-        format!("photo,{}\n{traits}", SamplePortrait::TRAITS),
-    )?;
+    let lines: Result<Vec<_>> = (0..count).into_par_iter().map(write).collect();
+    let (rows, traits, drawings): (String, String, String) = lines?.into_iter().collect();
+    let traits = format!("photo,{}\n{traits}", SamplePortrait::TRAITS);
+    fs::write(out.join("traits.csv"), traits)?;
     fs::write(out.join("pairs.csv"), format!("photo,sketch\n{rows}"))?;
     Ok(fs::write(out.join("drawings.ndjson"), drawings)?)
 }

@@ -1,15 +1,13 @@
 //! The new model beside the current one, on the same drawings.
 
 use anyhow::{Context, Result};
-use indicatif::ProgressBar;
 use sketchless_core::job_status::{Comparison, Conclusion, Evidence, SetComparison};
 use sketchless_core::metrics::{Metrics, Schedule};
 use sketchless_faces::Framing;
 use sketchless_model::Network;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::datasets::grouping::group_by;
-use crate::evaluation::{Distance, Estimate, Method, Ranking};
+use crate::evaluation::{Estimate, Method, Ranking};
 use crate::validation::ValidationSet;
 
 /// A model that keeps less than this share of its w@mB on other faces has forgotten them.
@@ -25,48 +23,33 @@ pub fn compare(
     let methods = networks.map(|network| Method::Model(network, framing));
     let frames = schedule.frames();
     let compare = |set: &ValidationSet| {
-        let (trial, photos) = (&set.trial, set.trial.photos.len());
-        let rankings = trial.run(
-            &methods,
-            &[Distance::Cosine],
-            schedule,
-            &ProgressBar::hidden(),
-        )?;
+        let (test_set, photos) = (&set.test_set, set.test_set.photos.len());
+        let rankings = test_set.run_for_validation(&methods, schedule)?;
         let served = |method: usize| {
             let head = networks[method].architecture.served_head();
             let is_served = |it: &&Ranking| (it.method, it.head) == (method, head);
-            rankings
-                .iter()
-                .find(is_served)
-                .context("a model gave no ranking")
+            let served = rankings.iter().find(is_served);
+            served.context("a model gave no ranking")
         };
-        let [current, new] = [served(0)?, served(1)?].map(|ranking| &ranking.outcomes);
-        let gain = |query: usize| {
-            let [current, new] =
-                [current, new].map(|it| Metrics::of([&it[query].ranks], frames, photos));
-            new.weighted_reciprocal_rank - current.weighted_reciprocal_rank
+        let [current, new] = [served(0)?, served(1)?];
+        let gain = |case: usize| {
+            let metrics = |of: &Ranking| Metrics::of([&of.outcomes[case].ranks], frames, photos);
+            metrics(new).weighted_reciprocal_rank - metrics(current).weighted_reciprocal_rank
         };
-        let by_photo =
-            group_by(0..trial.queries.len(), |&query| trial.queries[query].target).into_iter();
-        let gains: Vec<Vec<_>> = by_photo
-            .map(|(_, queries)| queries.into_iter().map(gain).collect())
-            .collect();
-        let [current, new] =
-            [current, new].map(|it| Metrics::of(it.iter().map(|it| &it.ranks), frames, photos));
         Ok(SetComparison {
             name: set.name.clone(),
             evidence: set.evidence,
-            drawings: trial.queries.len(),
-            margin: margin(&gains),
+            drawings: test_set.cases.len(),
+            margin: margin(&test_set.by_photo(gain)),
             photos,
-            current,
-            new,
+            current: current.metrics(frames, photos),
+            new: new.metrics(frames, photos),
         })
     };
     let sets: Vec<_> = sets.iter().map(compare).collect::<Result<_>>()?;
-    let (verdict, advice) = judge(&sets);
+    let (conclusion, advice) = judge(&sets);
     Ok(Comparison {
-        verdict,
+        verdict: conclusion,
         advice: advice.into(),
         sets,
     })
@@ -122,10 +105,11 @@ fn judge(sets: &[SetComparison]) -> (Conclusion, &'static str) {
 
 #[cfg(test)]
 mod tests {
-    use super::Evidence::*;
+    use super::Conclusion::{Better, Forgetful, NoBetter, Worse};
+    use super::Evidence::{Derived, Drawn, General};
     use super::*;
 
-    fn verdict(changes: &[(Evidence, f64)]) -> Conclusion {
+    fn conclude(changes: &[(Evidence, f64)]) -> Conclusion {
         let scoring = |score| Metrics {
             weighted_reciprocal_rank: score,
             ..Metrics::of([&[(18, 1), (70, 1)].into()], &[70], 2)
@@ -154,26 +138,11 @@ mod tests {
 
     #[test]
     fn only_a_clear_gain_that_people_s_drawings_do_not_deny_is_better() {
-        assert_eq!(
-            verdict(&[(Derived, 3.0), (General, -5.0)]),
-            Conclusion::Better
-        );
-        assert_eq!(
-            verdict(&[(Drawn, 3.0), (Derived, -3.0)]),
-            Conclusion::Better
-        );
-        assert_eq!(
-            verdict(&[(Derived, 1.0), (General, 9.0)]),
-            Conclusion::NoBetter
-        );
-        assert_eq!(
-            verdict(&[(Derived, 9.0), (Drawn, -1.0)]),
-            Conclusion::NoBetter
-        );
-        assert_eq!(verdict(&[(Derived, 9.0), (Drawn, -3.0)]), Conclusion::Worse);
-        assert_eq!(
-            verdict(&[(Derived, 9.0), (General, -11.0)]),
-            Conclusion::Forgetful
-        );
+        assert_eq!(conclude(&[(Derived, 3.0), (General, -5.0)]), Better);
+        assert_eq!(conclude(&[(Drawn, 3.0), (Derived, -3.0)]), Better);
+        assert_eq!(conclude(&[(Derived, 1.0), (General, 9.0)]), NoBetter);
+        assert_eq!(conclude(&[(Derived, 9.0), (Drawn, -1.0)]), NoBetter);
+        assert_eq!(conclude(&[(Derived, 9.0), (Drawn, -3.0)]), Worse);
+        assert_eq!(conclude(&[(Derived, 9.0), (General, -11.0)]), Forgetful);
     }
 }

@@ -11,21 +11,21 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use sketchless_core::drawing::Drawing;
 use sketchless_core::geometry::Bounds;
-use sketchless_faces::{Cutout, DetectedFace, PhotoFormat, Region};
+use sketchless_faces::{Cutout, PhotoFormat, Region};
 use sketchless_model::dual_encoder::{DualEncoderConfig, Example};
 use sketchless_pictures::episode;
 use sketchless_pictures::photo::{PhotoFile, load_for};
 use sketchless_terminal::{note, progress_bar};
 
-use crate::augmentation::subject::{Cutouts, Depictions, Subject};
+use crate::augmentation::subject::{Cutouts, HandDrawn, Subject};
 use crate::augmentation::{augment, freehand};
-use crate::datasets::drawings_file::Depiction;
+use crate::datasets::drawings_file::PairedDrawing;
 use crate::datasets::grouping::group_by;
 use crate::datasets::pair_list::Pair;
 use crate::recipe::Recipe;
 
 /// A cutout whose pixels are in the dataset's file.
-struct Spilled {
+struct StoredCutout {
     region: Region,
     place: Bounds,
     size: (u32, u32),
@@ -35,17 +35,18 @@ struct Spilled {
 pub struct Entry {
     pub path: PathBuf,
     pub subject: Subject,
-    /// The whole photo, and the head.
-    cutouts: [Option<Spilled>; 2],
+    whole: Option<StoredCutout>,
+    head: Option<StoredCutout>,
 }
 
 pub struct Dataset {
-    /// A batch takes one depiction of each, so no photo is its own negative.
+    /// Photos that people have drawn. A batch uses a photo once, so it is never its own negative.
     pub paired: Vec<Entry>,
     /// Photos that nobody has drawn.
     pub unpaired: Vec<Entry>,
     photo_format: PhotoFormat,
-    /// It has no name, so no face outlives the run. In memory, pixels would be most of a large run's.
+    /// Holds the cutouts' pixels, which would take most of a large run's memory. The file has no
+    /// name, so no face outlives the run.
     pixels: Mutex<File>,
 }
 
@@ -59,26 +60,24 @@ impl Dataset {
         })
     }
 
-    /// A depiction is of its photo's largest face.
-    pub fn add_paired(&mut self, pairs: Vec<Pair>, drawings: Vec<Depiction>) -> Result<()> {
+    /// Each sketch or drawing is taken to show its photo's largest face.
+    pub fn add_paired(&mut self, pairs: Vec<Pair>, drawings: Vec<PairedDrawing>) -> Result<()> {
         let progress = progress_bar("Tracing sketches", pairs.len() + drawings.len());
+        let format = self.photo_format;
         let sketches = pairs.into_iter().map(|pair| (pair.photo, Ok(pair.sketch)));
         let all = sketches.chain(drawings.into_iter().map(|it| (it.photo, Err(it.drawing))));
-        let load = |(path, depictions): (PathBuf, Vec<(_, Result<PathBuf, Drawing>)>)| {
-            let mut made = Depictions::default();
-            for (_, depiction) in depictions {
-                match depiction {
-                    Ok(sketch) => made.sketches.push(episode::finished_sketch(&sketch)?),
-                    Err(drawing) => made.drawings.push(drawing),
+        let load = |(path, items): (PathBuf, Vec<(_, Result<PathBuf, Drawing>)>)| {
+            let mut drawn = HandDrawn::default();
+            for (_, item) in items {
+                match item {
+                    Ok(sketch) => drawn.sketches.push(episode::finished_sketch(&sketch)?),
+                    Err(drawing) => drawn.drawings.push(drawing),
                 }
                 progress.inc(1);
             }
-            let entry = load_for(&path, self.photo_format.framing).and_then(|photo| {
-                let face = self.photo_format.framing.faces(&photo).into_iter().next();
-                self.spill(
-                    &path,
-                    Subject::of(&photo, face, made, self.photo_format, true)?,
-                )
+            let entry = load_for(&path, format.framing).and_then(|photo| {
+                let face = format.framing.faces(&photo).into_iter().next();
+                self.store(&path, Subject::of(&photo, face, drawn, format, true)?)
             });
             entry.with_context(|| format!("cannot train on {}", path.display()))
         };
@@ -88,34 +87,20 @@ impl Dataset {
         Ok(())
     }
 
-    /// Names and skips what cannot be read. A gallery is searched by each of its heads, and other
-    /// photos give their largest with the whole around it.
-    pub fn study(&self, files: &[PhotoFile], is_gallery: bool) -> Result<Vec<Entry>> {
+    /// Loads photos that nobody has drawn, and skips with a note any that cannot be read. A
+    /// gallery's photo gives an entry for each head. Any other gives one, of its largest head and
+    /// the whole photo.
+    pub fn load_unpaired(&self, files: &[PhotoFile], is_gallery: bool) -> Result<Vec<Entry>> {
         let progress = progress_bar("Studying photos", files.len());
+        let (format, most_faces) = (self.photo_format, if is_gallery { usize::MAX } else { 1 });
         let subjects = |file: &PhotoFile| -> Result<Vec<_>> {
-            let photo = load_for(&file.path, self.photo_format.framing)?;
-            let faces = self
-                .photo_format
-                .framing
-                .faces(&photo)
-                .into_iter()
-                .map(Some);
-            let faces: Vec<Option<DetectedFace>> = faces
-                .take(if is_gallery { usize::MAX } else { 1 })
-                .collect();
+            let photo = load_for(&file.path, format.framing)?;
+            let faces = format.framing.faces(&photo).into_iter();
+            let faces: Vec<_> = faces.take(most_faces).map(Some).collect();
             let faces = if faces.is_empty() { vec![None] } else { faces };
-            faces
-                .into_iter()
-                .map(|face| {
-                    Subject::of(
-                        &photo,
-                        face,
-                        Depictions::default(),
-                        self.photo_format,
-                        !is_gallery,
-                    )
-                })
-                .collect()
+            let subject =
+                |face| Subject::of(&photo, face, HandDrawn::default(), format, !is_gallery);
+            faces.into_iter().map(subject).collect()
         };
         let entries = files.par_iter().flat_map_iter(|file| {
             let skip = |error: &anyhow::Error| {
@@ -123,68 +108,48 @@ impl Dataset {
             };
             let subjects = subjects(file).inspect_err(skip).unwrap_or_default();
             progress.inc(1);
-            subjects
-                .into_iter()
-                .map(|subject| self.spill(&file.path, subject))
+            subjects.into_iter().map(|it| self.store(&file.path, it))
         });
         entries.collect()
     }
 
-    fn spill(
-        &self,
-        path: &Path,
-        (subject, Cutouts { whole, head }): (Subject, Cutouts),
-    ) -> Result<Entry> {
-        let write = |Cutout {
-                         region,
-                         picture,
-                         place,
-                     }: Cutout|
-         -> Result<_> {
+    fn store(&self, path: &Path, (subject, cutouts): (Subject, Cutouts)) -> Result<Entry> {
+        let write = |cutout: Cutout| {
             let mut file = self.pixels.lock().expect("no holder panics");
             let offset = file.seek(SeekFrom::End(0))?;
-            file.write_all(&picture).context("cannot write in --out")?;
-            Ok(Spilled {
-                region,
-                place,
-                size: picture.dimensions(),
+            file.write_all(&cutout.picture)
+                .context("cannot write in --out")?;
+            anyhow::Ok(StoredCutout {
+                region: cutout.region,
+                place: cutout.place,
+                size: cutout.picture.dimensions(),
                 offset,
             })
         };
+        let [whole, head] = [cutouts.whole, cutouts.head].map(|it| it.map(write).transpose());
         Ok(Entry {
             path: path.canonicalize()?,
-            cutouts: [whole.map(write).transpose()?, head.map(write).transpose()?],
+            whole: whole?,
+            head: head?,
             subject,
         })
     }
 
     fn cutouts(&self, entry: &Entry) -> Result<Cutouts> {
-        let read = |&Spilled {
-                        region,
-                        place,
-                        size: (width, height),
-                        offset,
-                    }: &Spilled|
-         -> Result<_> {
-            let (mut picture, mut file) = (
-                RgbImage::new(width, height),
-                self.pixels.lock().expect("no holder panics"),
-            );
-            file.seek(SeekFrom::Start(offset))?;
+        let read = |stored: &StoredCutout| {
+            let mut picture = RgbImage::new(stored.size.0, stored.size.1);
+            let mut file = self.pixels.lock().expect("no holder panics");
+            file.seek(SeekFrom::Start(stored.offset))?;
             file.read_exact(&mut picture)?;
-            Ok(Cutout {
-                region,
+            anyhow::Ok(Cutout {
+                region: stored.region,
                 picture,
-                place,
+                place: stored.place,
             })
         };
-        let [whole, head] = entry
-            .cutouts
-            .each_ref()
-            .map(|cutout| cutout.as_ref().map(read).transpose());
         Ok(Cutouts {
-            whole: whole?,
-            head: head?,
+            whole: entry.whole.as_ref().map(read).transpose()?,
+            head: entry.head.as_ref().map(read).transpose()?,
         })
     }
 
@@ -192,56 +157,36 @@ impl Dataset {
     pub fn fingerprint(&self) -> Result<String> {
         let mut hasher = blake3::Hasher::new();
         for entry in self.paired.iter().chain(&self.unpaired) {
-            let (
-                Cutouts { whole, head },
-                Subject {
-                    sketches, drawings, ..
-                },
-            ) = (self.cutouts(entry)?, &entry.subject);
+            let Cutouts { whole, head } = self.cutouts(entry)?;
             let has_head = head.is_some();
-            hasher.update(
-                &whole
-                    .or(head)
-                    .map(|cutout| cutout.picture)
-                    .unwrap_or_default(),
-            );
+            hasher.update(&whole.or(head).map(|it| it.picture).unwrap_or_default());
             hasher.update(&[has_head.into()]);
-            for value in sketches
-                .iter()
-                .chain(drawings)
-                .flat_map(Drawing::points)
-                .flatten()
-            {
+            let drawings = entry.subject.sketches.iter().chain(&entry.subject.drawings);
+            for value in drawings.flat_map(Drawing::points).flatten() {
                 hasher.update(&value.to_le_bytes());
             }
         }
         Ok(hasher.finalize().to_string())
     }
 
-    /// Half is unpaired photos, where there are enough of both kinds.
+    /// Half of a batch is unpaired photos, where there are enough of both kinds.
     pub fn batch(
         &self,
         step: usize,
         recipe: &Recipe,
-        architecture: &DualEncoderConfig,
+        config: &DualEncoderConfig,
         symbols_share: f64,
     ) -> Result<Vec<Example>> {
         let stream = |slot: usize| recipe.random(step, slot);
         let mut picker = stream(0);
         let unpaired = (recipe.batch / 2).max(recipe.batch.saturating_sub(self.paired.len()));
         let mut entries: Vec<_> = self.unpaired.sample(&mut picker, unpaired).collect();
-        entries.extend(
-            self.paired
-                .sample(&mut picker, recipe.batch - entries.len()),
-        );
+        let paired = recipe.batch - entries.len();
+        entries.extend(self.paired.sample(&mut picker, paired));
         let example = |(slot, entry): (usize, &&Entry)| {
-            Ok(augment::sample(
-                &entry.subject,
-                &self.cutouts(entry)?,
-                architecture,
-                symbols_share,
-                &mut stream(slot + 1),
-            ))
+            let (cutouts, random) = (self.cutouts(entry)?, &mut stream(slot + 1));
+            let example = augment::sample(&entry.subject, &cutouts, config, symbols_share, random);
+            Ok(example)
         };
         entries.par_iter().enumerate().map(example).collect()
     }

@@ -22,11 +22,11 @@ use super::preparation::prepare;
 use crate::augmentation::augment::SYMBOLS_SHARE;
 use crate::inputs::Inputs;
 use crate::job::Job;
-use crate::learner::{Learner, Step};
+use crate::learner::{Learner, Loss, Step};
 use crate::loss;
 use crate::progress::report_comparison;
 use crate::recipe::Recipe;
-use crate::report::Report;
+use crate::report::TrainingReport;
 use crate::run::Run;
 
 /// A drawing shows baldness and the shade of hair only faintly, so those two get larger weights.
@@ -45,7 +45,7 @@ const TUNING: Recipe = Recipe {
     seed: 0,
 };
 
-/// What tells one face of a gallery from the next is in its lines, more than in a beginner's symbols.
+/// Tuning draws fewer symbols, because the faces of one gallery differ mostly in their lines.
 const TUNING_SYMBOLS_SHARE: f64 = 0.2;
 
 struct DualEncoderLearner {
@@ -53,38 +53,29 @@ struct DualEncoderLearner {
     dataset: Dataset,
     start: Option<StoredModel>,
     /// The next step's batch, which is made while the device works on this one's.
-    ahead: Mutex<Option<Vec<Example>>>,
+    next_batch: Mutex<Option<Vec<Example>>>,
 }
 
-pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<Report> {
+pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<TrainingReport> {
     let open = |name: Option<&Path>| StoredModel::open(ModelSource::of(name));
-    let start = job
-        .start
-        .as_deref()
-        .map(|name| open(Some(name)))
-        .transpose()?;
+    let start = job.start.as_deref().map(|name| open(Some(name)));
+    let start = start.transpose()?;
     let current = open(job.compare.as_deref().or(job.start.as_deref()))?;
-    let config = start.as_ref().map_or(Ok(config(job.framing)), |start| {
-        tuned_config(start, job.framing)
-    })?;
+    let (config, usual) = match &start {
+        Some(start) => (tuned_config(start, job.framing)?, TUNING),
+        None => (config(job.framing), FROM_SCRATCH),
+    };
     let photo_formats =
         [config.input(), current.architecture.input()].map(|it| PhotoFormat::of(it, job.framing));
     let (dataset, mut data) = prepare(job, inputs, photo_formats)?;
-    let usual = if start.is_some() {
-        TUNING
-    } else {
-        FROM_SCRATCH
-    };
     if let Some(start) = &start {
         data.fingerprint += &start.checksum()?;
     }
+    let seed = job.seed;
     let run = Run {
         job,
         data: &data,
-        recipe: job.overrides.apply(Recipe {
-            seed: job.seed,
-            ..usual
-        }),
+        recipe: job.overrides.apply(Recipe { seed, ..usual }),
         schedule: None,
         flags: String::new(),
         out: &job.out,
@@ -94,12 +85,12 @@ pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<Report> {
         config,
         dataset,
         start,
-        ahead: Mutex::default(),
+        next_batch: Mutex::default(),
     };
     let frames = learner.validation();
     let mut report = run.complete(learner)?;
 
-    // Read back, since it is saved at half precision.
+    // The new model is read back from its folder, because saving rounds it to half precision.
     let new = StoredModel::open(ModelSource::Folder(&job.out))?;
     let load = |model: StoredModel| model.on(device, &FeatureCache::holding(0));
     let networks = [&load(current)?, &load(new.clone())?];
@@ -127,10 +118,8 @@ fn tuned_config(start: &StoredModel, framing: Framing) -> Result<DualEncoderConf
 
 fn config(framing: Framing) -> DualEncoderConfig {
     let layers = [(32, 2), (64, 2), (64, 1), (128, 2), (128, 1), (192, 2)];
-    let halving = |channels| Layer {
-        channels,
-        stride: 2,
-    };
+    let aligner = [(16, 2), (32, 2), (64, 2), (96, 2), (128, 2)];
+    let layer = |(channels, stride)| Layer { channels, stride };
     DualEncoderConfig {
         frame: FrameFormat {
             side: 64,
@@ -138,12 +127,10 @@ fn config(framing: Framing) -> DualEncoderConfig {
         },
         photo_side: 72,
         encoder: EncoderConfig {
-            layers: layers
-                .map(|(channels, stride)| Layer { channels, stride })
-                .into(),
+            layers: layers.map(layer).into(),
             embedding_size: 128,
         },
-        aligner: Some([16, 32, 64, 96, 128].map(halving).into()),
+        aligner: Some(aligner.map(layer).into()),
         // Photos that are used whole may be of shoes.
         silhouette: framing == Framing::Face,
         trait_weights: (framing == Framing::Face).then_some(TRAIT_WEIGHTS),
@@ -155,30 +142,25 @@ impl Learner for DualEncoderLearner {
 
     fn init(&self, device: &Device) -> Result<DualEncoder> {
         let fresh = self.config.init(device);
-        self.start
-            .as_ref()
-            .map_or(Ok(fresh.clone()), |start| start.loaded_into(fresh))
+        match &self.start {
+            Some(start) => start.loaded_into(fresh),
+            None => Ok(fresh),
+        }
     }
 
     fn optimizer(&self) -> ModuleOptimizer {
         muon::optimizer()
     }
 
-    fn step(
-        &self,
-        encoders: &DualEncoder,
-        recipe: &Recipe,
-        step: usize,
-        _device: &Device,
-    ) -> Result<Step> {
-        let symbols = if self.start.is_some() {
-            TUNING_SYMBOLS_SHARE
-        } else {
-            SYMBOLS_SHARE
+    fn loss(&self, encoders: &DualEncoder, step: &Step) -> Result<Loss> {
+        let (recipe, step) = (step.recipe, step.number);
+        let symbols = match self.start {
+            Some(_) => TUNING_SYMBOLS_SHARE,
+            None => SYMBOLS_SHARE,
         };
         let batch = |step| self.dataset.batch(step, recipe, &self.config, symbols);
-        let mut ahead = self.ahead.lock().expect("no holder panics");
-        let examples = ahead.take().map_or_else(|| batch(step), Ok)?;
+        let mut next_batch = self.next_batch.lock().expect("no holder panics");
+        let examples = next_batch.take().map_or_else(|| batch(step), Ok)?;
         // Shape is learned first, and the traits on what the encoders can see by then.
         let knows_shape = self.start.is_some() || step * 9 > recipe.steps * 5;
         let loss = |frames, photos| match self.config.trait_weights.is_some() && knows_shape {
@@ -188,7 +170,7 @@ impl Learner for DualEncoderLearner {
         std::thread::scope(|scope| {
             let next = scope.spawn(|| batch(step + 1));
             let outcome = encoders.differentiate(&examples, loss);
-            *ahead = Some(next.join().expect("making a batch does not panic")?);
+            *next_batch = Some(next.join().expect("making a batch does not panic")?);
             outcome
         })
     }

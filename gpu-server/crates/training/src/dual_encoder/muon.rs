@@ -18,14 +18,11 @@ pub fn optimizer() -> ModuleOptimizer {
             nesterov: true,
         })
         .with_weight_decay(Some(WeightDecayConfig::new(WEIGHT_DECAY)))
-        // Lets the two share one learning rate.
+        // Lets Muon and AdamW share one learning rate.
         .with_adjust_lr_fn(AdjustLrFn::MatchRmsAdamW)
         .build();
-    AdamWConfig::new().with_weight_decay(0.0).init().with_group(
-        ParamGroup::from_predicate("weight"),
-        Flattened(muon),
-        None,
-    )
+    let adam = AdamWConfig::new().with_weight_decay(0.0).init();
+    adam.with_group(ParamGroup::from_predicate("weight"), Flattened(muon), None)
 }
 
 /// Burn's Muon takes only matrices, so a kernel is shown to it as one row an output channel.

@@ -1,6 +1,6 @@
-//! The default model on a device, held to the CPU in what it embeds and in what it would learn.
+//! Checks that a device gives the default model the same embeddings and gradients as the CPU does.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use burn::module::{Module, ModuleVisitor, Param};
 use burn::prelude::*;
 use burn::tensor::Gradients;
@@ -13,7 +13,7 @@ use sketchless_model::FeatureCache;
 use sketchless_model::dual_encoder::Example;
 use sketchless_portraits::SamplePortrait;
 
-use crate::augmentation::augment;
+use crate::augmentation::augment::{SYMBOLS_SHARE, sample};
 use crate::augmentation::subject::Subject;
 use crate::loss;
 
@@ -23,81 +23,59 @@ const EXAMPLES: usize = 8;
 pub struct Parity {
     /// The largest difference in any number of an embedding of unit length.
     pub embedding_gap: f32,
-    /// Between the two gradients of one batch's loss.
+    /// The cosine between the device's gradient and the CPU's, for the loss of one batch.
     pub gradient_cosine: f32,
 }
 
 impl Parity {
     pub fn of(device: &Device) -> Result<Self> {
         let model = StoredModel::open(ModelSource::Default)?;
-        let Some(config) = model.architecture.as_dual_encoder() else {
-            bail!("the built-in model is not of the default recipe");
-        };
+        let config = model.architecture.as_dual_encoder();
+        let config = config.context("the built-in model is not of the default recipe")?;
+        let format = PhotoFormat::of(model.architecture.input(), model.framing);
         let example = |index: usize| {
-            let (photo, photo_format) = (
-                SamplePortrait::new(1, index).photo(),
-                PhotoFormat::of(model.architecture.input(), model.framing),
-            );
-            let (subject, cutouts) = Subject::of(
-                &photo,
-                photo_format.framing.faces(&photo).pop(),
-                Default::default(),
-                photo_format,
-                false,
-            )?;
-            Ok(augment::sample(
-                &subject,
-                &cutouts,
-                config,
-                augment::SYMBOLS_SHARE,
-                &mut random(0, index as u64),
-            ))
+            let photo = SamplePortrait::new(1, index).photo();
+            let face = format.framing.faces(&photo).pop();
+            let (subject, cutouts) = Subject::of(&photo, face, Default::default(), format, false)?;
+            let random = &mut random(0, index as u64);
+            Ok(sample(&subject, &cutouts, config, SYMBOLS_SHARE, random))
         };
         let examples: Vec<Example> = (0..EXAMPLES).map(example).collect::<Result<_>>()?;
         let on = |device: &Device| -> Result<[Vec<f32>; 2]> {
             let network = model.clone().on(device, &FeatureCache::holding(0))?;
-            let mut embeddings = network.encoders.embed_inputs(&Vec::from_iter(
-                examples.iter().map(|it| it.frame.clone().into()),
-            ))?;
-            embeddings.extend(
-                network
-                    .encoders
-                    .embed_photos(&Vec::from_iter(examples.iter().map(|it| it.photo.clone())))?,
-            );
+            let frames = Vec::from_iter(examples.iter().map(|it| it.frame.clone().into()));
+            let photos = Vec::from_iter(examples.iter().map(|it| it.photo.clone()));
+            let mut embeddings = network.encoders.embed_inputs(&frames)?;
+            embeddings.extend(network.encoders.embed_photos(&photos)?);
             let encoders = model.loaded_into(config.init(&device.clone().autodiff()))?;
             let (_, gradients) = encoders.differentiate(&examples, |frames, photos| {
                 loss::with_traits(frames, photos, &examples)
             })?;
-            let mut gathered = Gathered(gradients, Vec::new());
-            encoders.visit(&mut gathered);
-            Ok([embeddings.concat().concat(), with_unit_length(gathered.1)])
+            let mut collector = GradientCollector(gradients, Vec::new());
+            encoders.visit(&mut collector);
+            Ok([embeddings.concat().concat(), with_unit_length(collector.1)])
         };
-        let ([embeddings, gradient], [expected, expected_gradient]) =
-            (on(device)?, on(&Device::flex())?);
+        let [embeddings, gradient] = on(device)?;
+        let [expected, expected_gradient] = on(&Device::flex())?;
+        let gaps = embeddings.iter().zip(expected).map(|(a, b)| (a - b).abs());
         Ok(Self {
-            embedding_gap: embeddings
-                .iter()
-                .zip(expected)
-                .map(|(a, b)| (a - b).abs())
-                .fold(0.0, f32::max),
+            embedding_gap: gaps.fold(0.0, f32::max),
             gradient_cosine: similarity(&gradient, &expected_gradient),
         })
     }
 
-    /// Tensor cores multiply with ten bits of mantissa.
+    /// The tolerances allow for tensor cores, which multiply with ten bits of mantissa.
     pub fn holds(&self) -> bool {
         self.embedding_gap <= 2e-3 && self.gradient_cosine >= 0.99
     }
 }
 
-struct Gathered(Gradients, Vec<f32>);
+struct GradientCollector(Gradients, Vec<f32>);
 
-impl ModuleVisitor for Gathered {
+impl ModuleVisitor for GradientCollector {
     fn visit_float<const D: usize>(&mut self, weight: &Param<Tensor<D>>) {
-        let gradient = weight
-            .val()
-            .grad(&self.0)
-            .and_then(|it| it.try_into_vec_as::<f32>().ok());
-        self.1.extend(gradient.unwrap_or_default());
+        let gradient = weight.val().grad(&self.0);
+        let values = gradient.and_then(|it| it.try_into_vec_as::<f32>().ok());
+        self.1.extend(values.unwrap_or_default());
     }
 }

@@ -10,7 +10,6 @@ use sketchless_core::drawing::Drawing;
 use sketchless_core::job_status::Evidence;
 use sketchless_core::random::{Random, random};
 use sketchless_faces::{Framing, PhotoFormat};
-use sketchless_pictures::episode::Episode;
 use sketchless_pictures::photo::{PhotoFile, list_folder};
 use sketchless_pictures::stroke_order::StrokeOrder;
 use sketchless_portraits::SamplePortrait;
@@ -20,14 +19,12 @@ use super::dataset::{Dataset, Entry};
 use crate::augmentation::augment;
 use crate::datasets::cases::Case;
 use crate::datasets::files::short_name;
-use crate::evaluation::Trial;
 use crate::inputs::Inputs;
 use crate::job::Job;
-use crate::split;
-use crate::split::FEWEST_PHOTOS;
+use crate::split::{self, FEWEST_PHOTOS};
 use crate::validation::{RunData, ValidationSet};
 
-/// Of the gallery's faces, each of which is drawn at most a few times.
+/// How many drawings are derived from the gallery's faces for validation.
 const DERIVED_DRAWINGS: usize = 150;
 const MOST_DRAWINGS_A_FACE: usize = 4;
 const GENERAL_PORTRAITS: usize = 80;
@@ -40,50 +37,40 @@ pub fn prepare(
     inputs: Inputs,
     photo_formats: [PhotoFormat; 2],
 ) -> Result<(Dataset, RunData)> {
-    let Inputs {
-        pairs,
-        drawings,
-        unpaired,
-        gallery,
-        mut validation,
-        sources,
-    } = inputs;
+    let mut validation = inputs.validation;
     let mut dataset = Dataset::new(photo_formats[0], &job.out)?;
-    dataset.add_paired(pairs, drawings)?;
+    dataset.add_paired(inputs.pairs, inputs.drawings)?;
     let mut random = random(job.seed, 0);
-    let is_pairs_only = job.photos.is_empty() || !job.sketches.is_empty() && gallery.is_empty();
+    let is_pairs_only =
+        job.photos.is_empty() || !job.sketches.is_empty() && inputs.gallery.is_empty();
     if !validation.is_empty() {
         split::exclude(&mut dataset.paired, |entry| &entry.path, &validation);
     } else if is_pairs_only || dataset.paired.len() >= FEWEST_PHOTOS {
         let held_out = split::hold_out(&mut dataset.paired, &mut random)?;
-        validation.push((
-            "held out".into(),
-            held_out
-                .into_iter()
-                .flat_map(|it| cases_of(it, &mut random))
-                .collect(),
-        ));
+        let cases = held_out
+            .into_iter()
+            .flat_map(|it| cases_of(it, &mut random));
+        validation.push(("held out".into(), cases.collect()));
     }
     if is_pairs_only {
         split::ensure_enough(dataset.paired.len())?;
     }
 
-    // The gallery's photos are what will be searched, so all of them are trained on. Those whose
-    // drawings are held out are trained on without those.
+    // All the gallery's photos are trained on, since they are what will be searched. A photo whose
+    // drawings are held out is trained on without them.
     let depicted = split::PhotoHashes::depicted_by(&validation);
-    let mut taken: HashSet<_> = dataset
-        .paired
-        .iter()
-        .filter_map(|entry| split::content(&entry.path))
-        .collect();
-    let mut fresh = |mut files: Vec<PhotoFile>| {
-        files.retain(|file| split::content(&file.path).is_none_or(|content| taken.insert(content)));
+    let hash = |entry: &Entry| split::file_hash(&entry.path);
+    let mut taken: HashSet<_> = dataset.paired.iter().filter_map(hash).collect();
+    let mut without_duplicates = |mut files: Vec<PhotoFile>| {
+        files.retain(|file| {
+            split::file_hash(&file.path).is_none_or(|file_hash| taken.insert(file_hash))
+        });
         files
     };
-    let gallery = fresh(gallery);
-    let mut unpaired = fresh(unpaired);
+    let gallery = without_duplicates(inputs.gallery);
+    let mut unpaired = without_duplicates(inputs.unpaired);
     unpaired.retain(|file| !depicted.contains(&file.path));
-    let own = dataset.study(&gallery, true)?;
+    let own = dataset.load_unpaired(&gallery, true)?;
     let mut derived = Vec::new();
     if !is_pairs_only {
         let entries: Vec<_> = own.iter().chain(&dataset.paired).collect();
@@ -95,57 +82,43 @@ pub fn prepare(
         derived = derive(&entries, DERIVED_DRAWINGS, &mut random);
     }
     dataset.unpaired = own;
-    dataset.unpaired.extend(dataset.study(&unpaired, false)?);
+    dataset
+        .unpaired
+        .extend(dataset.load_unpaired(&unpaired, false)?);
     note(format!(
         "Training on {} photos with sketches and {} without.",
         dataset.paired.len(),
         dataset.unpaired.len()
     ));
 
-    let set = |name: String, evidence, cases, distractors: &[PhotoFile]| {
-        let trial = Trial::new(cases, distractors, &BTreeSet::from(photo_formats))?;
-        anyhow::Ok(ValidationSet {
-            name,
-            evidence,
-            trial,
-        })
+    let formats = BTreeSet::from(photo_formats);
+    let set = |name: &str, evidence, cases, distractors: &[PhotoFile]| {
+        ValidationSet::new(name, evidence, cases, distractors, &formats)
     };
     // Among a few held-out photos alone, every model would rank well.
     let distractors = &gallery[..gallery.len().min(DERIVED_DRAWINGS)];
     let drawn = validation
         .into_iter()
-        .map(|(name, cases)| set(name, Evidence::Drawn, cases, distractors));
+        .map(|(name, cases)| set(&name, Evidence::Drawn, cases, distractors));
     let mut sets: Vec<_> = drawn.collect::<Result<_>>()?;
     if !derived.is_empty() {
-        sets.push(set("these photos".into(), Evidence::Derived, derived, &[])?);
+        sets.push(set("these photos", Evidence::Derived, derived, &[])?);
     }
     if job.start.is_some() && job.framing == Framing::Face {
         let folder = tempfile::tempdir()?;
-        sets.push(set(
-            "other faces".into(),
-            Evidence::General,
-            general(&dataset, folder.path())?,
-            &[],
-        )?);
+        let cases = general_cases(&dataset, folder.path())?;
+        sets.push(set("other faces", Evidence::General, cases, &[])?);
     }
-    let fingerprint = dataset.fingerprint()?;
-    Ok((
-        dataset,
-        RunData {
-            sources,
-            sets,
-            fingerprint,
-        },
-    ))
+    let data = RunData {
+        sources: inputs.sources,
+        sets,
+        fingerprint: dataset.fingerprint()?,
+    };
+    Ok((dataset, data))
 }
 
 fn case(photo: &Path, drawing: Drawing) -> Case {
-    Case {
-        name: short_name(photo),
-        photo: photo.into(),
-        class: None,
-        episode: Episode::Pen(drawing),
-    }
+    Case::of_drawing(short_name(photo), photo.into(), drawing)
 }
 
 fn cases_of(Entry { path, subject, .. }: Entry, random: &mut Random) -> Vec<Case> {
@@ -156,37 +129,26 @@ fn cases_of(Entry { path, subject, .. }: Entry, random: &mut Random) -> Vec<Case
     for drawing in &mut drawings {
         drawing.map_points(|point| subject.canvas.inward(point));
     }
-    sketches
-        .into_iter()
-        .chain(drawings)
-        .map(|drawing| case(&path, drawing))
-        .collect()
+    let all = sketches.into_iter().chain(drawings);
+    all.map(|drawing| case(&path, drawing)).collect()
 }
 
-/// Drawings of their own, which no training step has.
+/// Derives drawings for validation. Training derives its own, so it never sees these.
 fn derive(entries: &[&Entry], count: usize, random: &mut Random) -> Vec<Case> {
-    let chosen: Vec<_> = entries.sample(random, count).collect();
-    let turns = chosen
-        .iter()
-        .cycle()
-        .take(count.min(MOST_DRAWINGS_A_FACE * chosen.len()));
-    turns
-        .filter_map(|entry| Some(case(&entry.path, augment::derived(&entry.subject, random)?)))
-        .collect()
+    let chosen: Vec<_> = entries.sample(random, count).copied().collect();
+    let count = count.min(MOST_DRAWINGS_A_FACE * chosen.len());
+    let draw = |entry: &&Entry| Some(case(&entry.path, augment::derived(&entry.subject, random)?));
+    chosen.iter().cycle().take(count).filter_map(draw).collect()
 }
 
 /// Drawings of generated portraits, which stand for the faces that a gallery does not have.
-fn general(dataset: &Dataset, folder: &Path) -> Result<Vec<Case>> {
+fn general_cases(dataset: &Dataset, folder: &Path) -> Result<Vec<Case>> {
     let save = |index| {
-        SamplePortrait::new(GENERAL_SEED, index)
-            .photo()
-            .save(folder.join(format!("{index}.bmp")))
+        let photo = SamplePortrait::new(GENERAL_SEED, index).photo();
+        photo.save(folder.join(format!("{index}.bmp")))
     };
     (0..GENERAL_PORTRAITS).into_par_iter().try_for_each(save)?;
-    let entries = dataset.study(&list_folder(folder)?, true)?;
-    Ok(derive(
-        &Vec::from_iter(&entries),
-        GENERAL_PORTRAITS,
-        &mut random(GENERAL_SEED, 0),
-    ))
+    let entries = dataset.load_unpaired(&list_folder(folder)?, true)?;
+    let random = &mut random(GENERAL_SEED, 0);
+    Ok(derive(&Vec::from_iter(&entries), GENERAL_PORTRAITS, random))
 }

@@ -8,7 +8,7 @@ use sketchless_faces::{Framing, PhotoFormat};
 use sketchless_model::{ByHead, Network, extend_heads};
 use sketchless_pictures::episode::Episode;
 
-use super::trial::Trial;
+use super::test_set::TestSet;
 use crate::datasets::embeddings_file::EmbeddingsFile;
 
 const PHOTOS_A_BATCH: usize = 64;
@@ -19,36 +19,36 @@ pub enum Method<'a> {
     External(&'a EmbeddingsFile),
 }
 
-/// An embedding of each face, one photo's after another's.
+/// The embeddings of all the faces of a gallery, in the order of its photos.
 pub(super) struct EmbeddedGallery {
     pub by_head: ByHead,
-    /// How many each photo has.
+    /// How many faces each photo has.
     counts: Vec<usize>,
 }
 
 impl EmbeddedGallery {
     /// A photo is as close as its closest face.
-    pub fn gaps(&self, head: usize, gap: impl Fn(&[f32]) -> f32) -> Vec<f32> {
-        let mut gaps = self.by_head[head].iter().map(|face| gap(face));
-        let closest = |&count: &usize| gaps.by_ref().take(count).fold(f32::INFINITY, f32::min);
+    pub fn distances(&self, head: usize, distance: impl Fn(&[f32]) -> f32) -> Vec<f32> {
+        let mut distances = self.by_head[head].iter().map(|face| distance(face));
+        let closest = |&count: &usize| distances.by_ref().take(count).fold(f32::INFINITY, f32::min);
         self.counts.iter().map(closest).collect()
     }
 }
 
 impl Method<'_> {
-    pub(super) fn embed_gallery(self, trial: &Trial) -> Result<EmbeddedGallery> {
+    pub(super) fn embed_gallery(self, test_set: &TestSet) -> Result<EmbeddedGallery> {
         let (network, framing) = match self {
             Self::Model(network, framing) => (network, framing),
             Self::External(file) => {
                 return Ok(EmbeddedGallery {
-                    by_head: look_up(file, trial.photos.iter().map(AsRef::as_ref))?,
-                    counts: vec![1; trial.photos.len()],
+                    by_head: look_up(file, test_set.photos.iter().map(AsRef::as_ref))?,
+                    counts: vec![1; test_set.photos.len()],
                 });
             }
         };
         let architecture = &network.architecture;
         let mut by_head = vec![Vec::new(); architecture.dimensions().len()];
-        let by_photo = &trial.pixels[&PhotoFormat::of(architecture.input(), framing)];
+        let by_photo = &test_set.pixels[&PhotoFormat::of(architecture.input(), framing)];
         for photos in by_photo.concat().chunks(PHOTOS_A_BATCH) {
             extend_heads(&mut by_head, network.encoders.embed_photos(photos)?);
         }

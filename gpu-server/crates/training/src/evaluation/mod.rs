@@ -6,10 +6,10 @@ mod ranking;
 pub mod report;
 mod scoring;
 mod table;
-mod trial;
+mod test_set;
 
 pub use distance::Distance;
 pub use method::Method;
 pub use ranking::Ranking;
 pub use table::{Estimate, Label, Table};
-pub use trial::Trial;
+pub use test_set::TestSet;

@@ -1,13 +1,13 @@
-//! Where each query's photos came. Ties always count against them.
+//! The rank of each case's photo at each frame. A tie always counts against that photo.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use sketchless_core::metrics::Ranks;
+use sketchless_core::metrics::{Metrics, Ranks};
 use sketchless_core::model_input::FRAMES;
 
 use super::distance::Distance;
-use super::trial::TrialCase;
+use super::test_set::TestCase;
 
 const MATCHES_KEPT: usize = 5;
 /// The strips of a report show the first ranked frame from each of these on.
@@ -19,9 +19,15 @@ pub struct Ranking {
     pub head: usize,
     pub dimension: usize,
     pub distance: Distance,
-    /// One for each query.
+    /// The outcome of each case, in the test set's order.
     pub outcomes: Vec<Outcome>,
     pub time: Duration,
+}
+
+impl Ranking {
+    pub fn metrics(&self, frames: &[usize], photos: usize) -> Metrics {
+        Metrics::of(self.outcomes.iter().map(|it| &it.ranks), frames, photos)
+    }
 }
 
 #[derive(Default)]
@@ -35,18 +41,14 @@ pub struct Outcome {
 
 impl Outcome {
     /// `frames` gives each frame's number, rising, with its distance to every photo.
-    pub(super) fn of(query: &TrialCase, frames: impl Iterator<Item = (usize, Vec<f32>)>) -> Self {
+    pub(super) fn of(case: &TestCase, frames: impl Iterator<Item = (usize, Vec<f32>)>) -> Self {
         let (mut outcome, mut before) = (Self::default(), 0);
-        for (number, gaps) in frames {
-            outcome.ranks.insert(number, rank(&gaps, query.target));
-            if STRIP_FRAMES
-                .iter()
-                .any(|&shown| before < shown && shown <= number)
-            {
-                let order = in_order(&gaps, &query.relevant);
-                let relevant = (1..)
-                    .zip(&order)
-                    .filter(|(_, at)| query.relevant.contains(at));
+        for (number, distances) in frames {
+            outcome.ranks.insert(number, rank(&distances, case.target));
+            if STRIP_FRAMES.iter().any(|&it| before < it && it <= number) {
+                let order = in_order(&distances, &case.relevant);
+                let ranked = (1..).zip(&order);
+                let relevant = ranked.filter(|(_, at)| case.relevant.contains(at));
                 outcome.relevant_ranks = relevant.map(|(rank, _)| rank).collect();
                 let closest = order.iter().copied().take(MATCHES_KEPT);
                 outcome.matches.insert(number, closest.collect());
@@ -57,15 +59,20 @@ impl Outcome {
     }
 }
 
-fn rank(gaps: &[f32], target: usize) -> usize {
-    gaps.iter().filter(|&&gap| gap <= gaps[target]).count()
+fn rank(distances: &[f32], target: usize) -> usize {
+    distances
+        .iter()
+        .filter(|&&distance| distance <= distances[target])
+        .count()
 }
 
-fn in_order(gaps: &[f32], relevant: &BTreeSet<usize>) -> Vec<usize> {
-    let mut order: Vec<_> = (0..gaps.len()).collect();
+fn in_order(distances: &[f32], relevant: &BTreeSet<usize>) -> Vec<usize> {
+    let mut order: Vec<_> = (0..distances.len()).collect();
     order.sort_by(|a, b| {
         let irrelevant_first = || relevant.contains(a).cmp(&relevant.contains(b));
-        gaps[*a].total_cmp(&gaps[*b]).then_with(irrelevant_first)
+        distances[*a]
+            .total_cmp(&distances[*b])
+            .then_with(irrelevant_first)
     });
     order
 }
@@ -76,8 +83,11 @@ mod tests {
 
     #[test]
     fn ties_count_against_the_target() {
-        let gaps = [0.1, 0.5, 0.5, 0.9];
-        assert_eq!([0, 1, 2, 3].map(|target| rank(&gaps, target)), [1, 3, 3, 4]);
-        assert_eq!(in_order(&gaps, &[1, 3].into()), [0, 2, 1, 3]);
+        let distances = [0.1, 0.5, 0.5, 0.9];
+        assert_eq!(
+            [0, 1, 2, 3].map(|target| rank(&distances, target)),
+            [1, 3, 3, 4]
+        );
+        assert_eq!(in_order(&distances, &[1, 3].into()), [0, 2, 1, 3]);
     }
 }

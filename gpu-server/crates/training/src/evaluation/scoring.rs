@@ -1,4 +1,4 @@
-//! Runs methods over a trial.
+//! Runs methods over a test set.
 
 use std::time::{Duration, Instant};
 
@@ -9,9 +9,18 @@ use sketchless_core::metrics::Schedule;
 use super::distance::Distance;
 use super::method::Method;
 use super::ranking::{Outcome, Ranking};
-use super::trial::Trial;
+use super::test_set::TestSet;
 
-impl Trial {
+impl TestSet {
+    /// Ranks by cosine, as a server does, and shows no progress.
+    pub fn run_for_validation(
+        &self,
+        methods: &[Method],
+        frames: &Schedule,
+    ) -> Result<Vec<Ranking>> {
+        self.run(methods, &[Distance::Cosine], frames, &ProgressBar::hidden())
+    }
+
     /// A ranking for each method, head and distance, in that order. All the methods take each
     /// episode in turn, so those that share a backbone find its features in their cache.
     pub fn run(
@@ -37,17 +46,18 @@ impl Trial {
             }
         }
         let numbers = schedule.frames_to_rank();
-        for query in &self.queries {
+        for case in &self.cases {
             for rankings in rankings.chunk_by_mut(|a, b| a.method == b.method) {
                 let (method, began) = (rankings[0].method, Instant::now());
-                let by_head = methods[method].embed_episode(&query.episode, schedule)?;
+                let by_head = methods[method].embed_episode(&case.episode, schedule)?;
                 let embedding_time = began.elapsed();
                 for ranking in rankings {
                     let (gallery, began) = (&galleries[method], Instant::now());
-                    let gaps = by_head[ranking.head].iter().map(|frame| {
-                        gallery.gaps(ranking.head, |face| ranking.distance.between(frame, face))
+                    let by_frame = by_head[ranking.head].iter().map(|frame| {
+                        gallery
+                            .distances(ranking.head, |face| ranking.distance.between(frame, face))
                     });
-                    let outcome = Outcome::of(query, numbers.iter().copied().zip(gaps));
+                    let outcome = Outcome::of(case, numbers.iter().copied().zip(by_frame));
                     ranking.outcomes.push(outcome);
                     ranking.time += embedding_time + began.elapsed();
                 }

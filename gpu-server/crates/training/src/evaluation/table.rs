@@ -1,4 +1,4 @@
-//! The figures of a trial, with their confidence intervals, as text, JSON and CSV.
+//! The figures of an evaluation, with their confidence intervals, as text, JSON and CSV.
 
 use std::fmt;
 
@@ -8,9 +8,8 @@ use sketchless_core::metrics::{Metrics, Schedule, average_precision, precision_a
 use sketchless_terminal::{printable, spelled};
 
 use super::ranking::{Outcome, Ranking};
-use super::trial::Trial;
+use super::test_set::TestSet;
 use crate::datasets::files::spreadsheet_text;
-use crate::datasets::grouping::group_by;
 
 /// What the table says of a method.
 #[derive(Clone)]
@@ -19,7 +18,7 @@ pub struct Label {
     pub schedule: Option<String>,
     /// The head that searches use.
     pub served_head: usize,
-    /// Whether it ran here.
+    /// Whether the method ran in this process, so that its time is known.
     pub is_timed: bool,
 }
 
@@ -34,7 +33,7 @@ pub struct Row {
     pub label: Label,
     pub ranking: Ranking,
     figures: Vec<Estimate>,
-    ms_a_query: Option<f64>,
+    ms_a_case: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -66,13 +65,13 @@ impl Estimate {
 impl Table {
     /// `cutoffs` are the k of mean precision, which is given for finished sketches.
     pub fn new(
-        trial: &Trial,
+        test_set: &TestSet,
         labels: &[Label],
         rankings: Vec<Ranking>,
         schedule: &Schedule,
         cutoffs: &[usize],
     ) -> Self {
-        let (drawings, photos) = (trial.queries.len(), trial.photos.len());
+        let (drawings, photos) = (test_set.cases.len(), test_set.photos.len());
         let figures = |outcome: &Outcome| match schedule {
             Schedule::Frames(frames) => Metrics::of([&outcome.ranks], frames, photos)
                 .named()
@@ -80,27 +79,17 @@ impl Table {
                 .into(),
             Schedule::Finished => finished_figures(&outcome.relevant_ranks, cutoffs, photos),
         };
-        let figure_names: Vec<_> = figures(&rankings[0].outcomes[0])
-            .into_iter()
-            .map(|(name, _)| name)
-            .collect();
-        let by_photo = group_by(0..drawings, |&query| trial.queries[query].target);
+        let (figure_names, _): (Vec<_>, Vec<f64>) =
+            figures(&rankings[0].outcomes[0]).into_iter().unzip();
         let row = |ranking: Ranking| {
-            let by_query: Vec<Vec<_>> = ranking.outcomes.iter().map(figures).collect();
-            let estimate = |column: usize| {
-                let of_photo = |(_, queries): &(_, Vec<usize>)| {
-                    queries
-                        .iter()
-                        .map(|&query| by_query[query][column].1)
-                        .collect()
-                };
-                Estimate::of(&by_photo.iter().map(of_photo).collect::<Vec<_>>())
-            };
+            let by_case: Vec<Vec<_>> = ranking.outcomes.iter().map(figures).collect();
+            let estimate =
+                |column: usize| Estimate::of(&test_set.by_photo(|case| by_case[case][column].1));
             let label = labels[ranking.method].clone();
             let is_timed = label.is_timed && matches!(schedule, Schedule::Finished);
             Row {
                 figures: (0..figure_names.len()).map(estimate).collect(),
-                ms_a_query: is_timed.then(|| ranking.time.as_secs_f64() * 1e3 / drawings as f64),
+                ms_a_case: is_timed.then(|| ranking.time.as_secs_f64() * 1e3 / drawings as f64),
                 label,
                 ranking,
             }
@@ -132,7 +121,7 @@ impl Table {
                 "dimension": row.ranking.dimension,
                 "distance": spelled(&row.ranking.distance),
                 "margins": named(row, |figure| figure.margin()),
-                "ms_a_query": row.ms_a_query,
+                "ms_a_query": row.ms_a_case,
             });
             with_means(row, described)
         });
@@ -144,12 +133,8 @@ impl Table {
     pub fn csv(&self) -> Result<Vec<u8>> {
         let mut csv = csv::Writer::from_writer(Vec::new());
         let names = |name: &String| vec![name.clone(), format!("{name} margin")];
-        let figures = |figure: &Estimate| {
-            vec![
-                format!("{:.4}", figure.mean),
-                format!("{:.4}", figure.margin()),
-            ]
-        };
+        let decimal = |value: f64| format!("{value:.4}");
+        let figures = |it: &Estimate| vec![decimal(it.mean), decimal(it.margin())];
         for line in self.lay_out(names, figures) {
             csv.write_record(line.iter().map(|cell| spreadsheet_text(cell)))?;
         }
@@ -172,10 +157,9 @@ impl Table {
         heading: impl Fn(&String) -> Vec<String>,
         figure: impl Fn(&Estimate) -> Vec<String>,
     ) -> Vec<Vec<String>> {
-        let is_timed = self.rows.iter().any(|row| row.ms_a_query.is_some());
-        let mut header: Vec<_> = ["model", "schedule", "dimension", "distance"]
-            .map(String::from)
-            .into();
+        let is_timed = self.rows.iter().any(|row| row.ms_a_case.is_some());
+        let mut header =
+            Vec::from(["model", "schedule", "dimension", "distance"].map(String::from));
         header.extend(self.figure_names.iter().flat_map(heading));
         header.extend(is_timed.then(|| "ms a query".into()));
         let line = |row: &Row| {
@@ -186,14 +170,12 @@ impl Table {
                 spelled(&row.ranking.distance),
             ];
             line.extend(row.figures.iter().flat_map(&figure));
-            let time = row.ms_a_query.map(|ms| format!("{ms:.2}"));
+            let time = row.ms_a_case.map(|ms| format!("{ms:.2}"));
             line.extend(is_timed.then(|| time.unwrap_or_default()));
             line
         };
-        [header]
-            .into_iter()
-            .chain(self.rows.iter().map(line))
-            .collect()
+        let lines = self.rows.iter().map(line);
+        [header].into_iter().chain(lines).collect()
     }
 }
 

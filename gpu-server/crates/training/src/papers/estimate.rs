@@ -1,5 +1,5 @@
-//! How long B1 and SLFIR will take. One real step of the paper's size could exhaust a small
-//! machine, so this times a few pictures instead and counts the rest in those.
+//! Estimates how long B1 and SLFIR will take. One real step of the paper's size could exhaust a
+//! small machine, so this times a few pictures, and measures all the work in pictures embedded.
 
 use std::time::{Duration, Instant};
 
@@ -34,7 +34,7 @@ pub fn second_stage(recipe: &Recipe, photos: usize, preset: Preset) -> f64 {
     cached as f64 + trained as f64 * TRAINED_FRAME_PIXELS / settings.frame.side.pow(2) as f64
 }
 
-pub fn announce(pictures: f64, preset: Preset, device: &Device) -> Result<()> {
+pub fn print_duration(pictures: f64, preset: Preset, device: &Device) -> Result<()> {
     let backbone = Backbone::new(Inception::blank(device), device);
     let photo = PhotoPixels(vec![0; 3 * preset.settings().frame.side.pow(2)]);
     let time = || {
@@ -43,24 +43,21 @@ pub fn announce(pictures: f64, preset: Preset, device: &Device) -> Result<()> {
         anyhow::Ok(began.elapsed())
     };
     // The first pass allocates, and on a GPU compiles.
-    let duration = time()?
-        .min(time()?)
-        .mul_f64(pictures / TIMED_PICTURES as f64);
-    note(outlook(duration, preset));
+    let fastest = time()?.min(time()?);
+    let duration = fastest.mul_f64(pictures / TIMED_PICTURES as f64);
+    note(duration_message(duration, preset));
     Ok(())
 }
 
-fn outlook(duration: Duration, preset: Preset) -> String {
+fn duration_message(duration: Duration, preset: Preset) -> String {
     let advice = match preset {
         Preset::Paper if duration >= LONG => {
             " The paper's schedule is meant for a GPU; --preset reduced is meant for a CPU."
         }
         _ => "",
     };
-    format!(
-        "The whole run will take roughly {}.{advice}",
-        HumanDuration(duration)
-    )
+    let duration = HumanDuration(duration);
+    format!("The whole run will take roughly {duration}.{advice}")
 }
 
 #[cfg(test)]
@@ -69,7 +66,7 @@ mod tests {
 
     #[test]
     fn the_reduced_preset_is_named_when_the_run_takes_days() {
-        let told = |hours: u64| outlook(Duration::from_secs(hours * 3600), Preset::Paper);
+        let told = |hours: u64| duration_message(Duration::from_secs(hours * 3600), Preset::Paper);
         assert_eq!(told(3), "The whole run will take roughly 3 hours.");
         assert!(told(96).contains("4 days") && told(96).contains("--preset reduced"));
     }

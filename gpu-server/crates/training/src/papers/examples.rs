@@ -5,6 +5,7 @@ use image::RgbImage;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use sketchless_core::drawing::Drawing;
+use sketchless_core::job_status::Evidence::Drawn;
 use sketchless_core::random::{Random, random};
 use sketchless_faces::PhotoFormat;
 use sketchless_pictures::episode::{Episode, PencilEpisode};
@@ -14,13 +15,12 @@ use sketchless_portraits::hand;
 use sketchless_terminal::note;
 
 use crate::augmentation::crop::Crop;
-use crate::datasets::cases;
-use crate::datasets::cases::Case;
+use crate::datasets::cases::{self, Case};
 use crate::datasets::grouping::group_by;
-use crate::inputs::Inputs;
+use crate::inputs::{Inputs, NamedCases};
 use crate::job::Job;
 use crate::split;
-use crate::validation::RunData;
+use crate::validation::{RunData, ValidationSet};
 
 /// A photo with all its sketches. A batch takes one of them, so no photo is its own negative.
 pub struct SketchedPhoto {
@@ -30,9 +30,8 @@ pub struct SketchedPhoto {
 
 impl SketchedPhoto {
     pub fn any_episode(&self, random: &mut Random) -> &PencilEpisode {
-        self.episodes
-            .choose(random)
-            .expect("a subject has a sketch")
+        let episode = self.episodes.choose(random);
+        episode.expect("a subject has a sketch")
     }
 }
 
@@ -42,18 +41,12 @@ pub fn pen_drawing(episode: &PencilEpisode, crop: Crop, random: &mut Random) -> 
     hand::redraw(&episode.sketch.traced, place, random)
 }
 
-/// Where no validation is given, a tenth of the photos serve, in pencil and in pen.
+/// Without validation files, a tenth of the photos are held out, and scored in pencil and in pen.
 pub fn load(job: &Job, inputs: Inputs, photo_side: usize) -> Result<(Vec<SketchedPhoto>, RunData)> {
-    let Inputs {
-        pairs,
-        mut validation,
-        sources,
-        ..
-    } = inputs;
+    let (pairs, mut validation) = (inputs.pairs, inputs.validation);
     let episodes = cases::open_episodes(&pairs, job.order)?;
-    let mut groups = group_by(pairs.into_iter().zip(episodes), |(pair, _)| {
-        pair.photo.clone()
-    });
+    let sketches = pairs.into_iter().zip(episodes);
+    let mut groups = group_by(sketches, |(pair, _)| pair.photo.clone());
     if validation.is_empty() {
         let mut random = random(job.seed, 0);
         let held_out = split::hold_out(&mut groups, &mut random)?;
@@ -63,17 +56,15 @@ pub fn load(job: &Job, inputs: Inputs, photo_side: usize) -> Result<(Vec<Sketche
             pen.push(Case::of_pair(pair.clone(), Episode::Pen(drawing)));
             pencil.push(Case::of_pair(pair, Episode::Pencil(episode)));
         }
-        validation = vec![
-            ("held out, pencil".into(), pencil),
-            ("held out, pen".into(), pen),
-        ];
+        validation.push(("held out, pencil".into(), pencil));
+        validation.push(("held out, pen".into(), pen));
     } else {
         split::exclude(&mut groups, |(photo, _)| photo, &validation);
         split::ensure_enough(groups.len())?;
     }
-    let queries: usize = validation.iter().map(|(_, cases)| cases.len()).sum();
+    let cases: usize = validation.iter().map(|(_, cases)| cases.len()).sum();
     note(format!(
-        "Training on {} photos, and validating on {queries} sketches and drawings of others.",
+        "Training on {} photos, and validating on {cases} sketches and drawings of others.",
         groups.len()
     ));
     let subjects = groups.into_par_iter().map(|(path, sketches)| {
@@ -85,12 +76,13 @@ pub fn load(job: &Job, inputs: Inputs, photo_side: usize) -> Result<(Vec<Sketche
         })
     });
     let subjects: Vec<_> = subjects.collect::<Result<_>>()?;
-    let data = RunData::new(
-        sources,
-        validation,
-        PhotoFormat::plain(job.framing, photo_side),
-        fingerprint(&subjects),
-    )?;
+    let formats = [PhotoFormat::plain(job.framing, photo_side)].into();
+    let set = |(name, cases): NamedCases| ValidationSet::new(&name, Drawn, cases, &[], &formats);
+    let data = RunData {
+        sources: inputs.sources,
+        sets: validation.into_iter().map(set).collect::<Result<_>>()?,
+        fingerprint: fingerprint(&subjects),
+    };
     Ok((subjects, data))
 }
 

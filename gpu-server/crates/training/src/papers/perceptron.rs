@@ -12,19 +12,18 @@ use sketchless_core::random::Random;
 use sketchless_model::papers::{FfnConfig, HogConfig, PLAIN_HOG, Perceptron, Picture, PrnConfig};
 use sketchless_model::{Architecture, Network, from_rows};
 
-use super::examples;
-use super::examples::{SketchedPhoto, pen_drawing};
+use super::examples::{self, SketchedPhoto, pen_drawing};
 use crate::augmentation::crop::Crop;
 use crate::inputs::Inputs;
-use crate::job::{Job, Kind};
-use crate::learner::{Learner, Step, differentiated};
+use crate::job::{Job, RecipeKind};
+use crate::learner::{Learner, Loss, Step, differentiated};
 use crate::recipe::Recipe;
-use crate::report::Report;
+use crate::report::TrainingReport;
 use crate::run::Run;
 
 const HOG: HogConfig = PLAIN_HOG;
 const HIDDEN: usize = 1024;
-/// Crops of each pair. One in [`PEN_EVERY`] has the sketch redrawn with a pen.
+/// How many crops of each pair are made. One in [`PEN_EVERY`] has the sketch redrawn with a pen.
 const VIEWS: usize = 12;
 const PEN_EVERY: usize = 3;
 
@@ -35,9 +34,9 @@ struct PerceptronLearner {
     views: Vec<Vec<[Embedding; 2]>>,
 }
 
-pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<Report> {
+pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<TrainingReport> {
     let (subjects, data) = examples::load(job, inputs, HOG.frame.side)?;
-    let classifies = job.kind == Kind::HogPrn;
+    let classifies = job.kind == RecipeKind::HogPrn;
     let own = Recipe {
         steps: 3000,
         batch: 32,
@@ -48,17 +47,11 @@ pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<Report> {
     let views = (subjects.par_iter().enumerate())
         .map(|(place, subject)| describe(subject, recipe.random(0, place)))
         .collect();
+    let remark = if recipe == own { "" } else { ", altered" };
     let run = Run {
         job,
         data: &data,
-        schedule: Some(
-            if recipe == own {
-                "standard"
-            } else {
-                "standard, altered"
-            }
-            .into(),
-        ),
+        schedule: Some(format!("standard{remark}")),
         recipe,
         flags: job.flags(),
         out: &job.out,
@@ -85,32 +78,22 @@ impl Learner for PerceptronLearner {
     type Trained = Perceptron;
 
     fn init(&self, device: &Device) -> Result<Perceptron> {
-        let outputs = if self.classifies {
-            self.views.len()
-        } else {
-            HOG.size()
+        let outputs = match self.classifies {
+            true => self.views.len(),
+            false => HOG.size(),
         };
         Ok(Perceptron::new(HOG.size(), HIDDEN, outputs, device))
     }
 
-    fn step(
-        &self,
-        network: &Perceptron,
-        recipe: &Recipe,
-        step: usize,
-        device: &Device,
-    ) -> Result<Step> {
+    fn loss(&self, network: &Perceptron, step: &Step) -> Result<Loss> {
+        let (recipe, device, step) = (step.recipe, step.device, step.number);
         let (mut random, count) = (recipe.random(step, 0), self.views.len());
         let classes = index::sample(&mut random, count, recipe.batch.min(count)).into_vec();
         let views: Vec<_> = (classes.iter())
             .filter_map(|&class| self.views[class].choose(&mut random))
             .collect();
-        let [sketches, photos] = [0, 1].map(|side| {
-            from_rows(
-                &views.iter().map(|view| &view[side]).collect::<Vec<_>>(),
-                device,
-            )
-        });
+        let rows = |side: usize| Vec::from_iter(views.iter().map(|view| &view[side]));
+        let [sketches, photos] = [0, 1].map(|side| from_rows(&rows(side), device));
         if !self.classifies {
             let errors = network.photo_descriptors(sketches) - photos;
             let loss = errors.square().sum() / (2 * views.len()) as f32;

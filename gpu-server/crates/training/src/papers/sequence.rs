@@ -18,12 +18,12 @@ use sketchless_terminal::progress_bar;
 
 use super::examples::{SketchedPhoto, pen_drawing};
 use crate::augmentation::crop::Crop;
-use crate::learner::{Learner, Step, differentiated};
+use crate::learner::{Learner, Loss, Step, differentiated};
 use crate::loss;
 use crate::preset::Preset;
 use crate::recipe::Recipe;
 
-/// Validation sees the same frames every time. This holds those of some hundreds of episodes.
+/// Validation sees the same frames every time, so the cache holds some hundreds of episodes.
 const CACHED_FRAMES: usize = 1 << 16;
 
 pub struct SequenceLearner<'a> {
@@ -32,7 +32,7 @@ pub struct SequenceLearner<'a> {
     history: History,
     backbone: CachedBackbone,
     subjects: &'a [SketchedPhoto],
-    /// For each subject.
+    /// The sequences of each subject.
     sequences: Vec<Vec<Sequence>>,
 }
 
@@ -90,10 +90,8 @@ impl<'a> SequenceLearner<'a> {
             .collect::<Result<_>>()?;
         let drawing = pen_drawing(episode, crop, random);
         let cuts = self.history.cuts(random.random(), drawing.ink_length());
-        let mut pen: Vec<_> = cuts
-            .iter()
-            .map(|&cut| rasterise(&drawing.first_ink(cut), format))
-            .collect();
+        let frame_at = |&cut: &f32| rasterise(&drawing.first_ink(cut), format);
+        let mut pen: Vec<_> = cuts.iter().map(frame_at).collect();
         pen.push(rasterise(&drawing, format));
         let photo = crop.of_photo(&subject.photo, format.side);
 
@@ -109,10 +107,8 @@ impl<'a> SequenceLearner<'a> {
 
     /// Sequences of different subjects that all reach one random length, with that length.
     fn batch(&self, size: usize, random: &mut Random) -> (Vec<&Sequence>, usize) {
-        let any = self
-            .sequences
-            .choose(random)
-            .and_then(|own| own.choose(random));
+        let subject = self.sequences.choose(random);
+        let any = subject.and_then(|own| own.choose(random));
         let mut length = random.random_range(1..=any.map_or(1, |any| any.frames.len()));
         loop {
             let reaches = |sequence: &&Sequence| sequence.frames.len() >= length;
@@ -137,11 +133,8 @@ impl Learner for SequenceLearner<'_> {
     fn prepare(&mut self, recipe: &Recipe, device: &Device) -> Result<()> {
         let progress = progress_bar("Embedding frames", self.subjects.len());
         // These frames are kept below, and would only push validation's out of the cache.
-        let backbone = CachedBackbone::new(
-            self.backbone.backbone.clone(),
-            &FeatureCache::holding(0),
-            device,
-        )?;
+        let no_cache = FeatureCache::holding(0);
+        let backbone = CachedBackbone::new(self.backbone.backbone.clone(), &no_cache, device)?;
         for (place, subject) in self.subjects.iter().enumerate() {
             let mut random = recipe.random(0, place + 1);
             let views = (0..self.preset.settings().views)
@@ -157,23 +150,14 @@ impl Learner for SequenceLearner<'_> {
         self.preset.learning_rate_at(recipe, step).into()
     }
 
-    fn step(
-        &self,
-        head: &SequenceHead,
-        recipe: &Recipe,
-        step: usize,
-        device: &Device,
-    ) -> Result<Step> {
+    fn loss(&self, head: &SequenceHead, step: &Step) -> Result<Loss> {
+        let (recipe, device, step) = (step.recipe, step.device, step.number);
         let (batch, length) = self.batch(recipe.batch, &mut recipe.random(step, 0));
-        let (prefixes, photos): (Vec<Vec<_>>, Vec<Vec<_>>) = batch
+        let prefixes: Vec<Vec<_>> = batch
             .iter()
-            .map(|Sequence { frames, photo }| {
-                (
-                    frames[..length].iter().map(AsRef::as_ref).collect(),
-                    vec![photo.as_ref()],
-                )
-            })
-            .unzip();
+            .map(|it| it.frames[..length].iter().map(AsRef::as_ref).collect())
+            .collect();
+        let photos = batch.iter().map(|it| vec![it.photo.as_ref()]).collect();
         let [prefixes, photos] = [prefixes, photos].map(|batch| head.forward(&batch, device));
         let pairs = prefixes.into_iter().zip(photos);
         Ok(differentiated(loss::triplet(pairs)))

@@ -10,39 +10,33 @@ use sketchless_model::papers::{Backbone, InceptionConfig};
 use sketchless_terminal::{note, spelled};
 
 use super::b1::B1Learner;
-use super::examples::SketchedPhoto;
 use super::sequence::SequenceLearner;
 use super::{estimate, examples};
 use crate::checkpoint::Checkpoint;
 use crate::inputs::Inputs;
-use crate::job::{Job, Kind};
-use crate::preset::{Preset, Stage};
+use crate::job::{Job, RecipeKind};
+use crate::preset::Preset;
 use crate::recipe::Recipe;
-use crate::report::Report;
+use crate::report::TrainingReport;
 use crate::run::Run;
 
 const LEARNING_RATE: f64 = 5e-4;
 
-pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<Report> {
+pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<TrainingReport> {
     let settings = job.preset.settings();
-    let base = job
-        .base
-        .as_deref()
-        .map(|base| open_base(job, base, device))
-        .transpose()?;
+    let base = job.base.as_deref().map(|it| open_base(job, it, device));
+    let base = base.transpose()?;
     let (subjects, data) = examples::load(job, inputs, settings.frame.side)?;
 
-    let (first, second) = [settings.first, settings.second]
-        .map(|stage| stage_recipe(stage, job, subjects.len()))
-        .into();
+    let [first, second] = [0, 1].map(|stage| stage_recipe(stage, job, subjects.len()));
     let mut work = 0.0;
     if base.is_none() {
         work += estimate::first_stage(&first.0, subjects.len());
     }
-    if job.kind == Kind::Slfir {
+    if job.kind == RecipeKind::Slfir {
         work += estimate::second_stage(&second.0, subjects.len(), job.preset);
     }
-    estimate::announce(work, job.preset, device)?;
+    estimate::print_duration(work, job.preset, device)?;
 
     let run = |out, (recipe, schedule), flags| Run {
         job,
@@ -58,48 +52,34 @@ pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<Report> {
         Some(base) => base,
         None => {
             let out = first_folder.as_deref().unwrap_or(&job.out);
-            let report = run(out, first, job.flags()).complete(b1(job, &subjects)?)?;
-            if job.kind == Kind::B1 {
+            let learner = B1Learner {
+                weights: hub::inception_weights(job.inception.as_deref())?,
+                preset: job.preset,
+                config: config(job),
+                subjects: &subjects,
+            };
+            let report = run(out, first, job.flags()).complete(learner)?;
+            if job.kind == RecipeKind::B1 {
                 return Ok(report);
             }
-            note(format!(
-                "B1 is in {}. Now for the second stage.",
-                out.display()
-            ));
+            let folder = out.display();
+            note(format!("B1 is in {folder}. Now for the second stage."));
             open_base(job, out, device)?
         }
     };
-    let flags = format!(
-        "{}, on the B1 whose checksum begins {:.8}",
-        job.flags(),
-        base.checksum()?
-    );
+    let checksum = base.checksum()?;
+    let flags = job.flags() + &format!(", on the B1 whose checksum begins {checksum:.8}");
     let (recipe, schedule) = second;
     // An altered first stage alters the whole.
     let schedule = base.schedule.clone().unwrap_or_default().max(schedule);
-    let learner = SequenceLearner::new(
-        job.preset,
-        config(job),
-        backbone,
-        &subjects,
-        &recipe,
-        device,
-    )?;
+    let config = config(job);
+    let learner = SequenceLearner::new(job.preset, config, backbone, &subjects, &recipe, device)?;
     let report = run(&job.out, (recipe, schedule), flags).complete(learner)?;
-    // It was kept until now, since it is what tells a resumed run that this B1 is its own.
-    first_folder
-        .map(|folder| Checkpoint::within(&folder).remove())
-        .transpose()?;
+    // B1's checkpoint was kept until now, because it tells a resumed run that this B1 is its own.
+    if let Some(folder) = first_folder {
+        Checkpoint::within(&folder).remove()?;
+    }
     Ok(report)
-}
-
-fn b1<'a>(job: &Job, subjects: &'a [SketchedPhoto]) -> Result<B1Learner<'a>> {
-    Ok(B1Learner {
-        weights: hub::inception_weights(job.inception.as_deref())?,
-        preset: job.preset,
-        config: config(job),
-        subjects,
-    })
 }
 
 fn config(job: &Job) -> InceptionConfig {
@@ -117,44 +97,38 @@ fn config(job: &Job) -> InceptionConfig {
 
 fn open_base(job: &Job, folder: &Path, device: &Device) -> Result<(StoredModel, Backbone)> {
     let base = StoredModel::open(ModelSource::Folder(folder))?;
+    let folder = folder.display();
     let Architecture::B1(b1) = &base.architecture else {
-        bail!(
-            "--base takes a model of --recipe b1, and {} is not one",
-            folder.display()
-        );
+        bail!("--base takes a model of --recipe b1, and {folder} is not one");
     };
     ensure!(
         base.framing == job.framing,
-        "{} was trained with --framing {}; give both stages the same",
-        folder.display(),
+        "{folder} was trained with --framing {}; give both stages the same",
         spelled(&base.framing)
     );
     ensure!(
         b1.inception.frame == job.preset.settings().frame,
-        "{} was not trained with --preset {}; give both stages the same preset",
-        folder.display(),
+        "{folder} was not trained with --preset {}; give both stages the same preset",
         spelled(&job.preset)
     );
     let backbone = base.loaded_into(b1.blank(device))?.backbone;
     Ok((base, backbone))
 }
 
-/// Also gives the name of the schedule, which says whether the user changed it.
-fn stage_recipe(stage: Stage, job: &Job, photos: usize) -> (Recipe, String) {
+/// The recipe of stage 0 or 1, and its schedule's name, which says whether the user altered it.
+fn stage_recipe(stage: usize, job: &Job, photos: usize) -> (Recipe, String) {
+    let settings = job.preset.settings();
+    let (epochs, usual_batch) = (settings.epochs[stage], settings.batches[stage]);
     let recipe = |batch: usize| Recipe {
-        steps: stage.epochs * photos.div_ceil(batch),
+        steps: epochs * photos.div_ceil(batch),
         batch,
         learning_rate: LEARNING_RATE,
         seed: job.seed,
     };
-    let chosen = job
-        .overrides
-        .apply(recipe(job.overrides.batch.unwrap_or(stage.batch)));
+    let batch = job.overrides.batch.unwrap_or(usual_batch);
+    let chosen = job.overrides.apply(recipe(batch));
     let shares_backbone = job.preset == Preset::Paper && job.dimensions.len() > 1;
-    let remark = if chosen == recipe(stage.batch) && !shares_backbone {
-        ""
-    } else {
-        ", altered"
-    };
+    let is_usual = chosen == recipe(usual_batch) && !shares_backbone;
+    let remark = if is_usual { "" } else { ", altered" };
     (chosen, spelled(&job.preset) + remark)
 }

@@ -26,12 +26,10 @@ pub fn svg(table: &Table, photos: usize) -> Result<String> {
         let whole = SVGBackend::with_string(&mut svg, size).into_drawing_area();
         whole.fill(&WHITE)?;
         let areas = whole.split_by_breakpoints([PLOT_WIDTH, 2 * PLOT_WIDTH], [0u32; 0]);
-        plot(&areas[0], table, "Ranking percentile (m@A)", |rank| {
-            percentile(rank, photos)
-        })?;
-        plot(&areas[1], table, "100 / rank (m@B)", |rank| {
-            1.0 / rank as f64
-        })?;
+        let percentile = |rank| percentile(rank, photos);
+        let reciprocal = |rank| 1.0 / rank as f64;
+        plot(&areas[0], table, "Ranking percentile (m@A)", percentile)?;
+        plot(&areas[1], table, "100 / rank (m@B)", reciprocal)?;
         legend(&areas[2], table)?;
         whole.present()?;
     }
@@ -42,21 +40,15 @@ fn plot(area: &Area, table: &Table, title: &str, term: impl Fn(usize) -> f64) ->
     let curve = |row: &Row| -> Vec<(f64, f64)> {
         let outcomes = &row.ranking.outcomes;
         let point = |number: &usize| {
-            let sum: f64 = outcomes
-                .iter()
-                .map(|outcome| term(outcome.ranks[number]))
-                .sum();
+            let sum: f64 = outcomes.iter().map(|it| term(it.ranks[number])).sum();
             let share = *number as f64 / FRAMES as f64;
             (100.0 * share, 100.0 * sum / outcomes.len() as f64)
         };
         outcomes[0].ranks.keys().map(point).collect()
     };
     let curves: Vec<_> = table.rows.iter().map(curve).collect();
-    let lowest = curves
-        .iter()
-        .flatten()
-        .map(|point| point.1)
-        .fold(90.0, f64::min);
+    let heights = curves.iter().flatten().map(|point| point.1);
+    let lowest = heights.fold(90.0, f64::min);
     let mut chart = ChartBuilder::on(area)
         .caption(title, ("sans-serif", 19))
         .margin(14)
@@ -81,20 +73,13 @@ fn plot(area: &Area, table: &Table, title: &str, term: impl Fn(usize) -> f64) ->
 
 fn legend(area: &Area, table: &Table) -> Result<()> {
     let distance = |row: &Row| row.ranking.distance;
-    let has_one_distance = table
-        .rows
-        .iter()
-        .all(|row| distance(row) == distance(&table.rows[0]));
+    let first = distance(&table.rows[0]);
+    let has_one_distance = table.rows.iter().all(|row| distance(row) == first);
     for (place, row) in table.rows.iter().enumerate() {
         let y = LEGEND_PITCH as i32 * (place as i32 + 2);
         let mut name = format!("{}, {}", printable(&row.label.name), row.ranking.dimension);
         name.extend((!has_one_distance).then(|| format!(", {}", spelled(&distance(row)))));
-        name.extend(
-            row.label
-                .schedule
-                .iter()
-                .map(|preset| format!(" ({preset})")),
-        );
+        name.extend(row.label.schedule.iter().map(|it| format!(" ({it})")));
         area.draw(&PathElement::new([(4, y), (28, y)], stroke(table, place)))?;
         area.draw(&Text::new(name, (34, y - 6), FONT))?;
     }
@@ -104,11 +89,7 @@ fn legend(area: &Area, table: &Table) -> Result<()> {
 /// A hue for each method, darker for each of its rows.
 fn stroke(table: &Table, place: usize) -> ShapeStyle {
     let method = table.rows[place].ranking.method;
-    let count = |rows: &[Row]| {
-        rows.iter()
-            .filter(|row| row.ranking.method == method)
-            .count()
-    };
+    let count = |rows: &[Row]| rows.iter().filter(|it| it.ranking.method == method).count();
     let depth = (count(&table.rows[..place]) as f64 + 0.5) / count(&table.rows) as f64;
     HSLColor(HUES[method % HUES.len()], 0.8, 0.75 - 0.6 * depth).stroke_width(2)
 }

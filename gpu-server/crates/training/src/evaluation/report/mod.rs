@@ -12,7 +12,7 @@ use sketchless_core::metrics::Schedule;
 use sketchless_terminal::spelled;
 
 use super::table::Table;
-use super::trial::Trial;
+use super::test_set::TestSet;
 use crate::datasets::files::{short_name, spreadsheet_text};
 
 pub use pairs::contact_sheet;
@@ -20,20 +20,20 @@ pub use pairs::contact_sheet;
 pub fn write(
     folder: &Path,
     title: &str,
-    trial: &Trial,
+    test_set: &TestSet,
     table: &Table,
     schedule: &Schedule,
 ) -> Result<()> {
     let curves = match schedule {
-        Schedule::Frames(_) => Some(curves::svg(table, trial.photos.len())?),
+        Schedule::Frames(_) => Some(curves::svg(table, test_set.photos.len())?),
         Schedule::Finished => None,
     };
-    let page = page::html(title, trial, table, schedule, curves.as_deref())?;
+    let page = page::html(title, test_set, table, schedule, curves.as_deref())?;
     let files = [
         ("table.txt", format!("{table}\n").into_bytes()),
         ("table.json", serde_json::to_vec_pretty(&table.json())?),
         ("table.csv", table.csv()?),
-        ("ranks.csv", ranks_csv(trial, table, schedule)?),
+        ("ranks.csv", ranks_csv(test_set, table, schedule)?),
         ("report.html", page.into_bytes()),
     ];
     let curves = curves.map(|svg| ("curves.svg", svg.into_bytes()));
@@ -44,23 +44,20 @@ pub fn write(
     Ok(())
 }
 
-fn ranks_csv(trial: &Trial, table: &Table, schedule: &Schedule) -> Result<Vec<u8>> {
+fn ranks_csv(test_set: &TestSet, table: &Table, schedule: &Schedule) -> Result<Vec<u8>> {
     let mut csv = csv::Writer::from_writer(Vec::new());
     let header = ["model", "dimension", "distance", "query", "photo"].map(String::from);
     let frames = schedule.frames_to_rank().into_iter();
-    csv.write_record(
-        header
-            .into_iter()
-            .chain(frames.map(|number| format!("frame {number}"))),
-    )?;
+    let frames = frames.map(|number| format!("frame {number}"));
+    csv.write_record(header.into_iter().chain(frames))?;
     for row in &table.rows {
-        for (query, outcome) in trial.queries.iter().zip(&row.ranking.outcomes) {
+        for (case, outcome) in test_set.cases.iter().zip(&row.ranking.outcomes) {
             let described = [
                 spreadsheet_text(&row.label.name),
                 row.ranking.dimension.to_string(),
                 spelled(&row.ranking.distance),
-                spreadsheet_text(&query.name),
-                spreadsheet_text(&short_name(&trial.photos[query.target])),
+                spreadsheet_text(&case.name),
+                spreadsheet_text(&short_name(&test_set.photos[case.target])),
             ];
             let ranks = outcome.ranks.values().map(usize::to_string);
             csv.write_record(described.into_iter().chain(ranks))?;

@@ -14,7 +14,7 @@ use sketchless_pictures::photo;
 
 use crate::datasets::files::short_name;
 use crate::evaluation::table::{Row, Table};
-use crate::evaluation::trial::Trial;
+use crate::evaluation::test_set::TestSet;
 
 const STRIPS: usize = 6;
 const PHOTO_SIDE: u32 = 96;
@@ -22,12 +22,12 @@ const FRAME_SIDE: u32 = 160;
 
 pub fn html(
     title: &str,
-    trial: &Trial,
+    test_set: &TestSet,
     table: &Table,
     schedule: &Schedule,
     curves: Option<&str>,
 ) -> Result<String> {
-    let count = trial.queries.len();
+    let count = test_set.cases.len();
     let shown: BTreeSet<_> = (0..STRIPS).map(|strip| strip * count / STRIPS).collect();
     let is_shown = |row: &&Row| {
         row.ranking.head == row.label.served_head
@@ -41,9 +41,9 @@ pub fn html(
             meta charset="utf-8";
             meta name="viewport" content="width=device-width, initial-scale=1";
             title { (title) }
-            style { (PreEscaped(include_str!("page.css"))) (PreEscaped(photo_styles(trial, &rows, &shown)?)) }
+            style { (PreEscaped(include_str!("page.css"))) (PreEscaped(photo_styles(test_set, &rows, &shown)?)) }
             h1 { (title) }
-            p { (summary(trial, schedule)) " Figures are percentages, with their 95% intervals." }
+            p { (summary(test_set, schedule)) " Figures are percentages, with their 95% intervals." }
             div.wide {
                 table.figures {
                     tr { @for name in &cells[0] { th { (name) } } }
@@ -57,48 +57,48 @@ pub fn html(
             }
             h2 { "Closest matches" }
             p { "Queries evenly spaced through the file. The target is outlined, and its rank is below." }
-            @for &query in &shown { (strip(trial, query, &rows, schedule)?) }
+            @for &case in &shown { (strip(test_set, case, &rows, schedule)?) }
         }
     };
     Ok(page.into_string())
 }
 
-fn summary(trial: &Trial, schedule: &Schedule) -> String {
-    let (queries, photos) = (trial.queries.len(), trial.photos.len());
-    let medium = match trial.queries[0].episode {
+fn summary(test_set: &TestSet, schedule: &Schedule) -> String {
+    let (cases, photos) = (test_set.cases.len(), test_set.photos.len());
+    let medium = match test_set.cases[0].episode {
         Episode::Pen(_) => "pen drawings",
         Episode::Pencil(_) => "pencil sketches",
     };
     match schedule {
-        Schedule::Finished => format!("{queries} finished {medium} against {photos} photos."),
+        Schedule::Finished => format!("{cases} finished {medium} against {photos} photos."),
         Schedule::Frames(frames) => format!(
-            "{queries} {medium} against {photos} photos, at {} of their {FRAMES} frames.",
+            "{cases} {medium} against {photos} photos, at {} of their {FRAMES} frames.",
             frames.len()
         ),
     }
 }
 
-fn strip(trial: &Trial, place: usize, rows: &[&Row], schedule: &Schedule) -> Result<Markup> {
-    let query = &trial.queries[place];
+fn strip(test_set: &TestSet, place: usize, rows: &[&Row], schedule: &Schedule) -> Result<Markup> {
+    let case = &test_set.cases[place];
     let photo = |photo: usize| {
         html! {
-            span.photo.{ "p" (photo) }.target[photo == query.target] role="img"
-                title=(short_name(&trial.photos[photo])) {}
+            span.photo.{ "p" (photo) }.target[photo == case.target] role="img"
+                title=(short_name(&test_set.photos[photo])) {}
         }
     };
     let frame = |number: usize| {
-        let page = match (&query.episode, schedule) {
+        let page = match (&case.episode, schedule) {
             (Episode::Pencil(pencil), Schedule::Finished) => pencil.sketch.page.clone(),
             (episode, _) => episode.page(number)?,
         };
         jpeg_uri(page.0.into(), FRAME_SIDE)
     };
     Ok(html! {
-        h3 { (query.name) }
+        h3 { (case.name) }
         div.wide {
             table.strip {
                 tr {
-                    th { (photo(query.target)) }
+                    th { (photo(case.target)) }
                     @for &number in rows[0].ranking.outcomes[place].matches.keys() {
                         th {
                             img src=(frame(number)?) alt={ "Frame " (number) };
@@ -123,17 +123,17 @@ fn strip(trial: &Trial, place: usize, rows: &[&Row], schedule: &Schedule) -> Res
     })
 }
 
-/// A class for each photo that is shown, so that the page holds it once.
-fn photo_styles(trial: &Trial, rows: &[&Row], queries: &BTreeSet<usize>) -> Result<String> {
+/// A CSS class for each photo that is shown, so that the page holds each picture once.
+fn photo_styles(test_set: &TestSet, rows: &[&Row], cases: &BTreeSet<usize>) -> Result<String> {
     let mut photos = BTreeSet::new();
-    for &query in queries {
-        photos.insert(trial.queries[query].target);
+    for &case in cases {
+        photos.insert(test_set.cases[case].target);
         for row in rows {
-            photos.extend(row.ranking.outcomes[query].matches.values().flatten());
+            photos.extend(row.ranking.outcomes[case].matches.values().flatten());
         }
     }
     let style = |place: usize| {
-        let uri = jpeg_uri(photo::load(&trial.photos[place])?.into(), PHOTO_SIDE)?;
+        let uri = jpeg_uri(photo::load(&test_set.photos[place])?.into(), PHOTO_SIDE)?;
         Ok(format!(".p{place} {{ background-image: url({uri}) }}\n"))
     };
     photos.into_iter().map(style).collect()
@@ -141,9 +141,8 @@ fn photo_styles(trial: &Trial, rows: &[&Row], queries: &BTreeSet<usize>) -> Resu
 
 pub(super) fn jpeg_uri(picture: DynamicImage, side: u32) -> Result<String> {
     let mut jpeg = Cursor::new(Vec::new());
-    picture
-        .thumbnail(side, side)
-        .write_to(&mut jpeg, ImageFormat::Jpeg)?;
+    let thumbnail = picture.thumbnail(side, side);
+    thumbnail.write_to(&mut jpeg, ImageFormat::Jpeg)?;
     Ok(data_uri("image/jpeg", jpeg.get_ref()))
 }
 

@@ -32,8 +32,8 @@ pub fn contact_sheet(pairing: &Pairing) -> String {
             style { (PreEscaped(STYLE)) }
             h1 { (pairing.pairs.len()) " sketches of " (groups.len()) " photos" }
             ul {
-                @for (name, reason) in &pairing.lone_sketches { li { "Unmatched sketch " b { (name) } ": " (reason) } }
-                @for photo in &pairing.lone_photos { li { "Photo without a sketch: " b { (photo.name) } } }
+                @for (name, reason) in &pairing.unmatched_sketches { li { "Unmatched sketch " b { (name) } ": " (reason) } }
+                @for photo in &pairing.unmatched_photos { li { "Photo without a sketch: " b { (photo.name) } } }
             }
             main { @for group in groups { (group) } }
         }
