@@ -42,9 +42,10 @@ impl Service {
 
     /// Makes a change, and returns once searchers see it and no job's folder has what it deleted.
     pub(crate) fn change<T>(&self, change: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
-        let outcome = change(&self.store)?;
-        self.publish_edits()?;
-        self.remove_old_job_folders().map(|()| outcome)
+        let outcome = change(&self.store);
+        // A change that fails may have deleted something already, so neither step is ever skipped.
+        let followed_up = self.publish_edits().and(self.remove_old_job_folders());
+        outcome.and_then(|value| followed_up.map(|()| value))
     }
 
     /// Lets go of the faces and names that have not been needed for a month.
