@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use axum::extract::{Request, State};
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::http::{HeaderValue, Method, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use tower_http::cors::{AllowOrigin, CorsLayer};
@@ -28,18 +28,16 @@ pub fn cors(app: App) -> CorsLayer {
         .vary([header::ORIGIN])
 }
 
-/// Around every route. A route may set its own value for any of these.
+/// Adds these headers to every response, unless the route has set its own value.
 pub async fn add_security_headers(
     State(app): State<App>,
     request: Request,
     next: Next,
 ) -> Response {
     let mut response = next.run(request).await;
+    let policy = app.policy.content_security_policy();
     for (name, value) in [
-        (
-            "content-security-policy",
-            &*app.policy.content_security_policy(),
-        ),
+        ("content-security-policy", &*policy),
         ("cross-origin-resource-policy", "same-origin"),
         ("cache-control", "no-store"),
         ("referrer-policy", "no-referrer"),
@@ -51,7 +49,7 @@ pub async fn add_security_headers(
     response
 }
 
-/// Around every route but the open ones.
+/// Refuses a request from a site that is not allowed. Only the routes that need no key skip this.
 pub async fn refuse_other_origins(
     State(app): State<App>,
     request: Request,
@@ -62,9 +60,5 @@ pub async fn refuse_other_origins(
         Some("null") => "this page has no origin, as when it is opened from a file or is sandboxed. Serve it from a site that --allow-origin names".into(),
         Some(origin) => format!("this site is not allowed to use the server. Start the server with --allow-origin {origin}"),
     };
-    Err(ApiError::new(
-        StatusCode::FORBIDDEN,
-        "foreign_origin",
-        advice,
-    ))
+    Err(ApiError::forbidden("foreign_origin", advice))
 }

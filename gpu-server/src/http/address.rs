@@ -20,29 +20,22 @@ impl FromStr for Origin {
         };
         let uri: Uri = text.trim().parse().map_err(|_| advice())?;
         let scheme = uri.scheme_str().unwrap_or_default().to_ascii_lowercase();
-        let authority = uri
-            .authority()
-            .ok_or_else(advice)?
-            .as_str()
-            .to_ascii_lowercase();
+        let authority = uri.authority().ok_or_else(advice)?;
+        let authority = authority.as_str().to_ascii_lowercase();
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);
         let usual_port = match scheme.as_str() {
             "http" if authority.chars().all(is_plain) => ":80",
             "https" if authority.chars().all(is_plain) => ":443",
             _ => return Err(advice()),
         };
-        Ok(Self(format!(
-            "{scheme}://{}",
-            authority.strip_suffix(usual_port).unwrap_or(&authority)
-        )))
+        let authority = authority.strip_suffix(usual_port).unwrap_or(&authority);
+        Ok(Self(format!("{scheme}://{authority}")))
     }
 }
 
 impl Origin {
     pub(super) fn authority(&self) -> &str {
-        self.0
-            .split_once("://")
-            .map_or("", |(_, authority)| authority)
+        self.0.split_once("://").unwrap_or_default().1
     }
 }
 
@@ -58,12 +51,9 @@ impl FromStr for PublicUrl {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let path = text
-            .trim()
-            .parse::<Uri>()
-            .map(|uri| uri.path().trim_end_matches('/').to_owned());
-        let prefix = path.unwrap_or_default();
-        // Whether a proxy has taken such a one off a request could not be told.
+        let uri: Uri = text.trim().parse().unwrap_or_default();
+        let prefix = uri.path().trim_end_matches('/').to_owned();
+        // With one of these as the prefix, the server could not tell whether a proxy had taken it off.
         if ["/api", "/admin", "/canvas"].contains(&&*prefix) {
             return Err(format!(
                 "the server has a {prefix} of its own; choose another sub-path"

@@ -16,7 +16,7 @@ use super::policy::Policy;
 pub type App = Arc<AppState>;
 
 pub struct AppState {
-    /// It is private, so that no handler can call it on an async worker.
+    /// Private, so that no handler can call the service on an async worker.
     service: Arc<Service>,
     pub live: Arc<LiveGalleries>,
     /// The gallery of a request that names none.

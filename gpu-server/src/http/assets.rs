@@ -27,9 +27,8 @@ const NOT_ALLOWED_TO_FRAME: &str = "<!doctype html><html lang=en><title>sketchle
     <p>This site is not allowed to show the canvas. Start the server with <code>--allow-origin</code> and this site's address.";
 
 pub fn routes() -> Router<App> {
-    let files = PublicFiles::iter()
-        .chain(ClientFiles::iter())
-        .map(|name| format!("/{name}"));
+    let names = PublicFiles::iter().chain(ClientFiles::iter());
+    let files = names.map(|name| format!("/{name}"));
     let served = files.filter(|path| !path.ends_with(".html"));
     (served.fold(Router::new(), |router, path| router.route(&path, get(file))))
         .route("/", get(page))
@@ -45,37 +44,31 @@ async fn page(State(app): State<App>, headers: HeaderMap) -> Response {
         let policy = [(header::CONTENT_SECURITY_POLICY, "default-src 'none'")];
         return (StatusCode::FORBIDDEN, policy, Html(NOT_ALLOWED_TO_FRAME)).into_response();
     }
-    named("index.html", &headers)
+    file_response("index.html", &headers)
 }
 
 async fn admin_page(headers: HeaderMap) -> impl IntoResponse {
     let policy = "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-    (
-        [(header::CONTENT_SECURITY_POLICY, policy)],
-        named("admin.html", &headers),
-    )
+    let policy = [(header::CONTENT_SECURITY_POLICY, policy)];
+    (policy, file_response("admin.html", &headers))
 }
 
 async fn file(uri: Uri, headers: HeaderMap) -> Response {
-    named(uri.path().trim_start_matches('/'), &headers)
+    file_response(uri.path().trim_start_matches('/'), &headers)
 }
 
-fn named(name: &str, request: &HeaderMap) -> Response {
+fn file_response(name: &str, request: &HeaderMap) -> Response {
     let Some(file) = PublicFiles::get(name).or_else(|| ClientFiles::get(name)) else {
         return ApiError::not_found().into_response();
     };
-    let tag = format!(
-        "W/\"{}\"",
-        &blake3::Hash::from(file.metadata.sha256_hash()).to_hex()[..24]
-    );
-    let (status, body) = match request
-        .get(header::IF_NONE_MATCH)
-        .is_some_and(|known| *known == *tag)
-    {
+    let hash = blake3::Hash::from(file.metadata.sha256_hash()).to_hex();
+    let tag = format!("W/\"{}\"", &hash[..24]);
+    let known = request.get(header::IF_NONE_MATCH);
+    let (status, body) = match known.is_some_and(|known| *known == *tag) {
         true => (StatusCode::NOT_MODIFIED, Cow::default()),
         false => (StatusCode::OK, file.data),
     };
-    // Checked at every use, so that an upgraded server is not spoken to by an old client.
+    // Browsers revalidate at every use, so that an old client never speaks to an upgraded server.
     let headers = [
         ("content-type", file.metadata.mimetype()),
         ("cache-control", "no-cache"),

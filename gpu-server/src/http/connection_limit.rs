@@ -20,7 +20,7 @@ const SILENCE: Duration = Duration::from_secs(10);
 struct Entry {
     /// `None` until it has shown a key.
     client: Option<ClientId>,
-    /// Its requests that are being answered, and its stream if it has one.
+    /// How many of the connection's requests are being answered, plus one if it has a stream.
     uses: usize,
     heard: Instant,
     close: watch::Sender<bool>,
@@ -30,7 +30,7 @@ type Entries = HashMap<u64, Entry>;
 
 pub struct ConnectionLimit {
     most: usize,
-    /// With the number that the next one gets.
+    /// The open connections, and the last number that was given to one.
     open: Mutex<(Entries, u64)>,
 }
 
@@ -85,26 +85,20 @@ impl ConnectionLimit {
 }
 
 impl Connection {
-    /// Counts it as this client's. Says whether there was room, or whether room could be made.
-    pub fn admit(&self, client: ClientId) -> bool {
+    /// Counts the connection as this client's. Returns false if there is no room, and none can be made.
+    pub fn register(&self, client: ClientId) -> bool {
         let (entries, _) = &mut *self.limit.lock();
-        let is_counted = entries
-            .get(&self.number)
-            .is_some_and(|own| own.client.is_some());
-        let is_full = |entries: &Entries| {
-            entries.len() > self.limit.most
-                && entries
-                    .values()
-                    .filter(|entry| entry.client.is_some())
-                    .count()
-                    >= self.limit.most
-        };
-        if !is_counted && is_full(entries) && !make_room(entries, client) {
+        let own = entries.get(&self.number);
+        let is_new = own.is_none_or(|own| own.client.is_none());
+        let with_key = entries.values().filter(|entry| entry.client.is_some());
+        let most = self.limit.most;
+        let needs_room = is_new && entries.len() > most && with_key.count() >= most;
+        if needs_room && !make_room(entries, client) {
             return false;
         }
-        entries
-            .entry(self.number)
-            .and_modify(|own| own.client = Some(client));
+        if let Some(own) = entries.get_mut(&self.number) {
+            own.client = Some(client);
+        }
         true
     }
 
@@ -117,8 +111,8 @@ impl Connection {
         self.update(|_| {});
     }
 
-    /// NoContent once it has to make room for another.
-    pub async fn displaced(&self) {
+    /// Resolves when the connection has to close to make room for another.
+    pub async fn evicted(&self) {
         let _ = self.closed.clone().wait_for(|&is_closed| is_closed).await;
     }
 
@@ -151,26 +145,20 @@ fn make_room(entries: &mut Entries, newcomer: ClientId) -> bool {
     }
     let own = counts.get(&newcomer).copied().unwrap_or_default();
     let largest = counts.into_iter().filter(|&(_, count)| count > own + 1);
-    let largest = largest
-        .max_by_key(|&(_, count)| count)
-        .map(|(client, _)| client);
+    let largest = largest.max_by_key(|&(_, count)| count);
     // An administrator's upload is silent for as long as it takes.
     let is_searcher = |entry: &Entry| entry.client.is_some_and(|client| client.key.is_some());
+    let is_silent = |entry: &Entry| is_searcher(entry) && entry.heard.elapsed() > SILENCE;
     close_quietest(entries, |entry| entry.client.is_some() && entry.uses == 0)
-        || close_quietest(entries, |entry| {
-            is_searcher(entry) && entry.heard.elapsed() > SILENCE
-        })
-        || close_quietest(entries, |entry| {
-            largest.is_some() && entry.client == largest
-        })
+        || close_quietest(entries, is_silent)
+        || largest.is_some_and(|(id, _)| close_quietest(entries, |it| it.client == Some(id)))
 }
 
-/// Says whether there was one to close.
+/// Closes the longest silent connection that `may_close` accepts, and returns whether there was one.
 fn close_quietest(entries: &mut Entries, may_close: impl Fn(&Entry) -> bool) -> bool {
     let closable = entries.iter().filter(|(_, entry)| may_close(entry));
-    let quietest = closable
-        .min_by_key(|(_, entry)| entry.heard)
-        .map(|(&number, _)| number);
+    let quietest = closable.min_by_key(|(_, entry)| entry.heard);
+    let quietest = quietest.map(|(&number, _)| number);
     let closed = quietest.and_then(|number| entries.remove(&number));
     closed.map(|entry| entry.close.send_replace(true)).is_some()
 }

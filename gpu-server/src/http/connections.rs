@@ -24,7 +24,7 @@ const BETWEEN_REQUESTS: Duration = Duration::from_secs(75);
 const GRACE: Duration = Duration::from_secs(10);
 const MOST_HEADER_BYTES: usize = 64 << 10;
 
-/// Once `stop` is done, lets the requests under way finish.
+/// Serves until `stop` resolves, and then lets the requests under way finish.
 pub async fn serve(
     listener: std::net::TcpListener,
     tls: Option<TlsAcceptor>,
@@ -49,26 +49,17 @@ pub async fn serve(
 async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, app: App) {
     let router = routes::router(app.clone());
     loop {
-        let Ok((socket, address)) = listener
-            .accept()
-            .await
-            .inspect_err(|error| tracing::warn!("Cannot accept a connection: {error}"))
-        else {
+        let warn = |error| tracing::warn!("Cannot accept a connection: {error}");
+        let Ok((socket, address)) = listener.accept().await.map_err(warn) else {
             sleep(Duration::from_secs(1)).await;
             continue;
         };
         let peer = app.connections.open(address.ip().to_canonical());
-        let stream = handshake(
-            socket,
-            tls.clone(),
-            peer.clone(),
-            router.clone(),
-            app.clone(),
-        );
+        let (tls, router, app) = (tls.clone(), router.clone(), app.clone());
         tokio::spawn(async move {
             tokio::select! {
-                () = stream => {}
-                () = peer.displaced() => {}
+                () = handshake(socket, tls, peer.clone(), router, app) => {}
+                () = peer.evicted() => {}
             }
         });
     }
@@ -100,15 +91,11 @@ async fn answer_requests(
     router: Router,
     app: App,
 ) {
-    let prefix = app
-        .policy
-        .public_url
-        .as_ref()
-        .map(|url| url.prefix.clone())
-        .unwrap_or_default();
+    let public_url = app.policy.public_url.as_ref();
+    let prefix = public_url.map(|url| url.prefix.clone()).unwrap_or_default();
     let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(peer.clone());
-        if let Some(uri) = without(&prefix, request.uri()) {
+        if let Some(uri) = strip_prefix(&prefix, request.uri()) {
             *request.uri_mut() = uri;
         }
         let (in_use, answering) = (peer.in_use(), router.clone().oneshot(request));
@@ -132,7 +119,7 @@ async fn answer_requests(
 }
 
 /// Some proxies take a sub-path off and some leave it on.
-fn without(prefix: &str, uri: &Uri) -> Option<Uri> {
+fn strip_prefix(prefix: &str, uri: &Uri) -> Option<Uri> {
     let rest = uri.path_and_query()?.as_str().strip_prefix(prefix)?;
     (!prefix.is_empty() && rest.starts_with('/')).then(|| rest.parse().ok())?
 }

@@ -3,12 +3,15 @@
 use axum::Json;
 use axum::extract::rejection::{JsonRejection, QueryRejection};
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use sketchless_core::InputError;
 use sketchless_core::protocol::ErrorBody;
 use sketchless_core::search::SearchError;
 use sketchless_service::{GalleryStatus, Refused, is_unwritable};
+
+const DISK_FULL: &str = "the server's disk is full or failing, so this was not stored";
+const FAILED: &str = "the server failed; its log says why";
 
 pub struct ApiError {
     status: StatusCode,
@@ -17,13 +20,9 @@ pub struct ApiError {
 
 impl ApiError {
     pub fn new(status: StatusCode, code: &str, message: impl Into<String>) -> Self {
-        Self {
-            status,
-            body: ErrorBody {
-                error: message.into(),
-                code: code.into(),
-            },
-        }
+        let (error, code) = (message.into(), code.into());
+        let body = ErrorBody { error, code };
+        Self { status, body }
     }
 
     pub fn bad_request(message: String) -> Self {
@@ -34,16 +33,17 @@ impl ApiError {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, code, message)
     }
 
+    pub fn forbidden(code: &str, message: impl Into<String>) -> Self {
+        Self::new(StatusCode::FORBIDDEN, code, message)
+    }
+
     pub fn bad_sketch(reason: String) -> Self {
         Self::unprocessable("bad_sketch", reason)
     }
 
     pub fn too_busy(cause: &str) -> Self {
-        Self::new(
-            StatusCode::TOO_MANY_REQUESTS,
-            "too_busy",
-            format!("{cause}; try again in a moment"),
-        )
+        let message = format!("{cause}; try again in a moment");
+        Self::new(StatusCode::TOO_MANY_REQUESTS, "too_busy", message)
     }
 
     pub fn indexing(GalleryStatus { done, total, .. }: &GalleryStatus) -> Self {
@@ -54,11 +54,8 @@ impl ApiError {
     }
 
     pub fn not_found() -> Self {
-        Self::new(
-            StatusCode::NOT_FOUND,
-            "not_found",
-            "nothing is served at this path",
-        )
+        let message = "nothing is served at this path";
+        Self::new(StatusCode::NOT_FOUND, "not_found", message)
     }
 }
 
@@ -92,11 +89,8 @@ impl From<QueryRejection> for ApiError {
 
 impl From<WebSocketUpgradeRejection> for ApiError {
     fn from(rejection: WebSocketUpgradeRejection) -> Self {
-        Self::new(
-            rejection.status(),
-            "not_a_websocket",
-            format!("this path is a WebSocket: {rejection}"),
-        )
+        let message = format!("this path is a WebSocket: {rejection}");
+        Self::new(rejection.status(), "not_a_websocket", message)
     }
 }
 
@@ -106,39 +100,29 @@ impl From<anyhow::Error> for ApiError {
         if let Some(SearchError::Input(error)) = error.downcast_ref() {
             return error.clone().into();
         }
-        match error.downcast_ref() {
-            Some(Refused::Missing(why)) => {
-                return Self::new(StatusCode::NOT_FOUND, "not_found", why);
-            }
-            Some(Refused::Conflict(why)) => {
-                return Self::new(StatusCode::CONFLICT, "conflict", why);
-            }
+        let (status, code, message) = match error.downcast_ref() {
+            Some(Refused::Missing(why)) => (StatusCode::NOT_FOUND, "not_found", &**why),
+            Some(Refused::Conflict(why)) => (StatusCode::CONFLICT, "conflict", &**why),
             Some(Refused::Invalid(why)) => return Self::unprocessable("invalid", why),
-            None => tracing::error!("A request failed: {error:#}"),
+            None if is_unwritable(&error) => {
+                (StatusCode::INSUFFICIENT_STORAGE, "cannot_store", DISK_FULL)
+            }
+            None => (StatusCode::INTERNAL_SERVER_ERROR, "internal", FAILED),
+        };
+        if status.is_server_error() {
+            tracing::error!("A request failed: {error:#}");
         }
-        if is_unwritable(&error) {
-            let message = "the server's disk is full or failing, so this was not stored";
-            return Self::new(StatusCode::INSUFFICIENT_STORAGE, "cannot_store", message);
-        }
-        Self::new(
-            StatusCode::INTERNAL_SERVER_ERROR,
-            "internal",
-            "the server failed; its log says why",
-        )
+        Self::new(status, code, message)
     }
 }
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let mut response = (self.status, Json(self.body)).into_response();
-        let (name, value) = match self.status {
-            StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer"),
-            StatusCode::TOO_MANY_REQUESTS => (header::RETRY_AFTER, "1"),
-            _ => return response,
+        let header = match self.status {
+            StatusCode::UNAUTHORIZED => Some([(header::WWW_AUTHENTICATE, "Bearer")]),
+            StatusCode::TOO_MANY_REQUESTS => Some([(header::RETRY_AFTER, "1")]),
+            _ => None,
         };
-        response
-            .headers_mut()
-            .insert(name, HeaderValue::from_static(value));
-        response
+        (self.status, header, Json(self.body)).into_response()
     }
 }

@@ -26,7 +26,7 @@ pub const MAX_BODY_BYTES: usize = 16 << 20;
 const SHARED_BODY_BYTES: usize = 256 << 20;
 const BODY_BYTES_A_CLIENT: usize = SHARED_BODY_BYTES / 2;
 const FREE_BODY_BYTES: usize = 64 << 10;
-/// For one client, in one slow lane.
+/// How many requests of one slow kind a client may have waiting.
 const MOST_WAITING: usize = 256;
 /// A client that is still sending may never read a refusal, if the connection is closed on it.
 const LINGER: Duration = Duration::from_secs(5);
@@ -44,7 +44,7 @@ pub struct ClientId {
 
 /// A kind of work, with a queue and workers of its own.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Lane {
+pub enum WorkKind {
     /// Thumbnails, and reading usual drawings.
     Quick,
     /// Embedding and scanning.
@@ -54,7 +54,7 @@ pub enum Lane {
     SketchFiles,
 }
 
-impl Lane {
+impl WorkKind {
     const ALL: [Self; 5] = [
         Self::Quick,
         Self::Search,
@@ -96,7 +96,7 @@ impl Lane {
         }
     }
 
-    /// A slow lane has one more than any client can hold.
+    /// A slow kind has one more worker than any one client can hold.
     fn workers(self) -> usize {
         self.workers_a_client() + usize::from(self.is_slow())
     }
@@ -104,20 +104,20 @@ impl Lane {
 
 /// One client's share. Its work queues here before it joins the common queue, so clients take turns.
 pub struct Client {
-    workers: [Semaphore; Lane::ALL.len()],
-    waiting: [Semaphore; Lane::ALL.len()],
+    workers: [Semaphore; WorkKind::ALL.len()],
+    waiting: [Semaphore; WorkKind::ALL.len()],
     body_bytes: Semaphore,
 }
 
 pub struct Limits {
     pub idle: Duration,
     body_bytes: Semaphore,
-    workers: [Semaphore; Lane::ALL.len()],
+    workers: [Semaphore; WorkKind::ALL.len()],
     clients: Mutex<HashMap<ClientId, Weak<Client>>>,
 }
 
 /// A request's body, which counts against the shared memory until it is dropped.
-pub struct Payload<'a> {
+pub struct BufferedBody<'a> {
     pub bytes: Vec<u8>,
     shares: Vec<SemaphorePermit<'a>>,
 }
@@ -127,7 +127,7 @@ impl Limits {
         Self {
             idle,
             body_bytes: Semaphore::new(SHARED_BODY_BYTES),
-            workers: Lane::ALL.map(|lane| Semaphore::new(lane.workers())),
+            workers: WorkKind::ALL.map(|kind| Semaphore::new(kind.workers())),
             clients: Mutex::default(),
         }
     }
@@ -138,8 +138,8 @@ impl Limits {
             return client;
         }
         let client = Arc::new(Client {
-            workers: Lane::ALL.map(|lane| Semaphore::new(lane.workers_a_client())),
-            waiting: Lane::ALL.map(|_| Semaphore::new(MOST_WAITING)),
+            workers: WorkKind::ALL.map(|kind| Semaphore::new(kind.workers_a_client())),
+            waiting: WorkKind::ALL.map(|_| Semaphore::new(MOST_WAITING)),
             body_bytes: Semaphore::new(BODY_BYTES_A_CLIENT),
         });
         if clients.len() == clients.capacity() {
@@ -153,29 +153,28 @@ impl Limits {
     pub async fn turn<'a>(
         &'a self,
         client: &'a Client,
-        lane: Lane,
+        kind: WorkKind,
     ) -> Result<impl Sized + 'a, ApiError> {
         let too_many = |_| {
             ApiError::too_busy(&format!(
                 "{MOST_WAITING} slow requests of yours are waiting"
             ))
         };
-        let waiting = lane
-            .is_slow()
-            .then(|| client.waiting[lane as usize].try_acquire());
+        let queue = &client.waiting[kind as usize];
+        let waiting = kind.is_slow().then(|| queue.try_acquire());
         let _waiting = waiting.transpose().map_err(too_many)?;
-        let own = client.workers[lane as usize].acquire().await;
-        Ok((own, self.workers[lane as usize].acquire().await))
+        let own = client.workers[kind as usize].acquire().await;
+        Ok((own, self.workers[kind as usize].acquire().await))
     }
 
-    /// For work that blocks a thread.
+    /// Waits for a worker, and then runs `work`, which may block its thread.
     pub async fn run<T>(
         &self,
         client: &Client,
-        lane: Lane,
+        kind: WorkKind,
         work: impl FnOnce() -> Result<T, ApiError>,
     ) -> Result<T, ApiError> {
-        let _turn = self.turn(client, lane).await?;
+        let _turn = self.turn(client, kind).await?;
         block_in_place(work)
     }
 
@@ -186,48 +185,40 @@ impl Limits {
         client: Option<&'a Client>,
         body: Body,
         most: usize,
-    ) -> Result<Payload<'a>, ApiError> {
+    ) -> Result<BufferedBody<'a>, ApiError> {
         let declared = axum::body::HttpBody::size_hint(&body).lower();
         let (mut chunks, deadline) = (body.into_data_stream(), Instant::now() + self.idle);
-        let pools = [
-            Some(&self.body_bytes),
-            client.map(|client| &client.body_bytes),
-        ];
+        let own = client.map(|client| &client.body_bytes);
         let take = |bytes: usize| {
-            let taken = pools
-                .iter()
-                .flatten()
-                .map(|&pool| pool.try_acquire_many(bytes as u32));
+            let pools = std::iter::once(&self.body_bytes).chain(own);
+            let taken = pools.map(|pool| pool.try_acquire_many(bytes as u32));
             let taken: Result<Vec<_>, _> = taken.collect();
             taken.map_err(|_| ApiError::too_busy("too many large requests are being received"))
         };
-        let mut payload = Payload {
+        let mut buffered = BufferedBody {
             bytes: Vec::new(),
             shares: take(0)?,
         };
         let refusal = loop {
-            if declared.max(payload.bytes.len() as u64) > most as u64 {
+            if declared.max(buffered.bytes.len() as u64) > most as u64 {
                 let advice =
                     format!("send a smaller picture, or a drawing of at most {MAX_POINTS} points");
                 let message = format!("the request is over {} MiB; {advice}", most >> 20);
                 break ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message);
             }
             let stalled = |_| {
-                ApiError::new(
-                    StatusCode::REQUEST_TIMEOUT,
-                    "stalled",
-                    "the request's body took too long to arrive",
-                )
+                let message = "the request's body took too long to arrive";
+                ApiError::new(StatusCode::REQUEST_TIMEOUT, "stalled", message)
             };
             let Some(chunk) = timeout_at(deadline, chunks.next()).await.map_err(stalled)? else {
-                return Ok(payload);
+                return Ok(buffered);
             };
             let broken =
                 |error| ApiError::bad_request(format!("the request's body broke off: {error}"));
-            payload.bytes.extend(chunk.map_err(broken)?);
-            let counted = payload.bytes.len().saturating_sub(FREE_BODY_BYTES);
-            match take(counted - payload.shares[0].num_permits()) {
-                Ok(more) => (payload.shares.iter_mut().zip(more))
+            buffered.bytes.extend(chunk.map_err(broken)?);
+            let counted = buffered.bytes.len().saturating_sub(FREE_BODY_BYTES);
+            match take(counted - buffered.shares[0].num_permits()) {
+                Ok(more) => (buffered.shares.iter_mut().zip(more))
                     .for_each(|(share, more)| share.merge(more)),
                 Err(refusal) => break refusal,
             }

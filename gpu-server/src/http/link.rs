@@ -12,16 +12,12 @@ pub fn link(address: &str, gallery: &GalleryRow, key: &Key) -> Result<String> {
     Ok(format!("{address}?{query}"))
 }
 
-/// For a terminal. It sets its own colours, since a camera needs dark on light.
+/// Draws a QR code for a terminal. With `in_colour` it sets the colours, since a camera needs dark on light.
 pub fn qr_code(link: &str, in_colour: bool) -> Result<String> {
     let code = QrCode::new(link)?.render::<Dense1x2>().build();
-    let (before, after) = if in_colour {
-        ("\x1b[30;107m", "\x1b[0m")
-    } else {
-        ("", "")
+    let line = |line| match in_colour {
+        true => format!("\x1b[30;107m{line}\x1b[0m\n"),
+        false => format!("{line}\n"),
     };
-    Ok(code
-        .lines()
-        .map(|line| format!("{before}{line}{after}\n"))
-        .collect())
+    Ok(code.lines().map(line).collect())
 }

@@ -37,10 +37,8 @@ impl Metrics {
 
     /// The gauges are made afresh, so that a deleted gallery is no longer reported.
     pub fn report(&self, galleries: &[GalleryState], connections: usize) -> Result<String> {
-        let open = IntGauge::new(
-            "sketchless_connections",
-            "Open connections, streams included.",
-        )?;
+        let help = "Open connections, streams included.";
+        let open = IntGauge::new("sketchless_connections", help)?;
         open.set(connections as i64);
         let by_gallery = |name: &str, help: &str, value: fn(&GalleryState) -> usize| {
             let gauges = IntGaugeVec::new(opts!(format!("sketchless_{name}"), help), &["gallery"])?;

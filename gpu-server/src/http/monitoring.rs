@@ -20,15 +20,11 @@ pub async fn health() -> &'static str {
 /// Whether the model is warm and PHOTOS has been indexed with it
 #[utoipa::path(get, path = "/readyz", responses((status = OK, body = String)))]
 pub async fn ready(State(app): State<App>) -> Result<&'static str, ApiError> {
-    match app.live.status(app.default_gallery).is_ready {
-        true => Ok("ready\n"),
-        // This route is open, so it keeps the number of photos to itself.
-        false => Err(ApiError::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "indexing",
-            "the photos are being indexed",
-        )),
-    }
+    // This route is open, so it keeps the number of photos to itself.
+    let message = "the photos are being indexed";
+    let indexing = ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "indexing", message);
+    let is_ready = app.live.status(app.default_gallery).is_ready;
+    is_ready.then_some("ready\n").ok_or(indexing)
 }
 
 /// Metrics in Prometheus's text format
@@ -41,17 +37,12 @@ pub async fn report(State(app): State<App>) -> Result<impl IntoResponse, ApiErro
 
 /// Only a route's pattern is recorded, since an address may hold a key or a photo's name.
 pub async fn observe(State(app): State<App>, request: Request, next: Next) -> Response {
-    let route = request
-        .extensions()
-        .get()
-        .map_or("unknown", MatchedPath::as_str)
-        .to_owned();
+    let route = request.extensions().get();
+    let route = route.map_or("unknown", MatchedPath::as_str).to_owned();
     let (method, began) = (request.method().clone(), Instant::now());
     let response = next.run(request).await;
-    let (status, ms) = (
-        response.status().as_u16(),
-        began.elapsed().as_millis() as u64,
-    );
+    let status = response.status().as_u16();
+    let ms = began.elapsed().as_millis() as u64;
     tracing::debug!(%method, route, status, ms, "Answered.");
     app.metrics.answered(&route, status);
     response

@@ -43,14 +43,10 @@ pub fn merged(mut parts: [openapi::OpenApi; 3]) -> openapi::OpenApi {
                 &mut path.delete,
             ];
             for operation in methods.into_iter().flatten() {
-                let required = keys
-                    .iter()
-                    .map(|&key| SecurityRequirement::new(key, [""; 0]));
-                operation.security = Some(required.collect());
-                operation
-                    .responses
-                    .responses
-                    .insert("default".into(), error.clone().into());
+                let required = |&key| SecurityRequirement::new(key, [""; 0]);
+                operation.security = Some(keys.iter().map(required).collect());
+                let responses = &mut operation.responses.responses;
+                responses.insert("default".into(), error.clone().into());
             }
         }
     }
@@ -58,10 +54,8 @@ pub fn merged(mut parts: [openapi::OpenApi; 3]) -> openapi::OpenApi {
     let mut whole = open.merge_from(searching).merge_from(admin);
     for key in keys[1] {
         let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-        whole
-            .components
-            .get_or_insert_default()
-            .add_security_scheme(*key, bearer);
+        let components = whole.components.get_or_insert_default();
+        components.add_security_scheme(*key, bearer);
     }
     whole
 }

@@ -11,9 +11,8 @@ pub struct OutlineCache(Mutex<LruCache<ThumbnailId, Drawing>>);
 
 impl Default for OutlineCache {
     fn default() -> Self {
-        Self(Mutex::new(LruCache::new(
-            const { NonZero::new(4096).unwrap() },
-        )))
+        let capacity = const { NonZero::new(4096).unwrap() };
+        Self(Mutex::new(LruCache::new(capacity)))
     }
 }
 

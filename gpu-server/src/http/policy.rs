@@ -21,11 +21,8 @@ impl Policy {
     fn is_own(&self, origin: &Origin, headers: &HeaderMap) -> bool {
         let hosts = ["host", "x-forwarded-host"].map(|name| text(headers, name));
         let is_host = |host: &str| host.eq_ignore_ascii_case(origin.authority());
-        hosts.into_iter().flatten().any(is_host)
-            || self
-                .public_url
-                .as_ref()
-                .is_some_and(|url| url.origin == *origin)
+        let public = self.public_url.as_ref().map(|url| &url.origin);
+        hosts.into_iter().flatten().any(is_host) || public == Some(origin)
     }
 
     /// Whether a page at `address` is the server's own, or on a site that is allowed.
@@ -41,11 +38,8 @@ impl Policy {
     }
 
     pub(super) fn content_security_policy(&self) -> String {
-        let framers: String = self
-            .allowed_origins
-            .iter()
-            .map(|origin| format!(" {}", origin.0))
-            .collect();
+        let origins = self.allowed_origins.iter();
+        let framers: String = origins.map(|origin| format!(" {}", origin.0)).collect();
         format!(
             "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' blob:; \
              base-uri 'none'; form-action 'none'; frame-ancestors 'self'{framers}"

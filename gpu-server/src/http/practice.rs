@@ -16,7 +16,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::app::App;
 use super::error::ApiError;
-use super::limits::Lane;
+use super::limits::WorkKind;
 use super::search::CACHE_FOR_AN_HOUR;
 use super::searcher::{GalleryParameters, Searcher};
 
@@ -42,15 +42,11 @@ pub async fn portrait(
 ) -> Result<Json<Portrait>, ApiError> {
     searcher.is_live = true;
     let (gallery, PortraitParameters { photo, face, not }) = (searcher.open_gallery()?, wanted?.0);
+    let (snapshot, naming) = (&gallery.snapshot, searcher.naming());
+    let random = getrandom::u32().unwrap_or_default() as usize;
     Ok(Json(match photo {
-        Some(photo) => gallery
-            .snapshot
-            .portrait(&FaceName { photo, face }, searcher.naming())?,
-        None => gallery.snapshot.any_portrait(
-            getrandom::u32().unwrap_or_default() as usize,
-            &not,
-            searcher.naming(),
-        )?,
+        Some(photo) => snapshot.portrait(&FaceName { photo, face }, naming)?,
+        None => snapshot.any_portrait(random, &not, naming)?,
     }))
 }
 
@@ -59,10 +55,8 @@ pub async fn portrait(
 pub async fn map(Extension(mut searcher): Extension<Searcher>) -> Result<Response, ApiError> {
     searcher.is_live = true;
     let gallery = searcher.open_gallery()?;
-    (searcher.run(Lane::Quick, || {
-        Ok(Json(gallery.snapshot.map()).into_response())
-    }))
-    .await
+    let respond = || Ok(Json(gallery.snapshot.map()).into_response());
+    searcher.run(WorkKind::Quick, respond).await
 }
 
 /// The main lines of a thumbnail, as a drawing on the canvas
@@ -88,7 +82,7 @@ pub async fn lines(
     };
     let lines = match cached() {
         Some(lines) => lines,
-        None => searcher.run(Lane::Shadows, traced).await?,
+        None => searcher.run(WorkKind::Shadows, traced).await?,
     };
     Ok(([CACHE_FOR_AN_HOUR], Json(lines)))
 }
@@ -113,10 +107,8 @@ pub async fn record(
         let text = decode_text(&body.bytes);
         let (NewRecording { target, consent }, ink) = (json::parse(&text)?, Ink::from_json(&text)?);
         if !consent {
-            return Err(ApiError::unprocessable(
-                "no_consent",
-                "a drawing is kept only if the person who drew it agrees",
-            ));
+            let message = "a drawing is kept only if the person who drew it agrees";
+            return Err(ApiError::unprocessable("no_consent", message));
         }
         if ink.strokes.is_empty() {
             return Err(InputError::EmptyDrawing.into());
@@ -126,6 +118,7 @@ pub async fn record(
         let gallery = searcher.gallery_id()?;
         app.call(|service| service.record(gallery, photo, face, &ink))
     };
-    searcher.run(Lane::for_text(body.bytes.len()), keep).await?;
+    let kind = WorkKind::for_text(body.bytes.len());
+    searcher.run(kind, keep).await?;
     Ok((StatusCode::CREATED, Json(serde_json::json!({}))))
 }

@@ -1,7 +1,8 @@
 //! Puts the routes together, each behind the key that it needs.
 
 use axum::http::StatusCode;
-use axum::{Json, Router, middleware};
+use axum::middleware::from_fn_with_state;
+use axum::{Json, Router};
 use utoipa::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -26,41 +27,27 @@ fn routes() -> [OpenApiRouter<App>; 3] {
         .routes(routes!(practice::lines))
         .routes(routes!(practice::record))
         .routes(routes!(document));
-    [
-        open,
-        searching,
-        admin::routes().routes(routes!(monitoring::report)),
-    ]
+    let admin = admin::routes().routes(routes!(monitoring::report));
+    [open, searching, admin]
 }
 
 pub fn router(app: App) -> Router {
     let [open, searching, admin] = routes().map(Router::from);
-    let searchers = middleware::from_fn_with_state(app.clone(), searcher::admit_searcher);
-    let admins = middleware::from_fn_with_state(app.clone(), searcher::admit_admin);
+    let searchers = from_fn_with_state(app.clone(), searcher::require_search_key);
+    let admins = from_fn_with_state(app.clone(), searcher::require_admin_key);
+    let origins = from_fn_with_state(app.clone(), access::refuse_other_origins);
+    let headers = from_fn_with_state(app.clone(), access::add_security_headers);
     let guarded = (searching.route_layer(searchers)).merge(admin.route_layer(admins));
-    let all = open
-        .merge(guarded.route_layer(middleware::from_fn_with_state(
-            app.clone(),
-            access::refuse_other_origins,
-        )))
+    open.merge(guarded.route_layer(origins))
         .merge(assets::routes())
         .method_not_allowed_fallback(async || {
-            ApiError::new(
-                StatusCode::METHOD_NOT_ALLOWED,
-                "wrong_method",
-                "this path takes another method; see the Allow header",
-            )
+            let message = "this path takes another method; see the Allow header";
+            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", message)
         })
         .layer(access::cors(app.clone()))
-        .layer(middleware::from_fn_with_state(
-            app.clone(),
-            access::add_security_headers,
-        ))
-        .layer(middleware::from_fn_with_state(
-            app.clone(),
-            monitoring::observe,
-        ));
-    all.with_state(app)
+        .layer(headers)
+        .layer(from_fn_with_state(app.clone(), monitoring::observe))
+        .with_state(app)
 }
 
 pub fn described() -> utoipa::openapi::OpenApi {

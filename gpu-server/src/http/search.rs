@@ -18,7 +18,7 @@ use utoipa::IntoParams;
 
 use super::app::App;
 use super::error::ApiError;
-use super::limits::{Lane, MAX_BODY_BYTES};
+use super::limits::{MAX_BODY_BYTES, WorkKind};
 use super::openapi::{File, SearchBody};
 use super::searcher::{GalleryParameters, Searcher};
 
@@ -60,8 +60,8 @@ pub async fn search(
         let query = is_json.then(|| Query::from_json(&decode_text(&body.bytes)));
         Ok(query.transpose()?)
     };
-    let lane = Lane::for_text(if is_picture { 0 } else { body.bytes.len() });
-    let (gallery, query) = match searcher.run(lane, parse).await? {
+    let kind = WorkKind::for_text(if is_picture { 0 } else { body.bytes.len() });
+    let (gallery, query) = match searcher.run(kind, parse).await? {
         Some(mut query) => {
             let mut searcher = searcher.clone();
             searcher.gallery = query.gallery.take().or(searcher.gallery);
@@ -82,7 +82,7 @@ pub async fn search(
                 query.ink = Some(QueryInk::Frames(frames.map_err(ApiError::bad_sketch)?));
                 Ok((gallery, query))
             };
-            searcher.run(Lane::SketchFiles, read).await?
+            searcher.run(WorkKind::SketchFiles, read).await?
         }
     };
     let (answer, _) = searcher.search(&gallery, query, began).await?;
@@ -103,7 +103,7 @@ pub async fn trace(
     let body = searcher.read(body, MAX_BODY_BYTES).await?;
     let framing = searcher.open_gallery()?.engine.framing();
     let trace = || sketch_process::trace(&body.bytes, framing)?.map_err(ApiError::bad_sketch);
-    Ok(Json(searcher.run(Lane::SketchFiles, trace).await?))
+    Ok(Json(searcher.run(WorkKind::SketchFiles, trace).await?))
 }
 
 /// The head or the photo as a JPEG of at most 384 px, without the original's metadata
@@ -121,9 +121,8 @@ pub async fn thumbnail(
         true => id.parse().map_err(|_| ApiError::not_found())?,
         false => searcher.visible_face(&id)?.1.thumbnail,
     };
-    let jpeg = (searcher.run(Lane::Quick, || app.call(|service| service.thumbnail(id)))).await?;
-    Ok((
-        [(header::CONTENT_TYPE, "image/jpeg"), CACHE_FOR_AN_HOUR],
-        jpeg.ok_or_else(ApiError::not_found)?,
-    ))
+    let read = || app.call(|service| service.thumbnail(id));
+    let jpeg = searcher.run(WorkKind::Quick, read).await?;
+    let headers = [(header::CONTENT_TYPE, "image/jpeg"), CACHE_FOR_AN_HOUR];
+    Ok((headers, jpeg.ok_or_else(ApiError::not_found)?))
 }

@@ -18,7 +18,7 @@ use utoipa::IntoParams;
 use super::app::App;
 use super::connection_limit::Connection;
 use super::error::ApiError;
-use super::limits::{Client, ClientId, Lane, Payload};
+use super::limits::{BufferedBody, Client, ClientId, WorkKind};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -43,31 +43,23 @@ pub struct Searcher {
 }
 
 fn bearer(request: &Request) -> Option<&str> {
-    let (scheme, secret) = request
-        .headers()
-        .get(header::AUTHORIZATION)?
-        .to_str()
-        .ok()?
-        .split_once(' ')?;
-    scheme
-        .eq_ignore_ascii_case("bearer")
-        .then_some(secret.trim())
+    let value = request.headers().get(header::AUTHORIZATION)?;
+    let (scheme, secret) = value.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
 }
 
 fn unauthorised(code: &str, message: &str) -> ApiError {
     ApiError::new(StatusCode::UNAUTHORIZED, code, message)
 }
 
-fn working(key: Option<Key>) -> Result<Key, ApiError> {
+fn valid_key(key: Option<Key>) -> Result<Key, ApiError> {
     let why = match key {
         Some(key) if !key.ended => return Ok(key),
         Some(key) => format!("this link ended on {}", key.terms.until.unwrap_or_default()),
         None => "the key is wrong or has been revoked".into(),
     };
-    Err(unauthorised(
-        "bad_key",
-        &format!("{why}; ask for a new link"),
-    ))
+    let message = format!("{why}; ask for a new link");
+    Err(unauthorised("bad_key", &message))
 }
 
 /// Addresses end up in histories and logs, so the admin key never counts in one.
@@ -75,17 +67,18 @@ fn has_admin_key(app: &App, request: &Request) -> bool {
     bearer(request).is_some_and(|secret| is_same_secret(secret, &app.policy.admin_key))
 }
 
-fn admit(connection: &Connection, key: Option<&Key>) -> Result<ClientId, ApiError> {
+fn register(connection: &Connection, key: Option<&Key>) -> Result<ClientId, ApiError> {
     let client = ClientId {
         key: key.map(|key| key.id),
         address: connection.address,
     };
     let full =
         || ApiError::too_busy("the server has as many connections as --max-connections allows");
-    connection.admit(client).then_some(client).ok_or_else(full)
+    let has_room = connection.register(client);
+    has_room.then_some(client).ok_or_else(full)
 }
 
-pub async fn admit_admin(
+pub async fn require_admin_key(
     State(app): State<App>,
     Extension(connection): Extension<Arc<Connection>>,
     request: Request,
@@ -95,11 +88,11 @@ pub async fn admit_admin(
         let advice = "this needs the admin key, as `Authorization: Bearer KEY`; it is in admin.key in the data folder";
         return Err(unauthorised("needs_admin_key", advice));
     }
-    admit(&connection, None)?;
+    register(&connection, None)?;
     Ok(next.run(request).await)
 }
 
-pub async fn admit_searcher(
+pub async fn require_search_key(
     State(app): State<App>,
     Extension(connection): Extension<Arc<Connection>>,
     mut request: Request,
@@ -109,14 +102,14 @@ pub async fn admit_searcher(
         axum::extract::Query::try_from_uri(request.uri())?.0;
     let key = match bearer(&request).or(key.as_deref()) {
         _ if has_admin_key(&app, &request) => None,
-        Some(secret) => Some(working(app.call(|service| service.key_with(secret))?)?),
+        Some(secret) => Some(valid_key(app.call(|service| service.key_with(secret))?)?),
         None => {
             let advice = "this needs a search key. Open the link that the server printed, or copy the embed code from its admin page, which has the search-key attribute";
             return Err(unauthorised("needs_key", advice));
         }
     };
     request.extensions_mut().insert(Searcher {
-        client: app.limits.client(admit(&connection, key.as_ref())?),
+        client: app.limits.client(register(&connection, key.as_ref())?),
         app,
         key,
         gallery,
@@ -137,17 +130,17 @@ impl Searcher {
         }
     }
 
-    pub async fn read(&self, body: Body, most: usize) -> Result<Payload<'_>, ApiError> {
+    pub async fn read(&self, body: Body, most: usize) -> Result<BufferedBody<'_>, ApiError> {
         self.app.limits.read(Some(&self.client), body, most).await
     }
 
-    /// Does work that blocks a thread, when it is this searcher's turn in that lane.
+    /// Runs `work`, which may block its thread, when this searcher's turn comes for that kind of work.
     pub async fn run<T>(
         &self,
-        lane: Lane,
+        kind: WorkKind,
         work: impl FnOnce() -> Result<T, ApiError>,
     ) -> Result<T, ApiError> {
-        self.app.limits.run(&self.client, lane, work).await
+        self.app.limits.run(&self.client, kind, work).await
     }
 
     /// `began` is when the whole query had arrived.
@@ -157,18 +150,17 @@ impl Searcher {
         mut query: Query,
         began: Instant,
     ) -> Result<(Answer, Timings), ApiError> {
-        // A long drawing is slow to rasterise, so that is done in its own lane and not in the search's.
-        if let Some(lane) = query.drawing().map(Lane::for_drawing) {
+        // A long drawing is slow to rasterise, so that waits in its own queue and not among the searches.
+        if let Some(kind) = query.drawing().map(WorkKind::for_drawing) {
             let rasterise =
                 |ink: QueryInk| QueryInk::Frames(ink.into_frames(gallery.engine.input()));
-            query.ink = self
-                .run(lane, || Ok(query.ink.take().map(rasterise)))
-                .await?;
+            let work = || Ok(query.ink.take().map(rasterise));
+            query.ink = self.run(kind, work).await?;
         }
-        // A GPU takes all that wait as one batch, so nobody is behind anybody.
+        // A GPU embeds all the waiting queries as one batch, so they need not take turns.
         let _turn = match gallery.engine.is_on_gpu() {
             true => None,
-            false => Some(self.app.limits.turn(&self.client, Lane::Search).await?),
+            false => Some(self.app.limits.turn(&self.client, WorkKind::Search).await?),
         };
         let found = gallery.search(query, self.naming()).await?;
         (self.app.metrics.search_seconds).observe(began.elapsed().as_secs_f64());
@@ -180,22 +172,15 @@ impl Searcher {
             Some(name) => self.app.call(|service| service.served_gallery(name))?,
             None => Some(self.app.default_gallery),
         };
-        match (named, &self.key) {
-            (_, Some(key)) if named != Some(key.gallery) => Err(ApiError::new(
-                StatusCode::FORBIDDEN,
-                "wrong_gallery",
-                "the key is for another gallery; name that one with `gallery`",
-            )),
-            (Some(gallery), _) => Ok(gallery),
-            (None, _) => Err(ApiError::new(
-                StatusCode::NOT_FOUND,
-                "unknown_gallery",
-                format!(
-                    "no gallery named {:?} is being served",
-                    self.gallery.as_deref().unwrap_or_default()
-                ),
-            )),
+        if (self.key.as_ref()).is_some_and(|key| named != Some(key.gallery)) {
+            let advice = "the key is for another gallery; name that one with `gallery`";
+            return Err(ApiError::forbidden("wrong_gallery", advice));
         }
+        named.ok_or_else(|| {
+            let name = self.gallery.as_deref().unwrap_or_default();
+            let message = format!("no gallery named {name:?} is being served");
+            ApiError::new(StatusCode::NOT_FOUND, "unknown_gallery", message)
+        })
     }
 
     pub fn watch_gallery(&self) -> Result<GalleryWatch, ApiError> {
@@ -222,9 +207,9 @@ impl Searcher {
         (galleries.iter().find_map(holding)).ok_or_else(ApiError::not_found)
     }
 
-    /// For a stream, which outlasts the request that opened it.
+    /// Checks the key again, since a stream outlasts the request that opened it.
     pub fn ensure_not_revoked(&self) -> Result<(), ApiError> {
-        let check = |key: &Key| working(self.app.call(|service| service.key(key.id))?).map(drop);
+        let check = |key: &Key| valid_key(self.app.call(|service| service.key(key.id))?).map(drop);
         self.key.as_ref().map_or(Ok(()), check)
     }
 }

@@ -1,6 +1,6 @@
 //! The WebSocket: frames or strokes in, embeddings and matches out.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -22,7 +22,7 @@ use utoipa::IntoParams;
 use super::app::App;
 use super::connection_limit::Connection;
 use super::error::ApiError;
-use super::limits::{Lane, MAX_BODY_BYTES};
+use super::limits::{MAX_BODY_BYTES, WorkKind};
 use super::searcher::{GalleryParameters, Searcher};
 
 const READ_BUFFER_BYTES: usize = 16 << 10;
@@ -60,9 +60,9 @@ struct OpenStream {
     searcher: Searcher,
     changes: GalleryWatch,
     deflate: bool,
-    /// These two are what the client has been told.
+    /// The progress and the gallery that the client was last told of.
     progress: Option<(usize, usize)>,
-    gallery: Option<std::sync::Weak<Gallery>>,
+    gallery: Option<Weak<Gallery>>,
 }
 
 /// The WebSocket, whose messages docs/api.md describes
@@ -76,10 +76,8 @@ pub async fn open(
 ) -> Result<Response, ApiError> {
     let (mut changes, upgrade, deflate) = (searcher.watch_gallery()?, upgrade?, options?.deflate);
     let status = changes.wait_for(|status| status.gallery.is_some()).await;
-    let format = status
-        .ok()
-        .and_then(|status| StreamFormat::of(&status))
-        .ok_or_else(ApiError::not_found)?;
+    let format = status.ok().and_then(|status| StreamFormat::of(&status));
+    let format = format.ok_or_else(ApiError::not_found)?;
     let limit = if format.strokes {
         MAX_BODY_BYTES
     } else {
@@ -113,22 +111,22 @@ pub async fn open(
         };
         tokio::select! {
             () = serve => {}
-            () = in_use.0.displaced() => {}
+            () = in_use.0.evicted() => {}
         }
         drop(in_use);
     }))
 }
 
 impl OpenStream {
-    /// Gives the reason for closing.
+    /// Answers queries until the stream must close, and returns the reason.
     async fn run(&mut self, format: StreamFormat) -> Result<&'static str> {
         let StreamFormat { frame, strokes } = format;
-        self.send(ServerMessage::Hello {
+        let hello = ServerMessage::Hello {
             protocol: VERSION,
             frame,
             strokes,
-        })
-        .await?;
+        };
+        self.send(hello).await?;
         self.changes.mark_changed();
         let period = Duration::from_millis(HEARTBEAT_MS.into());
         let mut heartbeat = interval_at(Instant::now() + period, period);
@@ -204,7 +202,7 @@ impl OpenStream {
         }
     }
 
-    /// A live stream hears of every change. Another hears of progress until the gallery is whole.
+    /// Tells a live stream of every change, and any other stream of progress until the gallery is indexed.
     async fn announce(&mut self) -> Result<()> {
         if self.gallery.is_some() && !self.searcher.is_live {
             return Ok(());
@@ -212,17 +210,13 @@ impl OpenStream {
         let status = self.changes.borrow_and_update().clone();
         let gallery = self.searcher.searchable(&status).ok();
         let GalleryStatus { done, total, .. } = status;
-        let is_news = self
-            .progress
-            .map_or(done < total, |told| told != (done, total));
+        let is_news = (self.progress).map_or(done < total, |told| told != (done, total));
         if is_news && (gallery.is_none() || self.searcher.is_live) {
             self.progress = Some((done, total));
             self.send(ServerMessage::Indexing { done, total }).await?;
         }
         let is_told = |gallery: &Arc<Gallery>| {
-            self.gallery
-                .as_ref()
-                .is_some_and(|told| told.ptr_eq(&Arc::downgrade(gallery)))
+            self.gallery.as_ref().map(Weak::as_ptr) == Some(Arc::as_ptr(gallery))
         };
         if let Some(gallery) = gallery.filter(|gallery| !is_told(gallery)) {
             self.gallery = Some(Arc::downgrade(&gallery));
@@ -239,10 +233,8 @@ impl OpenStream {
     }
 
     async fn send(&mut self, message: ServerMessage) -> Result<()> {
-        Ok(self
-            .socket
-            .send(Message::text(serde_json::to_string(&message)?))
-            .await?)
+        let text = Message::text(serde_json::to_string(&message)?);
+        Ok(self.socket.send(text).await?)
     }
 }
 
@@ -256,7 +248,7 @@ async fn read(
     Ok(Some(match message {
         Message::Text(text) => {
             let parse = || Ok(Query::from_json(&text)?);
-            searcher.run(Lane::for_text(text.len()), parse).await?
+            searcher.run(WorkKind::for_text(text.len()), parse).await?
         }
         Message::Binary(_) if format.strokes => {
             let advice = "this model needs a drawing's history; send its strokes as JSON text";

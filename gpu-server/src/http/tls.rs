@@ -18,11 +18,10 @@ pub fn acceptor(certificate: &Path, key: &Path) -> Result<TlsAcceptor> {
     ensure!(!chain.is_empty(), unreadable("certificate", certificate));
     let key = PrivateKeyDer::from_pem_file(key)
         .with_context(|| unreadable("private key without a passphrase", key))?;
-    let config = ServerConfig::builder_with_provider(Arc::new(
-        rustls::crypto::aws_lc_rs::default_provider(),
-    ))
-    .with_safe_default_protocol_versions()?
-    .with_no_client_auth()
-    .with_single_cert(chain, key);
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+    let config = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()?
+        .with_no_client_auth()
+        .with_single_cert(chain, key);
     Ok(Arc::new(config.context("--tls-key is not the key of --tls-cert")?).into())
 }

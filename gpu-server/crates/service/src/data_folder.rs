@@ -44,23 +44,17 @@ impl DataFolder {
         self.0.join(ADMIN_KEY)
     }
 
-    /// The one path by which the store knows a photo folder. The data folder may lie in that only
-    /// if it is hidden, as the default one is in a home folder.
+    /// The canonical path, by which the store knows a photo folder. The data folder may lie inside the
+    /// photo folder only if it is hidden, as the default data folder is inside a home folder.
     pub fn photo_folder(&self, named: &Path) -> Result<PathBuf> {
         let photos = fs::read_dir(named).and_then(|_| named.canonicalize());
         let photos =
             photos.with_context(|| format!("cannot open the photo folder {}", named.display()))?;
         let resolved = self.0.ancestors().find_map(|existing| {
-            Some(
-                existing
-                    .canonicalize()
-                    .ok()?
-                    .join(self.0.strip_prefix(existing).ok()?),
-            )
+            let rest = self.0.strip_prefix(existing).ok()?;
+            Some(existing.canonicalize().ok()?.join(rest))
         });
-        let below = resolved
-            .as_deref()
-            .and_then(|data| data.strip_prefix(&photos).ok());
+        let below = (resolved.as_deref()).and_then(|data| data.strip_prefix(&photos).ok());
         let is_hidden = |part: &std::ffi::OsStr| part.as_encoded_bytes().starts_with(b".");
         ensure!(
             below.is_none_or(|below| below.iter().any(is_hidden)),
@@ -70,7 +64,7 @@ impl DataFolder {
         Ok(photos)
     }
 
-    /// Held for as long as the file is open, and let go however the process ends.
+    /// The lock lasts while the returned file is open, and is released however the process ends.
     pub fn lock_for_serving(&self) -> Result<File> {
         let file = private_files::open(&self.0, LOCK)?;
         match file.try_lock() {
@@ -83,12 +77,11 @@ impl DataFolder {
         Ok(file)
     }
 
-    /// Made at the first call.
+    /// Reads the admin key, and makes one if there is none.
     pub fn admin_key(&self) -> Result<String> {
         let mut file = private_files::open(&self.0, ADMIN_KEY)?;
-        let saved = decode_text(&fs::read(self.admin_key_path())?)
-            .trim()
-            .to_owned();
+        let saved = fs::read(self.admin_key_path())?;
+        let saved = decode_text(&saved).trim().to_owned();
         if !saved.is_empty() {
             return Ok(saved);
         }

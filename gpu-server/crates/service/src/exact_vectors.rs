@@ -16,7 +16,7 @@ const BYTES_A_WRITE: usize = 1 << 20;
 pub struct SpillingVectors {
     folder: PathBuf,
     dimension: usize,
-    /// It holds the first `in_file` vectors, and `memory` holds the rest.
+    /// The file holds the first `in_file` vectors, and `memory` holds the rest.
     file: Option<Mutex<File>>,
     in_file: usize,
     memory: Vec<f32>,
@@ -48,7 +48,7 @@ impl ExactVectors for SpillingVectors {
         self.dimension = vector.len();
         self.memory.extend(vector);
         let room = (self.file.as_ref()).map_or(MOST_BYTES_IN_MEMORY, |_| BYTES_A_WRITE);
-        // On a full disk they stay in memory, so that the gallery can still be loaded.
+        // On a full disk the vectors stay in memory, so that the gallery can still be loaded.
         if size_of_val(&self.memory[..]) > room && !self.cannot_write {
             self.cannot_write = self.move_to_file().is_err();
         }

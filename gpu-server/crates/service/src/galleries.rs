@@ -70,7 +70,7 @@ impl Service {
     /// Makes `source` the default gallery. A folder that was served before keeps its gallery.
     pub fn serve(&self, source: &Source) -> Result<GalleryRow> {
         // The copy in memory serves, so a full disk may put this off.
-        if let Err(error) = self.store.mend_model(&model_row(&self.models.own)?) {
+        if let Err(error) = self.store.repair_model(&model_row(&self.models.own)?) {
             error!("Cannot mend the stored copy of the model: {error:#}");
         }
         let known = match source {

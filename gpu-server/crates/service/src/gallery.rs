@@ -20,7 +20,7 @@ static SCANS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(rayon::curre
 
 #[derive(Clone)]
 pub struct Gallery {
-    /// The one that embedded the photos, since embeddings of two models cannot be compared.
+    /// The engine that embedded the photos, since embeddings of two models cannot be compared.
     pub engine: Engine,
     pub snapshot: Snapshot,
     gpu_vectors: Option<Arc<GpuVectors>>,
@@ -32,13 +32,13 @@ pub struct Gallery {
     pub(crate) lacks_photos: bool,
 }
 
-/// It is relative to the server's root.
+/// The address is relative to the server's root.
 pub fn thumbnail_url(id: ThumbnailId) -> String {
     format!("api/v1/thumbnails/{id}")
 }
 
 impl Gallery {
-    /// It blocks while a GPU takes the vectors.
+    /// Blocks while the vectors are copied to a GPU.
     pub fn new(engine: Engine, photos: Photos) -> Result<Self> {
         let uploaded =
             engine.upload_vectors(photos.face_count(), |face| photos.vectors.rough(face))?;
@@ -65,7 +65,7 @@ impl Gallery {
         }
     }
 
-    /// It needs tokio's multi-threaded runtime.
+    /// Needs tokio's multi-threaded runtime, since a long scan blocks its thread.
     pub async fn search(&self, mut query: Query, naming: Naming) -> Result<(Answer, Timings)> {
         let ms = |span: Duration| span.as_secs_f32() * 1e3;
         let (mut timings, mut ink) = (Timings::default(), None);
@@ -83,11 +83,10 @@ impl Gallery {
     async fn scan(&self, query: &Query, ink: Option<Embedding>, naming: Naming) -> Result<Answer> {
         let search = Search::new(&self.snapshot, query, ink, naming)?;
         let maxima = match self.gpu_vectors.clone() {
-            Some(vectors) => Some(
-                self.engine
-                    .block_maxima(vectors, search.embedding.clone())
-                    .await?,
-            ),
+            Some(vectors) => {
+                let embedding = search.embedding.clone();
+                Some(self.engine.block_maxima(vectors, embedding).await?)
+            }
             None => None,
         };
         let is_small =

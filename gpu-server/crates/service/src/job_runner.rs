@@ -23,7 +23,7 @@ use crate::service::Service;
 const POLL_INTERVAL: Duration = Duration::from_millis(300);
 const CHECKPOINTS: usize = 5;
 
-/// It ends when this is dropped, or when the server dies and its stdin closes.
+/// The process ends when this is dropped, or when the server dies and the process's stdin closes.
 struct JobProcess(JobId, Child);
 
 impl Drop for JobProcess {
@@ -58,10 +58,10 @@ impl Service {
         let outcome = match running {
             Some(JobProcess(_, child)) => match child.try_wait()? {
                 None => return Ok(()),
-                Some(status) if status.success() => self.finish(job, &folder),
+                Some(status) if status.success() => self.store_result(job, &folder),
                 Some(status) => Err(anyhow::Error::msg(explain(status, &folder))),
             },
-            None if is_trained(&folder) => self.finish(job, &folder),
+            None if is_trained(&folder) => self.store_result(job, &folder),
             None => match self.launch(job, &folder, device) {
                 Ok(child) => {
                     *running = Some(JobProcess(job.id, child));
@@ -87,50 +87,34 @@ impl Service {
             fs::rename(partial, &inputs)?;
         }
         let current = StoredModel::open(ModelSource::Folder(&inputs.join("current")))?;
-        let can_be_tuned = current.architecture.as_dual_encoder().is_some();
+        let from = match current.architecture.as_dual_encoder() {
+            Some(_) => "inputs/current",
+            None => "default",
+        };
         let settings: JobSettings = serde_json::from_str(&job.settings)?;
         let _ = fs::remove_file(folder.join(FAILURE_FILE));
         let mut train = own_command()?;
-        train
-            .current_dir(folder)
-            .args(["train", "--photos", "inputs/photos", "--out", "model"]);
-        train.args([
-            "--from",
-            if can_be_tuned {
-                "inputs/current"
-            } else {
-                "default"
-            },
-        ]);
-        train.args(["--compare", "inputs/current", "--supervised", "."]);
-        train.args([
-            "--framing",
-            &spelled(&current.framing),
-            "--device",
-            &spelled(&device),
-        ]);
+        train.current_dir(folder);
+        train.args(["train", "--photos", "inputs/photos", "--out", "model"]);
+        train.args(["--from", from, "--compare", "inputs/current"]);
+        train.args(["--supervised", ".", "--device", &spelled(&device)]);
+        train.args(["--framing", &spelled(&current.framing)]);
         if let Some(steps) = settings.steps {
-            train.args([
-                format!("--steps={steps}"),
-                format!("--validate-every={}", steps.div_ceil(CHECKPOINTS).min(250)),
-            ]);
+            let interval = steps.div_ceil(CHECKPOINTS).min(250);
+            train.arg(format!("--steps={steps}"));
+            train.arg(format!("--validate-every={interval}"));
         }
-        train.args(
-            settings
-                .learning_rate
-                .map(|rate| format!("--learning-rate={rate}")),
-        );
+        if let Some(rate) = settings.learning_rate {
+            train.arg(format!("--learning-rate={rate}"));
+        }
         if inputs.join(DRAWINGS_FILE).metadata()?.len() > 0 {
             train.arg(Path::new("inputs").join(DRAWINGS_FILE));
         }
-        // Otherwise Ctrl+C would reach it first, and the job would count as failed.
+        // Without a process group of its own, the child would get Ctrl+C first, and the job would count as failed.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut train, 0);
-        let child = train
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(File::create(folder.join("log"))?)
-            .spawn();
+        train.stdin(Stdio::piped()).stdout(Stdio::null());
+        let child = train.stderr(File::create(folder.join("log"))?).spawn();
         let child = child.context("cannot start a process to train in")?;
         info!(job = job.id, pid = child.id(), "Training.");
         Ok(child)
@@ -156,7 +140,7 @@ impl Service {
         })
     }
 
-    fn finish(&self, job: &JobRow, folder: &Path) -> Result<()> {
+    fn store_result(&self, job: &JobRow, folder: &Path) -> Result<()> {
         let progress =
             fs::read_to_string(folder.join(PROGRESS_FILE)).context("the run left no report")?;
         let model = StoredModel::open(ModelSource::Folder(&folder.join("model")))?;

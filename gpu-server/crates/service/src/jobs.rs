@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use sketchless_core::job_status::{PROGRESS_FILE, Progress};
 use sketchless_store::{GalleryRow, JobId, JobState, Refused};
@@ -116,12 +116,9 @@ impl Service {
 
     /// A job's folder holds copies of faces, which go as soon as it cannot be resumed.
     pub(crate) fn remove_old_job_folders(&self) -> Result<()> {
-        // Listed first, so that a job which begins meanwhile keeps its folder.
-        let folders = fs::read_dir(self.data.jobs())
-            .into_iter()
-            .flatten()
-            .flatten();
-        let folders = Vec::from_iter(folders);
+        // The folders are listed before the jobs, so that a job which begins meanwhile keeps its folder.
+        let listing = fs::read_dir(self.data.jobs());
+        let folders = Vec::from_iter(listing.into_iter().flatten().flatten());
         if folders.is_empty() {
             return Ok(());
         }
@@ -130,15 +127,11 @@ impl Service {
         for folder in folders {
             let id = folder.file_name().to_string_lossy().parse();
             if id.is_ok_and(|id: JobId| jobs.iter().all(|job| job.id != id)) {
-                // Its process may still be writing in it, or the server may be removing it too.
-                let is_gone =
-                    |_| fs::remove_dir_all(folder.path()).is_ok() || !folder.path().exists();
-                (0..5).any(is_gone).then_some(()).with_context(|| {
-                    format!(
-                        "cannot remove {}, which holds copies of faces",
-                        folder.path().display()
-                    )
-                })?;
+                // Removal is retried, since the job may still be writing there, or the server may be removing it too.
+                let path = folder.path();
+                let is_gone = (0..5).any(|_| fs::remove_dir_all(&path).is_ok() || !path.exists());
+                let path = path.display();
+                ensure!(is_gone, "cannot remove {path}, which holds copies of faces");
             }
         }
         Ok(())

@@ -15,7 +15,7 @@ impl Service {
         self.store.key(id)
     }
 
-    /// It compares every key, so that its timing gives nothing away.
+    /// Compares every key, so that the time taken gives nothing away.
     pub fn key_with(&self, secret: &str) -> Result<Option<Key>> {
         let mut keys = self.store.all_keys()?;
         keys.retain(|key| is_same_secret(&key.secret, secret));

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 
 use crate::gallery::Gallery;
 
-/// It is told of every change to a gallery, and closes when the gallery is deleted.
+/// Reports every change to a gallery, and closes when the gallery is deleted.
 pub type GalleryWatch = watch::Receiver<GalleryStatus>;
 
 #[derive(Clone, Default)]
@@ -38,11 +38,8 @@ impl LiveGalleries {
     }
 
     pub fn all(&self) -> Vec<Arc<Gallery>> {
-        Vec::from_iter(
-            self.lock()
-                .values()
-                .filter_map(|it| it.borrow().gallery.clone()),
-        )
+        let all = self.lock();
+        Vec::from_iter(all.values().filter_map(|it| it.borrow().gallery.clone()))
     }
 
     pub(crate) fn update(&self, gallery: GalleryId, change: impl FnOnce(&mut GalleryStatus)) {

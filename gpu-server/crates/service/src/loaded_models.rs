@@ -11,7 +11,7 @@ use sketchless_store::GalleryRow;
 pub struct LoadedModels {
     pub own: StoredModel,
     pub own_id: String,
-    /// Choosing it can take seconds, during which the server already answers.
+    /// Choosing a device can take seconds, during which the server already answers.
     device: OnceLock<Device>,
     engines: Mutex<HashMap<String, Engine>>,
     /// By model, why it has failed since the start.
@@ -44,16 +44,13 @@ impl LoadedModels {
         let device = self.device.get().context("no device has been chosen yet")?;
         let mut engines = self.engines.lock().expect("no holder panics");
         if !engines.contains_key(id) {
-            let model = if id == self.own_id {
-                Ok(self.own.clone())
-            } else {
-                stored()
+            let model = match id == self.own_id {
+                true => Ok(self.own.clone()),
+                false => stored(),
             };
             let engine = model.and_then(|model| Engine::start(model, device.clone()));
-            engines.insert(
-                id.into(),
-                engine.inspect_err(|error| self.note_failure(id, error))?,
-            );
+            let engine = engine.inspect_err(|error| self.note_failure(id, error))?;
+            engines.insert(id.into(), engine);
         }
         Ok(engines[id].clone())
     }

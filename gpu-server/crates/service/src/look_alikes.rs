@@ -1,5 +1,7 @@
 //! The faces of every gallery that look most like one, for an administrator to pick a person's from.
 
+use std::cmp::Reverse;
+
 use anyhow::{Context, Result};
 use serde::Serialize;
 use sketchless_core::embedding::similarity;
@@ -60,7 +62,7 @@ impl Service {
             let mut ranked = Vec::new();
             store.for_each_face(&gallery, |face| {
                 let thumbnail = face.thumbnail;
-                let look_alike = LookAlike {
+                ranked.push(LookAlike {
                     id: thumbnail.to_string(),
                     gallery: gallery.name.clone(),
                     photo: face.name,
@@ -69,17 +71,13 @@ impl Service {
                     thumbnail: thumbnail_url(thumbnail),
                     score: similarity(&embedding, &face.embedding),
                     same: thumbnail == wanted.thumbnail,
-                };
-                ranked.push(look_alike);
+                });
             })?;
             let is_named_alike =
                 |face: &LookAlike| face.caption.is_some() && face.caption == wanted.caption;
             let precedence = |face: &LookAlike| (face.same, is_named_alike(face));
-            ranked.sort_by(|a, b| {
-                precedence(b)
-                    .cmp(&precedence(a))
-                    .then(b.score.total_cmp(&a.score))
-            });
+            ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+            ranked.sort_by_key(|face| Reverse(precedence(face)));
             found.extend(ranked.into_iter().take(most));
         }
         Ok(found)
@@ -88,9 +86,8 @@ impl Service {
 
 /// Embeddings of two models cannot be compared, so the crop is shown to the other one.
 fn embedded_again(store: &Store, thumbnail: ThumbnailId, engine: &Engine) -> Result<Vec<f32>> {
-    let jpeg = store
-        .thumbnail(thumbnail)?
-        .context("the face has just been deleted")?;
+    let jpeg = store.thumbnail(thumbnail)?;
+    let jpeg = jpeg.context("the face has just been deleted")?;
     let mut prepared = prepare(Decoded::for_framing(&jpeg, engine.framing())?, engine)?;
     Ok(prepared.faces.swap_remove(0).embedding)
 }

@@ -52,7 +52,7 @@ impl Service {
         self.store.roll_back(gallery.id, &self.models.own_id)
     }
 
-    /// For a server that was given a new model. Returns whether that replaces one that was trained here.
+    /// Moves the gallery to a new model that the server was given. Returns whether that replaces a chosen one.
     pub fn prefer_own_model(&self, gallery: &GalleryRow) -> Result<bool> {
         self.store.prefer_own_model(gallery.id, &self.models.own_id)
     }

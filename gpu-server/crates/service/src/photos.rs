@@ -106,16 +106,13 @@ impl Service {
     /// The main lines of a face's thumbnail, placed on the canvas.
     pub fn outline(&self, face: &Face, framing: Framing) -> Result<Option<Drawing>> {
         let trace = |jpeg: Vec<u8>| {
-            Ok(outline(
-                &decode_photo(&jpeg, WORKING_SIDE)?,
-                framing,
-                face.place,
-            ))
+            let picture = decode_photo(&jpeg, WORKING_SIDE)?;
+            Ok(outline(&picture, framing, face.place))
         };
         self.thumbnail(face.thumbnail)?.map(trace).transpose()
     }
 
-    /// It can be searched once the indexer has come to it.
+    /// Stores an upload, which can be searched once the indexer has reached it.
     pub fn add_photo(&self, gallery: &GalleryRow, name: &str, file: &[u8]) -> Result<AddedPhoto> {
         let limit = MAX_UPLOAD_BYTES >> 20;
         let too_large = format!("it is over {limit} MiB; put it in a gallery's folder instead");
@@ -123,7 +120,7 @@ impl Service {
         decode_photo(file, 16).map_err(|error| Refused::Invalid(format!("{error:#}")))?;
         let decoded = || Decoded::for_framing(file, Framing::Face);
         let fingerprint = || Ok(decoded()?.fingerprint_and_frame(Framing::Face).0);
-        // It may have come with a whole folder, so it is no sign that consent was given again.
+        // An erased person's photo may come with a whole folder, so an upload is no sign of new consent.
         let is_erased = self.store.is_erased_picture(name, fingerprint)?;
         ensure!(!is_erased, Refused::Conflict(ERASED.into()));
         self.store.add_photo(gallery, name, file)
@@ -146,7 +143,7 @@ impl Service {
         self.change(|store| store.restore_photo(gallery.id, photo))
     }
 
-    /// For a benchmark: `make` is shown the gallery's photos, and gives names and vectors to add.
+    /// Adds photos for a benchmark. `make` is given the gallery's photos, and returns names and vectors.
     pub fn add_bare_vectors<Made: Iterator<Item = (String, Embedding)>>(
         &self,
         gallery: &GalleryRow,

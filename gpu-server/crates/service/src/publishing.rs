@@ -43,10 +43,8 @@ impl Service {
         };
         let load = |model| {
             let (engine, exact) = (self.engine(model)?, SpillingVectors::new(self.data.path()));
-            let mut gallery = Gallery::new(
-                engine,
-                self.store.load_photos(id, model, Photos::new(exact))?,
-            )?;
+            let photos = self.store.load_photos(id, model, Photos::new(exact))?;
+            let mut gallery = Gallery::new(engine, photos)?;
             gallery.is_sample = matches!(row.source, Some(Source::Sample(_)));
             gallery.last_edit = row.last_photo_edit;
             anyhow::Ok(gallery)

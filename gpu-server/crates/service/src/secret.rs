@@ -11,7 +11,7 @@ pub fn new_secret() -> Result<String> {
     Ok(format!("k{}", URL_SAFE_NO_PAD.encode(bytes)))
 }
 
-/// It compares hashes in constant time, so that its timing gives away not even a length.
+/// Compares hashes in constant time, so that the time taken gives away not even a length.
 pub fn is_same_secret(a: &str, b: &str) -> bool {
     let [a, b] = [a, b].map(|secret| *blake3::hash(secret.as_bytes()).as_bytes());
     a.ct_eq(&b).into()

@@ -15,8 +15,8 @@ use tracing::info;
 const SNIFFED_FILES: usize = 256;
 const READ_PICTURES: usize = 16;
 
-/// The gallery that it was served as before, if any. That gallery's links will open this folder,
-/// so it must be the same set of photos. A folder that only shares some gets a gallery of its own.
+/// The gallery that the folder was served as before, if any. That gallery's links will open the folder,
+/// so it must hold the same set of photos. A folder that only shares some gets a gallery of its own.
 pub fn recognise(store: &Store, folder: &Path, framing: Framing) -> Result<Option<GalleryId>> {
     let mut served = store.galleries()?;
     served.retain(|gallery| gallery.is_served && gallery.folder().is_some());
@@ -27,10 +27,7 @@ pub fn recognise(store: &Store, folder: &Path, framing: Framing) -> Result<Optio
     let is_gone = |gallery: &GalleryRow| !gallery.folder().is_some_and(Listing::has_any);
     let files = Listing::of(folder)?.files;
     let sniffed = spread(&files, SNIFFED_FILES);
-    let pictures: Vec<_> = sniffed
-        .iter()
-        .filter(|file| photo::is_picture(&file.path))
-        .collect();
+    let pictures = Vec::from_iter(sniffed.iter().filter(|file| photo::is_picture(&file.path)));
     let picture_count = (files.len() * pictures.len()) as f32 / sniffed.len().max(1) as f32;
     // Decoding is slow, and only photos that were moved and tagged as well need it.
     let decodes = !served.iter().any(is_here) && served.iter().any(is_gone);
@@ -42,9 +39,7 @@ pub fn recognise(store: &Store, folder: &Path, framing: Framing) -> Result<Optio
     for gallery in &served {
         let mut known = 0.0;
         for hashes in &hashes {
-            let found = hashes
-                .iter()
-                .map(|hash| store.has_picture(gallery.id, hash));
+            let found = hashes.iter().map(|it| store.has_picture(gallery.id, it));
             known += f32::from(found.collect::<Result<Vec<_>>>()?.contains(&true));
         }
         let share = known / hashes.len().max(1) as f32;
@@ -57,9 +52,9 @@ pub fn recognise(store: &Store, folder: &Path, framing: Framing) -> Result<Optio
             false if is_moved || is_copied => share,
             false => continue,
         };
-        best = best
-            .filter(|&(most, _)| most >= claim)
-            .or(Some((claim, gallery)));
+        if best.is_none_or(|(most, _)| claim > most) {
+            best = Some((claim, gallery));
+        }
     }
     match best {
         Some((_, gallery)) if is_here(gallery) => {}
@@ -75,15 +70,13 @@ pub fn recognise(store: &Store, folder: &Path, framing: Framing) -> Result<Optio
     Ok(best.map(|(_, gallery)| gallery.id))
 }
 
-/// At most `most`, from all over.
+/// Picks at most `most` items, evenly spaced.
 fn spread<T>(items: &[T], most: usize) -> Vec<&T> {
-    items
-        .iter()
-        .step_by(items.len().div_ceil(most).max(1))
-        .collect()
+    let step = items.len().div_ceil(most).max(1);
+    items.iter().step_by(step).collect()
 }
 
-/// That of its bytes and, with a framing to decode it for, that of its pixels.
+/// The hash of the file's bytes and, if a framing is given to decode it for, the hash of its pixels.
 fn hashes_of(file: &PhotoFile, framing: Option<Framing>) -> Vec<String> {
     let Ok(bytes) = photo::read(&file.path) else {
         return Vec::new();

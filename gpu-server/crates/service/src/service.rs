@@ -10,13 +10,13 @@ use crate::loaded_models::LoadedModels;
 
 pub struct Service {
     pub data: DataFolder,
-    /// It stays empty unless [`Self::run_indexer`] runs.
+    /// The galleries that searchers can reach. There are none unless [`Self::run_indexer`] runs.
     pub live: Arc<LiveGalleries>,
     pub(crate) store: Store,
     pub(crate) models: LoadedModels,
     /// Held from reading a gallery's edits to publishing them, so that older ones never replace newer.
     pub(crate) publishing: Mutex<()>,
-    /// The same for loading a whole gallery, which is slow and must not hold up an edit.
+    /// Held while a whole gallery is loaded. That is slow and must not hold up an edit, so it has its own lock.
     pub(crate) reloading: Mutex<()>,
 }
 
@@ -33,7 +33,7 @@ impl Service {
         })
     }
 
-    /// For a command, which needs a model only to compare faces.
+    /// Opens the service for a command, which needs a model only to compare faces.
     pub fn for_command(data: DataFolder) -> Result<Self> {
         let service = Self::open(data, StoredModel::open(ModelSource::Default)?)?;
         service.models.use_device(device::cpu());
@@ -48,7 +48,7 @@ impl Service {
         outcome.and_then(|value| followed_up.map(|()| value))
     }
 
-    /// Lets go of the faces and names that have not been needed for a month.
+    /// Deletes the faces and names that have not been needed for a month.
     pub fn expire_old_data(&self) -> Result<()> {
         self.change(Store::expire_old_data)
     }

@@ -72,7 +72,7 @@ impl Store {
                 "{}: the file is empty or cut short",
                 damage_advice(&store.path)
             );
-            // Not on the pool's connections, since it would hide an error by trying again and again.
+            // Migrating opens its own connection, because the pool would hide an error by retrying.
             store.with_reserve(|| migrate(&store.path, &MIGRATIONS))
         };
         (open().map_err(|error| store.explain(error)))
@@ -99,12 +99,12 @@ impl Store {
         }
     }
 
-    /// Sees the store as it is at one moment.
+    /// Runs `work` in one transaction, so that it sees the store as it is at one moment.
     pub(crate) fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         self.with(|db| work(&*db.transaction()?))
     }
 
-    /// For a change that may fail on a full disk. [`Self::write_even_if_full`] is for the others.
+    /// Makes a change that may fail on a full disk. Deletions use [`Self::write_even_if_full`].
     pub(crate) fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
         self.commit(|db| {
             let before = db.total_changes();
@@ -195,13 +195,10 @@ fn code_of(error: &anyhow::Error) -> Option<ErrorCode> {
 /// Whether the disk is full or failing.
 pub fn is_unwritable(error: &anyhow::Error) -> bool {
     let kind = error.downcast_ref().map(std::io::Error::kind);
-    matches!(
-        code_of(error),
-        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure)
-    ) || matches!(
-        kind,
-        Some(ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge)
-    )
+    use ErrorCode::{DiskFull, SystemIoFailure};
+    use ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    matches!(code_of(error), Some(DiskFull | SystemIoFailure))
+        || matches!(kind, Some(StorageFull | QuotaExceeded | FileTooLarge))
 }
 
 #[cfg(test)]
@@ -214,10 +211,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(folder.path()).unwrap();
         let setting = |name| store.read(|db| one::<i32>(db, &format!("PRAGMA {name}"), []));
-        assert_eq!(
-            ["fullfsync", "synchronous"].map(|name| setting(name).unwrap()),
-            [1, 2]
-        );
+        let settings = ["fullfsync", "synchronous"].map(|name| setting(name).unwrap());
+        assert_eq!(settings, [1, 2]);
     }
 
     #[test]
@@ -228,14 +223,8 @@ mod tests {
         let with = |next| [&MIGRATIONS[..], &[next]].concat();
 
         assert!(migrate(&store.path, &with("DELETE FROM galleries; NONSENSE")).is_err());
-        assert_eq!(
-            Store::open(folder.path())
-                .unwrap()
-                .galleries()
-                .unwrap()
-                .len(),
-            1
-        );
+        let reopened = Store::open(folder.path()).unwrap();
+        assert_eq!(reopened.galleries().unwrap().len(), 1);
         migrate(&store.path, &with("ALTER TABLE galleries ADD note TEXT")).unwrap();
         assert_eq!(store.gallery("class").unwrap().name, "class");
         let error = Store::open(folder.path()).err().unwrap();

@@ -6,9 +6,9 @@ use sketchless_core::ids::PhotoId;
 use sketchless_core::search::ShownPhoto;
 
 use crate::database::Store;
-use crate::faces::{KEPT, shown_photo};
+use crate::faces::{UNDELETED, shown_photo};
 use crate::galleries::GalleryId;
-use crate::sql::{PhotoKey, all, run};
+use crate::sql::{PhotoKey, column, run, tuples};
 
 impl Store {
     /// The photos that were edited after the edit `since`, as they are now. One that searchers must
@@ -23,19 +23,18 @@ impl Store {
         // The plus keeps SQLite from going through all the gallery's files.
         let one_photo =
             "+gallery = ?1 AND content IN (SELECT content FROM versions WHERE photo = ?3)";
-        let kept = KEPT.replace("gallery = ?1", one_photo);
+        let kept = UNDELETED.replace("gallery = ?1", one_photo);
         let sql =
             format!("SELECT photo, name, content, caption FROM ({kept}) WHERE NOT lacks_face");
         self.read(|db| {
-            let as_it_is =
-                |id| match all(db, &sql, (gallery, model, id), |row| row.try_into())?.pop() {
-                    Some(row) => shown_photo(db, gallery, model, row),
-                    None => Ok(ShownPhoto {
-                        id: PhotoId(id),
-                        ..ShownPhoto::default()
-                    }),
-                };
-            let ids = all(db, edited, (gallery, since), |row| row.get(0))?;
+            let as_it_is = |id| match tuples(db, &sql, (gallery, model, id))?.pop() {
+                Some(row) => shown_photo(db, gallery, model, row),
+                None => Ok(ShownPhoto {
+                    id: PhotoId(id),
+                    ..ShownPhoto::default()
+                }),
+            };
+            let ids = column(db, edited, (gallery, since))?;
             ids.into_iter().map(as_it_is).collect()
         })
     }
@@ -43,5 +42,5 @@ impl Store {
 
 pub(crate) fn note_edit(db: &Connection, photo: PhotoKey) -> Result<()> {
     let sql = "INSERT OR REPLACE INTO edited_photos (gallery, photo) SELECT gallery, id FROM photos WHERE id = ?";
-    run(db, sql, [photo]).map(drop)
+    run(db, sql, [photo])
 }

@@ -6,11 +6,11 @@ use sketchless_core::ids::{PhotoId, ThumbnailId};
 
 use crate::database::{Refused, Store};
 use crate::edits::note_edit;
-use crate::faces::{KEPT, floats};
+use crate::faces::{UNDELETED, floats};
 use crate::galleries::{GalleryId, GalleryRow};
 use crate::identity::photo_named;
 use crate::removed_faces::remove_face;
-use crate::sql::{PhotoKey, all, one, run};
+use crate::sql::{PhotoKey, all, column, one, run, tuples};
 use crate::{curation, jobs};
 
 /// A face whose crop is in the store, whether or not it is shown.
@@ -38,7 +38,7 @@ pub struct ErasurePlan {
 pub struct ErasureTarget {
     gallery: GalleryId,
     photo: PhotoKey,
-    /// Each as a content, a framing and a number.
+    /// Each face's content hash, framing and number.
     faces: Vec<(String, String, usize)>,
     pub gallery_name: String,
     pub name: String,
@@ -63,7 +63,7 @@ impl Store {
     ) -> Result<()> {
         let sql = format!(
             "SELECT kept.photo, name, caption, number, thumbnail, embedding
-             FROM ({KEPT}) AS kept JOIN faces USING (content) WHERE model = ?2 AND thumbnail != ''"
+             FROM ({UNDELETED}) AS kept JOIN faces USING (content) WHERE model = ?2 AND thumbnail != ''"
         );
         self.read(|db| {
             let visited = all(db, &sql, (gallery.id, gallery.answering_model()), |row| {
@@ -90,8 +90,8 @@ impl Store {
         self.read(|db| {
             Ok(ErasurePlan {
                 targets: targets(db, faces)?,
-                unindexed_galleries: all(db, unindexed, [], |row| row.get(0))?,
-                uncompared: all(db, uncompared, [], |row| row.try_into())?,
+                unindexed_galleries: column(db, unindexed, [])?,
+                uncompared: tuples(db, uncompared, [])?,
                 day: one(db, "SELECT date()", [])?,
             })
         })
@@ -114,7 +114,7 @@ fn targets(db: &Connection, faces: &[ThumbnailId]) -> Result<Vec<ErasureTarget>>
         let sql = "SELECT DISTINCT galleries.id, galleries.name, photo, photos.name, caption, content, framing, number
                    FROM version_faces JOIN photos ON photos.id = photo JOIN galleries ON galleries.id = photos.gallery
                    WHERE thumbnail = ? ORDER BY 2, 4";
-        let places = all(db, sql, [face.to_string()], |row| row.try_into())?;
+        let places = tuples(db, sql, [face.to_string()])?;
         let gone = format!("no gallery has the face {face} now; look for the look-alikes again");
         ensure!(!places.is_empty(), Refused::Missing(gone));
         for (gallery, gallery_name, photo, name, caption, content, framing, number) in places {
@@ -135,9 +135,7 @@ fn targets(db: &Connection, faces: &[ThumbnailId]) -> Result<Vec<ErasureTarget>>
     }
     for target in &mut targets {
         let sql = "SELECT thumbnail FROM version_faces WHERE photo = ? AND framing = ? AND NOT is_removed";
-        let mut others: Vec<String> = all(db, sql, (target.photo, &target.faces[0].1), |row| {
-            row.get(0)
-        })?;
+        let mut others: Vec<String> = column(db, sql, (target.photo, &target.faces[0].1))?;
         others.retain(|other| faces.iter().all(|face| face.to_string() != *other));
         target.is_whole = others.is_empty();
         // A drawing stays only if it is known to be of one of the others.
@@ -150,7 +148,7 @@ fn targets(db: &Connection, faces: &[ThumbnailId]) -> Result<Vec<ErasureTarget>>
         let sql = "SELECT files.name, iif(stamp IS NULL, NULL, folder)
             FROM versions JOIN files USING (content, gallery) JOIN galleries ON galleries.id = gallery
             WHERE photo = ? AND (stamp IS NULL OR folder IS NOT NULL)";
-        target.files = all(db, sql, [target.photo], |row| row.try_into())?;
+        target.files = tuples(db, sql, [target.photo])?;
         let sql = "SELECT coalesce(chosen_model, previous_model, (SELECT model FROM jobs WHERE gallery = ?1)) IS NOT NULL
             FROM galleries WHERE id = ?1";
         target.has_trained_model = one(db, sql, [target.gallery])?;
@@ -158,18 +156,15 @@ fn targets(db: &Connection, faces: &[ThumbnailId]) -> Result<Vec<ErasureTarget>>
     Ok(targets)
 }
 
-/// Gives the contents to purge.
+/// Returns the content hashes that the caller must purge.
 fn erase(db: &Connection, target: &ErasureTarget) -> Result<Vec<String>> {
     if target.is_whole {
-        run(
-            db,
-            "UPDATE photos SET is_erased = 1, caption = NULL WHERE id = ?",
-            [target.photo],
-        )?;
+        let sql = "UPDATE photos SET is_erased = 1, caption = NULL WHERE id = ?";
+        run(db, sql, [target.photo])?;
         return curation::delete(db, target.gallery, target.photo);
     }
     note_edit(db, target.photo)?;
-    jobs::forget_inputs(db, target.gallery)?;
+    jobs::reset_inputs(db, target.gallery)?;
     for (content, framing, number) in &target.faces {
         remove_face(db, target.photo, content, framing, *number, true)?;
     }

@@ -10,12 +10,12 @@ use sketchless_core::search::{Face, Photos, ShownPhoto};
 use crate::database::Store;
 use crate::fingerprints::save_fingerprint;
 use crate::galleries::GalleryId;
-use crate::identity::Identifier;
+use crate::identity::PhotoMatcher;
 use crate::sql::{PhotoKey, all, maybe, run};
 
 /// The photos of gallery ?1 that are not deleted, and whether model ?2 leaves each out for
 /// lack of a face. Of a photo's copies, the first by name stands for all.
-pub(crate) const KEPT: &str = "
+pub(crate) const UNDELETED: &str = "
     SELECT *, NOT is_included AND EXISTS (
         SELECT 1 FROM faces INDEXED BY faceless_pictures
         WHERE content = kept.content AND model = ?2 AND is_faceless) AS lacks_face
@@ -44,20 +44,18 @@ impl Store {
         mut photos: Photos,
     ) -> Result<Photos> {
         let sql = format!(
-            "SELECT photo, name, content, caption FROM ({KEPT}) WHERE NOT lacks_face ORDER BY name"
+            "SELECT photo, name, content, caption FROM ({UNDELETED}) WHERE NOT lacks_face ORDER BY name"
         );
         self.read(|db| {
-            for row in db
-                .prepare_cached(&sql)?
-                .query_map((gallery, model), |row| row.try_into())?
-            {
+            let mut statement = db.prepare_cached(&sql)?;
+            for row in statement.query_map((gallery, model), |row| row.try_into())? {
                 photos.add(shown_photo(db, gallery, model, row?)?);
             }
             Ok(photos)
         })
     }
 
-    /// For a benchmark: photos that are nothing but a name and a vector.
+    /// Adds photos that are nothing but a name and a vector, for a benchmark.
     pub fn add_bare_vectors(
         &self,
         gallery: GalleryId,
@@ -65,11 +63,11 @@ impl Store {
         photos: impl Iterator<Item = (String, Vec<f32>)>,
     ) -> Result<()> {
         self.commit(|db| {
-            let mut identifier = Identifier::new(db, gallery);
+            let mut matcher = PhotoMatcher::new(db, gallery);
             for (name, embedding) in photos {
                 let sql = "INSERT INTO files (gallery, name, content) VALUES (?1, ?2, ?2)";
                 run(db, sql, (gallery, &name))?;
-                identifier.identify(&name, &name, None)?;
+                matcher.identify(&name, &name, None)?;
                 let photo = PreparedPhoto {
                     faces: vec![PreparedFace {
                         face: Face::default(),
@@ -91,13 +89,8 @@ impl Store {
     }
 
     pub fn thumbnail(&self, id: ThumbnailId) -> Result<Option<Vec<u8>>> {
-        self.read(|db| {
-            maybe(
-                db,
-                "SELECT jpeg FROM thumbnails WHERE id = ?",
-                [id.to_string()],
-            )
-        })
+        let sql = "SELECT jpeg FROM thumbnails WHERE id = ?";
+        self.read(|db| maybe(db, sql, [id.to_string()]))
     }
 }
 
@@ -107,7 +100,7 @@ pub(crate) fn shown_photo(
     model: &str,
     (id, name, content, caption): (PhotoKey, String, String, Option<String>),
 ) -> Result<ShownPhoto> {
-    let (id, faces) = (PhotoId(id), of_photo(db, gallery, &content, model)?);
+    let (id, faces) = (PhotoId(id), faces_of(db, gallery, &content, model)?);
     Ok(ShownPhoto {
         id,
         name,
@@ -116,8 +109,8 @@ pub(crate) fn shown_photo(
     })
 }
 
-/// Without those that were removed as wrong.
-pub(crate) fn of_photo(
+/// A photo's faces and their embeddings, without the faces that were removed as wrong.
+pub(crate) fn faces_of(
     db: &Connection,
     gallery: GalleryId,
     content: &str,
@@ -127,12 +120,11 @@ pub(crate) fn of_photo(
                WHERE gallery = ? AND content = ? AND model = ? AND NOT is_removed AND thumbnail != ''
                ORDER BY number";
     all(db, sql, (gallery, content, model), |row| {
+        let place = floats(row.get_ref(2)?.as_blob()?);
         let face = Face {
             number: row.get(0)?,
             thumbnail: row.get_ref(1)?.as_str()?.parse().unwrap_or_default(),
-            place: floats(row.get_ref(2)?.as_blob()?)
-                .try_into()
-                .unwrap_or_default(),
+            place: place.try_into().unwrap_or_default(),
         };
         Ok((face, floats(row.get_ref(3)?.as_blob()?)))
     })
@@ -144,52 +136,27 @@ pub(crate) fn replace(
     model: &str,
     photo: &PreparedPhoto,
 ) -> Result<()> {
-    run(
-        db,
-        "DELETE FROM faces WHERE content = ? AND model = ?",
-        (content, model),
-    )?;
-    for PreparedFace {
-        face,
-        jpeg,
-        embedding,
-    } in &photo.faces
-    {
-        let thumbnail = face.thumbnail.to_string();
+    let sql = "DELETE FROM faces WHERE content = ? AND model = ?";
+    run(db, sql, (content, model))?;
+    for prepared in &photo.faces {
+        let (number, id) = (prepared.face.number, prepared.face.thumbnail.to_string());
         let sql = "INSERT OR IGNORE INTO thumbnails (id, jpeg) VALUES (?, ?)";
-        run(db, sql, (&thumbnail, jpeg))?;
+        run(db, sql, (&id, &prepared.jpeg))?;
         let sql =
             "INSERT INTO faces (content, model, number, thumbnail, place, embedding, is_faceless)
-                   VALUES (?, ?, ?, ?, ?, ?, ?)";
-        let (place, embedding) = (bytes(&face.place), bytes(embedding));
-        run(
-            db,
-            sql,
-            (
-                content,
-                model,
-                face.number,
-                thumbnail,
-                place,
-                embedding,
-                photo.is_faceless,
-            ),
-        )?;
+            VALUES (?, ?, ?, ?, ?, ?, ?)";
+        let (place, vector) = (bytes(&prepared.face.place), bytes(&prepared.embedding));
+        let values = (content, model, number, id, place, vector, photo.is_faceless);
+        run(db, sql, values)?;
     }
     Ok(())
 }
 
 fn bytes(floats: &[f32]) -> Vec<u8> {
-    floats
-        .iter()
-        .flat_map(|float| float.to_le_bytes())
-        .collect()
+    floats.iter().copied().flat_map(f32::to_le_bytes).collect()
 }
 
 pub(crate) fn floats(bytes: &[u8]) -> Vec<f32> {
     let (floats, _) = bytes.as_chunks();
-    floats
-        .iter()
-        .map(|&float| f32::from_le_bytes(float))
-        .collect()
+    floats.iter().copied().map(f32::from_le_bytes).collect()
 }

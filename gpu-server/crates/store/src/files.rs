@@ -9,9 +9,9 @@ use crate::database::Store;
 use crate::faces::PreparedPhoto;
 use crate::fingerprints::save_fingerprint;
 use crate::galleries::GalleryId;
-use crate::identity::Identifier;
+use crate::identity::PhotoMatcher;
 use crate::removed_faces::follow_removed_faces;
-use crate::sql::{all, maybe, one, run};
+use crate::sql::{all, column, count_changed, maybe, one, run, tuples};
 use crate::{faces, identity, jobs, purge};
 
 pub struct KnownFile {
@@ -93,12 +93,13 @@ impl Store {
                     FileOutcome::Skipped { .. } => mark_changed(db, gallery, name, "")?,
                 }
             }
-            let mut identifier = Identifier::new(db, gallery);
-            (records.iter()).try_for_each(|file| record(db, gallery, model, file, &mut identifier))
+            let mut matcher = PhotoMatcher::new(db, gallery);
+            (records.iter()).try_for_each(|file| record(db, gallery, model, file, &mut matcher))
         })
     }
 
-    /// Their photos may turn up in other files, so nothing of those goes until [`Self::note_missing`].
+    /// Marks files as changed or gone. Their photos may turn up in other files, so nothing of a
+    /// photo is deleted until [`Self::note_missing`].
     pub fn note_changes(
         &self,
         gallery: GalleryId,
@@ -107,37 +108,33 @@ impl Store {
     ) -> Result<()> {
         self.remove_in_parts(gone, &|db, name| {
             mark_changed(db, gallery, name, "")?;
-            run(
-                db,
-                "DELETE FROM files WHERE gallery = ? AND name = ?",
-                (gallery, name),
-            )
-            .map(drop)
+            let sql = "DELETE FROM files WHERE gallery = ? AND name = ?";
+            run(db, sql, (gallery, name))
         })?;
         self.remove_in_parts(changed, &|db, name| mark_changed(db, gallery, name, ""))
     }
 
-    /// For when every file has been read: a photo that none of them is has left the folder.
+    /// Marks the photos that no file holds any longer as missing. Call it once every file has been read.
     pub fn note_missing(&self, gallery: GalleryId) -> Result<()> {
         let has_file = "EXISTS (SELECT 1 FROM versions JOIN files USING (content, gallery) WHERE photo = photos.id)";
         let sql = format!(
             "SELECT id FROM photos WHERE gallery = ? AND (is_absent OR is_deleted)
              AND is_absent AND missing_since IS NULL AND NOT {has_file}"
         );
-        let missing: Vec<i64> = self.read(|db| all(db, &sql, [gallery], |row| row.get(0)))?;
+        let missing: Vec<i64> = self.read(|db| column(db, &sql, [gallery]))?;
         if missing.is_empty() {
             return Ok(());
         }
-        self.write_even_if_full(|db| jobs::forget_inputs(db, gallery))?;
+        self.write_even_if_full(|db| jobs::reset_inputs(db, gallery))?;
         // A file's name is often a person's, and a deletion holds without it.
         let sql = "UPDATE photos SET missing_since = unixepoch(), name = iif(is_deleted, '', name) WHERE id = ?";
-        self.remove_in_parts(&missing, &|db, photo| run(db, sql, [photo]).map(drop))
+        self.remove_in_parts(&missing, &|db, photo| run(db, sql, [photo]))
     }
 
     /// What each subfolder was when it last held a file, by its name.
     pub fn subfolders(&self, gallery: GalleryId) -> Result<HashMap<String, String>> {
         let sql = "SELECT name, identity FROM subfolders WHERE gallery = ?";
-        let rows = self.read(|db| all(db, sql, [gallery], |row| row.try_into()))?;
+        let rows = self.read(|db| tuples(db, sql, [gallery]))?;
         Ok(rows.into_iter().collect())
     }
 
@@ -150,7 +147,7 @@ impl Store {
             run(db, "DELETE FROM subfolders WHERE gallery = ?", [gallery])?;
             let sql = "INSERT INTO subfolders (gallery, name, identity) VALUES (?, ?, ?)";
             (subfolders.iter())
-                .try_for_each(|(name, identity)| run(db, sql, (gallery, name, identity)).map(drop))
+                .try_for_each(|(name, identity)| run(db, sql, (gallery, name, identity)))
         })
     }
 
@@ -168,10 +165,10 @@ impl Store {
     }
 }
 
-/// Unless it still has `content`, the file no longer vouches for its photo.
+/// Marks a file as changed unless it still has `content`, and its photo as absent if no other file holds that.
 fn mark_changed(db: &Connection, gallery: GalleryId, name: &str, content: &str) -> Result<()> {
     let sql = "UPDATE files SET stamp = '' WHERE gallery = ? AND name = ? AND stamp != '' AND content != ?";
-    if run(db, sql, (gallery, name, content))? > 0 {
+    if count_changed(db, sql, (gallery, name, content))? > 0 {
         let sql = "UPDATE photos SET is_absent = 1
             WHERE id = (SELECT photo FROM files JOIN versions USING (content, gallery) WHERE gallery = ? AND name = ?)
               AND NOT EXISTS (SELECT 1 FROM versions JOIN files USING (content, gallery)
@@ -186,26 +183,22 @@ fn record(
     gallery: GalleryId,
     model: &str,
     file: &FileRecord,
-    identifier: &mut Identifier,
+    matcher: &mut PhotoMatcher,
 ) -> Result<()> {
-    let FileRecord {
-        name,
-        stamp,
-        outcome,
-    } = file;
+    let (name, outcome) = (&file.name, &file.outcome);
     let (content, problem) = match outcome {
         FileOutcome::Read { content, .. } => (Some(content), None),
         FileOutcome::Skipped { reason, .. } => (None, Some(reason)),
     };
-    let written = match stamp {
-        Some(stamp) => run(
+    let written = match &file.stamp {
+        Some(stamp) => count_changed(
             db,
             "INSERT INTO files (gallery, name, stamp, content, problem) VALUES (?1, ?2, ?3, ?4, ?5)
              ON CONFLICT DO UPDATE SET stamp = ?3, content = ?4, problem = ?5",
             (gallery, name, stamp, content, problem),
         ),
         // An upload may have been deleted while it was being read.
-        None => run(
+        None => count_changed(
             db,
             "UPDATE files SET problem = ?4 WHERE gallery = ?1 AND name = ?2 AND content = coalesce(?3, content)",
             (gallery, name, content, problem),
@@ -218,14 +211,14 @@ fn record(
     if let Some(photo) = photo {
         has_new_heads = save_fingerprint(db, content, &photo.fingerprint)?;
         faces::replace(db, content, model, photo)?;
-        identity::release_namesakes(db, content, &photo.fingerprint)?;
+        identity::unhide_same_name(db, content, &photo.fingerprint)?;
     }
     let is_known = identity::photo_with(db, gallery, content)?.is_some();
     let fresh = photo.as_ref().map(|photo| &photo.fingerprint);
-    let photo = identifier.identify(name, content, fresh)?;
+    let photo = matcher.identify(name, content, fresh)?;
     if is_known && has_new_heads {
         follow_removed_faces(db, photo, content, fresh)?;
     }
-    // Within this transaction, so that a face which is kept out never reaches the disk.
-    purge::drop_faces_kept_out(db, content)
+    // Hidden faces are dropped within this transaction, so that they never reach the disk.
+    purge::drop_hidden_faces(db, content)
 }

@@ -4,7 +4,7 @@ use sketchless_core::fingerprint::{Fingerprint, PerceptualHash};
 
 use crate::sql::{all, run};
 
-/// Says whether it is the first to tell where the picture's heads are.
+/// Returns whether this is the picture's first fingerprint that has heads.
 pub(crate) fn save_fingerprint(db: &Connection, content: &str, new: &Fingerprint) -> Result<bool> {
     let had_heads = stored_fingerprint(db, content)?.is_some_and(|old| !old.heads.is_empty());
     let heads: Vec<u8> = new.heads.iter().flat_map(|head| head.hash.0).collect();
@@ -19,7 +19,7 @@ pub(crate) fn stored_fingerprint(db: &Connection, content: &str) -> Result<Optio
     Ok(all(db, sql, [content], fingerprint_in)?.pop().flatten())
 }
 
-/// From a row's first three columns. A version that format 1 knew has none until it is read again.
+/// Reads a row's first three columns. A file from a store of format 1 has no fingerprint until it is read again.
 pub(crate) fn fingerprint_in(row: &Row) -> rusqlite::Result<Option<Fingerprint>> {
     let Some(pixels) = row.get(0)? else {
         return Ok(None);

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, Params};
 
 use crate::database::{Refused, Store};
-use crate::sql::{all, maybe, one, run};
+use crate::sql::{all, count_changed, maybe, one, run};
 
 /// Stands for the gallery of `serve PHOTOS`, whatever its own name.
 pub const DEFAULT_NAME: &str = "default";
@@ -31,7 +31,7 @@ pub struct GalleryRow {
     pub is_served: bool,
     /// False for a folder that was once served as PHOTOS, and now is not.
     pub is_live: bool,
-    /// The one that has been through all its photos.
+    /// The model that has embedded all the gallery's photos.
     pub model: Option<String>,
     pub wanted_model: Option<String>,
     pub chosen_model: Option<String>,
@@ -51,7 +51,7 @@ impl GalleryRow {
         }
     }
 
-    /// The one that answers its searches.
+    /// The model that answers the gallery's searches.
     pub fn answering_model(&self) -> Option<&str> {
         self.model.as_deref().or(self.wanted_model.as_deref())
     }
@@ -59,13 +59,8 @@ impl GalleryRow {
 
 impl Store {
     pub fn galleries(&self) -> Result<Vec<GalleryRow>> {
-        self.read(|db| {
-            rows(
-                db,
-                "ORDER BY is_default DESC, is_served, iif(is_served, -served_at, 0), name",
-                [],
-            )
-        })
+        let order = "ORDER BY is_default DESC, is_served, iif(is_served, -served_at, 0), name";
+        self.read(|db| rows(db, order, []))
     }
 
     pub fn gallery_with(&self, id: GalleryId) -> Result<Option<GalleryRow>> {
@@ -74,9 +69,7 @@ impl Store {
 
     pub fn gallery_named(&self, name: &str) -> Result<Option<GalleryRow>> {
         let filter = "WHERE name = ?1 OR is_default AND ?1 = ?2";
-        Ok(self
-            .read(|db| rows(db, filter, [name, DEFAULT_NAME]))?
-            .pop())
+        self.read(|db| Ok(rows(db, filter, [name, DEFAULT_NAME])?.pop()))
     }
 
     pub fn gallery(&self, name: &str) -> Result<GalleryRow> {
@@ -86,28 +79,23 @@ impl Store {
 
     pub fn create_gallery(&self, name: &str, folder: Option<&Path>) -> Result<GalleryRow> {
         ensure!(
-            is_fit(name),
+            is_valid(name),
             Refused::Invalid(format!(
                 "a gallery's name has 1 to {LONGEST_NAME} characters, none of {NOT_IN_NAMES} and no space at its ends, and is not {DEFAULT_NAME:?}"
             ))
         );
         let folder = folder.map(as_text).transpose()?;
         self.write(|db| {
-            ensure!(
-                !is_taken(db, name)?,
-                Refused::Conflict(format!("a gallery named {name:?} exists already"))
-            );
-            run(
-                db,
-                "INSERT INTO galleries (name, folder) VALUES (?, ?)",
-                (name, folder),
-            )
+            let taken = format!("a gallery named {name:?} exists already");
+            ensure!(!is_taken(db, name)?, Refused::Conflict(taken));
+            let sql = "INSERT INTO galleries (name, folder) VALUES (?, ?)";
+            run(db, sql, (name, folder))
         })?;
         self.gallery(name)
     }
 
-    /// Makes a gallery of this source the default, and any earlier default dormant. `known` is the
-    /// gallery that a folder has been recognised as.
+    /// Makes the gallery of this source the default, and stops serving the earlier default. `known` is
+    /// the gallery that the folder has been recognised as.
     pub fn serve_gallery(&self, source: &Source, known: Option<GalleryId>) -> Result<GalleryRow> {
         let (folder, size, name) = match source {
             Source::Folder(folder) => (Some(as_text(folder)?), None, name_after(folder)),
@@ -139,15 +127,13 @@ impl Store {
     /// Keeps the default gallery's faces from expiring.
     pub fn note_still_served(&self) -> Result<()> {
         let sql = "UPDATE galleries SET served_at = unixepoch() WHERE is_default";
-        self.write_even_if_full(|db| run(db, sql, []).map(drop))
+        self.write_even_if_full(|db| run(db, sql, []))
     }
 
-    /// For photos that have moved. Captions, deletions and keys stay.
+    /// Points the gallery at the folder that its photos have moved to. Captions, deletions and keys stay.
     pub fn move_gallery(&self, gallery: &GalleryRow, folder: &Path) -> Result<()> {
-        ensure!(
-            gallery.folder().is_some(),
-            Refused::Invalid(format!("{:?} has no folder", gallery.name))
-        );
+        let has_none = Refused::Invalid(format!("{:?} has no folder", gallery.name));
+        ensure!(gallery.folder().is_some(), has_none);
         let folder = as_text(folder)?;
         self.edit(gallery.id, |db| {
             let other = "SELECT name FROM galleries WHERE is_served AND folder = ?1 AND id != ?2
@@ -157,12 +143,8 @@ impl Store {
                     "the gallery {other:?} has that folder; delete it first, or keep using it"
                 )));
             }
-            run(
-                db,
-                "UPDATE galleries SET folder = ? WHERE id = ?",
-                (folder, gallery.id),
-            )
-            .map(drop)
+            let sql = "UPDATE galleries SET folder = ? WHERE id = ?";
+            run(db, sql, (folder, gallery.id))
         })
     }
 
@@ -178,8 +160,8 @@ impl Store {
         })
     }
 
-    /// With its uploads, keys and captions, and the faces that no other gallery has. It is closed
-    /// first, and then taken apart in steps that a full disk has room for.
+    /// Deletes a gallery with its uploads, keys and captions, and the faces that no other gallery has.
+    /// The gallery is closed first, and then deleted in steps that a full disk has room for.
     pub fn delete_gallery(&self, gallery: GalleryId) -> Result<()> {
         self.write_even_if_full(|db| {
             run(db, "DELETE FROM keys WHERE gallery = ?", [gallery])?;
@@ -205,15 +187,9 @@ impl Store {
         change: impl FnOnce(&Connection) -> Result<T>,
     ) -> Result<T> {
         self.write(|db| {
-            let found = run(
-                db,
-                "UPDATE galleries SET edits = edits + 1 WHERE id = ?",
-                [gallery],
-            )?;
-            ensure!(
-                found > 0,
-                Refused::Missing("the gallery has been deleted".into())
-            );
+            let sql = "UPDATE galleries SET edits = edits + 1 WHERE id = ?";
+            let deleted = Refused::Missing("the gallery has been deleted".into());
+            ensure!(count_changed(db, sql, [gallery])? > 0, deleted);
             change(db)
         })
     }
@@ -227,9 +203,8 @@ fn rows(db: &Connection, filter: &str, params: impl Params) -> Result<Vec<Galler
          FROM galleries {filter}"
     );
     all(db, &sql, params, |row| {
-        let folder = row
-            .get::<_, Option<String>>(2)?
-            .map(|path| Source::Folder(path.into()));
+        let folder: Option<String> = row.get(2)?;
+        let folder = folder.map(|path| Source::Folder(path.into()));
         Ok(GalleryRow {
             id: row.get(0)?,
             name: row.get(1)?,
@@ -252,33 +227,30 @@ fn is_taken(db: &Connection, name: &str) -> Result<bool> {
     Ok(maybe::<i64>(db, "SELECT id FROM galleries WHERE name = ?", [name])?.is_some())
 }
 
-fn is_fit_character(character: char) -> bool {
+fn is_valid_character(character: char) -> bool {
     !character.is_control() && !NOT_IN_NAMES.contains(character)
 }
 
-fn is_fit(name: &str) -> bool {
+fn is_valid(name: &str) -> bool {
     (1..=LONGEST_NAME).contains(&name.chars().count())
-        && name.chars().all(is_fit_character)
+        && name.chars().all(is_valid_character)
         && name == name.trim()
         && !name.eq_ignore_ascii_case(DEFAULT_NAME)
 }
 
 fn name_after(folder: &Path) -> String {
     let last = folder.file_name().unwrap_or_default().to_string_lossy();
-    let name: String = last
-        .chars()
-        .filter(|&c| is_fit_character(c))
-        .take(LONGEST_NAME - 8)
-        .collect();
-    if is_fit(&name) { name } else { "photos".into() }
+    let fit = last.chars().filter(|&c| is_valid_character(c));
+    let name: String = fit.take(LONGEST_NAME - 8).collect();
+    if is_valid(&name) {
+        name
+    } else {
+        "photos".into()
+    }
 }
 
 fn as_text(folder: &Path) -> Result<&str> {
-    let advice = || {
-        format!(
-            "the path {} is not valid Unicode; rename the folder",
-            folder.display()
-        )
-    };
+    let path = folder.display();
+    let advice = || format!("the path {path} is not valid Unicode; rename the folder");
     folder.to_str().with_context(advice)
 }

@@ -9,19 +9,17 @@ use sketchless_core::ids::{ThumbnailId, content_hash};
 
 use crate::database::{FILE, Store, damage_advice};
 use crate::private_files;
-use crate::sql::{all, one, run};
+use crate::sql::{all, one, run, tuples};
 
 impl Store {
     /// Fails with what is damaged and what to do. Damaged crops are dropped, to be indexed again.
     pub fn check(&self) -> Result<()> {
-        let verdict: String = self.read(|db| one(db, "PRAGMA integrity_check(1)", []))?;
-        ensure!(verdict == "ok", "{}: {verdict}", damage_advice(&self.path));
+        let report: String = self.read(|db| one(db, "PRAGMA integrity_check(1)", []))?;
+        ensure!(report == "ok", "{}: {report}", damage_advice(&self.path));
         let path = self.path.display();
         let sql = "SELECT content, bytes FROM uploads";
-        if let Some(content) = self
-            .read(|db| with_wrong_hash(db, sql, content_hash))?
-            .pop()
-        {
+        let mut damaged = self.read(|db| with_wrong_hash(db, sql, content_hash))?;
+        if let Some(content) = damaged.pop() {
             let sql = "SELECT group_concat(files.name || ' of ' || galleries.name, ', ') FROM files
                        JOIN galleries ON id = gallery WHERE content = ? AND stamp IS NULL";
             let names: Option<String> = self.read(|db| one(db, sql, [content]))?;
@@ -32,9 +30,8 @@ impl Store {
         }
 
         let sql = "SELECT id, jpeg FROM thumbnails WHERE length(jpeg)";
-        for id in
-            self.read(|db| with_wrong_hash(db, sql, |jpeg| ThumbnailId::of(jpeg).to_string()))?
-        {
+        let hash = |jpeg: &[u8]| ThumbnailId::of(jpeg).to_string();
+        for id in self.read(|db| with_wrong_hash(db, sql, hash))? {
             let sql = "DELETE FROM faces WHERE content IN (SELECT content FROM faces WHERE thumbnail = ?)";
             self.write_even_if_full(|db| run(db, sql, [&id]))?;
         }
@@ -45,7 +42,7 @@ impl Store {
     pub fn models_in_use(&self) -> Result<Vec<(String, String)>> {
         let sql = "SELECT models.id, coalesce(group_concat(galleries.name, ', '), '') FROM models
             LEFT JOIN galleries ON models.id IN (model, wanted_model, chosen_model, previous_model) GROUP BY models.id";
-        self.read(|db| all(db, sql, [], |row| row.try_into()))
+        self.read(|db| tuples(db, sql, []))
     }
 
     /// Copies the store as it is at one moment. A copy that is cut short leaves no database.
@@ -63,7 +60,7 @@ impl Store {
     }
 }
 
-/// The keys that are not the hash of their bytes, where `sql` gives those two.
+/// `sql` selects a key and some bytes. Returns the keys that are not the hash of their bytes.
 fn with_wrong_hash(
     db: &Connection,
     sql: &str,

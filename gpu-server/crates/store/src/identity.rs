@@ -10,7 +10,7 @@ use crate::database::{Refused, Store};
 use crate::fingerprints::{fingerprint_in, stored_fingerprint};
 use crate::galleries::GalleryId;
 use crate::removed_faces::follow_removed_faces;
-use crate::sql::{PhotoKey, all, maybe, run};
+use crate::sql::{PhotoKey, all, maybe, run, tuples};
 
 /// The photo that has this file name now, or else this id, or else had the name when it left the folder.
 pub(crate) fn photo_named(db: &Connection, gallery: GalleryId, name: &str) -> Result<PhotoKey> {
@@ -18,11 +18,8 @@ pub(crate) fn photo_named(db: &Connection, gallery: GalleryId, name: &str) -> Re
                UNION ALL SELECT id FROM photos WHERE gallery = ?1 AND id = ?3
                UNION ALL SELECT id FROM photos INDEXED BY photos_not_shown
             WHERE gallery = ?1 AND (is_absent OR is_deleted) AND name = ?2 AND name != '' AND missing_since";
-    let photo = maybe(
-        db,
-        sql,
-        (gallery, name, name.parse().ok().map(|PhotoId(id)| id)),
-    )?;
+    let id = name.parse().ok().map(|PhotoId(id)| id);
+    let photo = maybe(db, sql, (gallery, name, id))?;
     Ok(photo.ok_or_else(|| Refused::Missing(format!("the gallery has no photo {name:?}")))?)
 }
 
@@ -62,7 +59,7 @@ impl Candidate {
         })
     }
 
-    /// Reads them into `cache`, unless it has them.
+    /// Reads the candidates into `cache` at the first call.
     fn cached<'a>(
         cache: &'a mut Option<Vec<Self>>,
         db: &Connection,
@@ -76,7 +73,7 @@ impl Candidate {
     }
 }
 
-/// The one that this file is a version of, if any, and whether its pixels have changed.
+/// The candidate that this file is a version of, if any, and whether the pixels differ.
 fn best_match<'a>(
     candidates: impl IntoIterator<Item = &'a Candidate>,
     name: &str,
@@ -106,27 +103,27 @@ impl Store {
 }
 
 /// Finds the photos of one transaction's files.
-pub(crate) struct Identifier<'a> {
+pub(crate) struct PhotoMatcher<'a> {
     db: &'a Connection,
     gallery: GalleryId,
     /// The gallery's photos that are deleted or whose file has gone. Read at the first new file.
     candidates: Option<Vec<Candidate>>,
-    /// Those of other galleries that a new photo takes decisions from. Likewise.
-    relatives: Option<Vec<Candidate>>,
+    /// Other galleries' photos whose caption, deletion or erasure a new photo may inherit. Also read lazily.
+    sources: Option<Vec<Candidate>>,
 }
 
-impl<'a> Identifier<'a> {
+impl<'a> PhotoMatcher<'a> {
     pub fn new(db: &'a Connection, gallery: GalleryId) -> Self {
         Self {
             db,
             gallery,
             candidates: None,
-            relatives: None,
+            sources: None,
         }
     }
 
-    /// For a file that `files` has, and whose faces are stored if they are known. `fresh` is its
-    /// fingerprint if it has just been decoded, which finds more than the stored one does.
+    /// Finds or makes the photo of a file whose row, and any faces, are stored already. `fresh` is the
+    /// file's fingerprint if it has just been decoded, which matches more than the stored one does.
     pub fn identify(
         &mut self,
         name: &str,
@@ -135,9 +132,7 @@ impl<'a> Identifier<'a> {
     ) -> Result<PhotoKey> {
         let (db, gallery) = (self.db, self.gallery);
         let photo = match photo_with(db, gallery, content)? {
-            Some(photo) => self
-                .separate_other_versions(photo, content)
-                .map(|()| photo)?,
+            Some(photo) => self.split_versions(photo, content).map(|()| photo)?,
             None => {
                 let stored = match fresh {
                     Some(_) => None,
@@ -171,9 +166,9 @@ impl<'a> Identifier<'a> {
         let not_shown = "photos.gallery = ? AND (is_absent OR is_deleted)";
         let candidates = Candidate::cached(&mut self.candidates, db, not_shown, gallery)?;
         if let Some((old, is_edited)) = best_match(candidates, name, new) {
-            // With no face to go by, what was changed in a picture may be what must not be shown.
+            // A faceless picture that has been edited must be included again, since the edit may add something private.
             let sql = "UPDATE photos SET is_included = 0 WHERE id = ? AND ?";
-            return run(db, sql, (old.photo, is_edited)).map(|_| old.photo);
+            return run(db, sql, (old.photo, is_edited)).map(|()| old.photo);
         }
 
         // The file may have changed between the last start of format 1 and the first of format 2.
@@ -186,34 +181,31 @@ impl<'a> Identifier<'a> {
         }
         let may_be =
             |old: &&Candidate| old.is_deleted && old.fingerprint.is_none() && old.name == name;
-        let unseen = candidates
-            .iter()
-            .find(may_be)
-            .map(|old| old.content.clone());
+        let unseen = candidates.iter().find(may_be);
+        let unseen = unseen.map(|old| old.content.clone());
 
-        let relative = self.relative(name, new)?;
-        let photo = new_photo(db, gallery, name, [content, relative.unwrap_or(content)])?;
+        let source = self.source_in_other_gallery(name, new)?;
+        let photo = new_photo(db, gallery, name, [content, source.unwrap_or(content)])?;
         let sql = "UPDATE photos SET is_deleted = 1, taken_for = ?2 WHERE id = ?1 AND NOT is_deleted
                    AND ?2 IS NOT NULL AND NOT EXISTS (SELECT 1 FROM fingerprints WHERE content = ?2)";
-        run(db, sql, (photo, unseen)).map(|_| photo)
+        run(db, sql, (photo, unseen)).map(|()| photo)
     }
 
     /// The content of another gallery's photo of which this is an edit. A caption alone counts only
     /// under the same name, so that a large gallery is not compared with all of another.
-    fn relative(&mut self, name: &str, new: &Fingerprint) -> Result<Option<&str>> {
+    fn source_in_other_gallery(&mut self, name: &str, new: &Fingerprint) -> Result<Option<&str>> {
         let decided = "photos.gallery != ?1 AND (is_erased OR (is_deleted OR caption IS NOT NULL)
                        AND (SELECT is_served AND folder IS NOT NULL FROM galleries WHERE id = ?1))";
-        let relatives = Candidate::cached(&mut self.relatives, self.db, decided, self.gallery)?;
-        let compared = (relatives.iter()).filter(|old| old.is_deleted || old.name == name);
+        let sources = Candidate::cached(&mut self.sources, self.db, decided, self.gallery)?;
+        let compared = (sources.iter()).filter(|old| old.is_deleted || old.name == name);
         Ok(best_match(compared, name, new).map(|(old, _)| &*old.content))
     }
 
     /// A file that was taken for an edit of this photo is a photo of its own, if both are there.
-    fn separate_other_versions(&self, photo: PhotoKey, content: &str) -> Result<()> {
+    fn split_versions(&self, photo: PhotoKey, content: &str) -> Result<()> {
         let sql = "SELECT min(files.name), content FROM photos JOIN versions ON photo = id JOIN files USING (content, gallery)
                    WHERE id = ? AND NOT is_deleted AND content != ? AND stamp IS NOT '' GROUP BY content";
-        let others: Vec<(String, String)> =
-            all(self.db, sql, (photo, content), |row| row.try_into())?;
+        let others: Vec<(String, String)> = tuples(self.db, sql, (photo, content))?;
         for (name, other) in others {
             let sql = "DELETE FROM versions WHERE photo = ? AND content = ?";
             run(self.db, sql, (photo, &other))?;
@@ -227,19 +219,19 @@ impl<'a> Identifier<'a> {
     }
 }
 
-/// It takes over what was decided about the same pixels or about `relative`: a caption within the gallery, an erasure
-/// in any gallery, and everything if it is in a folder of `serve`, which may have been moved or copied.
+/// Adds a photo that inherits what was decided about the same pixels or about the content `source`: a caption within
+/// the gallery, an erasure in any gallery, and everything if it is in a folder of `serve`, which may have been moved or copied.
 fn new_photo(
     db: &Connection,
     gallery: GalleryId,
     name: &str,
-    [content, relative]: [&str; 2],
+    [content, source]: [&str; 2],
 ) -> Result<PhotoKey> {
     let sql = "
         WITH same (content) AS (
           SELECT ?3 UNION SELECT ?4 UNION SELECT content FROM fingerprints
           WHERE pixels = (SELECT pixels FROM fingerprints WHERE content = ?3)),
-        relatives AS (
+        sources AS (
           SELECT photos.*, photos.gallery = ?1 AS is_own,
                  (SELECT is_served AND folder IS NOT NULL FROM galleries WHERE id = ?1)
                  AND (SELECT folder IS NOT NULL FROM galleries WHERE id = photos.gallery) AS may_be_moved
@@ -250,13 +242,13 @@ fn new_photo(
                count(*) FILTER (WHERE is_included AND (is_own OR may_be_moved)) > 0 AND ?3 = ?4,
                count(*) FILTER (WHERE is_erased OR is_deleted AND may_be_moved AND NOT is_own) > 0,
                count(*) FILTER (WHERE is_erased) > 0
-        FROM relatives";
-    run(db, sql, (gallery, name, content, relative))?;
+        FROM sources";
+    run(db, sql, (gallery, name, content, source))?;
     Ok(db.last_insert_rowid())
 }
 
 /// Shows the files that were hidden for having the name of this deleted photo, now that it has turned up.
-pub(crate) fn release_namesakes(db: &Connection, content: &str, own: &Fingerprint) -> Result<()> {
+pub(crate) fn unhide_same_name(db: &Connection, content: &str, own: &Fingerprint) -> Result<()> {
     for hidden in Candidate::all_where(db, "taken_for = ?", [content])? {
         let is_same = best_match([&hidden], &hidden.name, own).is_some();
         let sql = "UPDATE photos SET is_deleted = is_deleted AND ?, taken_for = NULL WHERE id = ?";

@@ -9,7 +9,7 @@ use crate::database::{Refused, Store};
 use crate::galleries::{GalleryId, GalleryRow};
 use crate::models;
 use crate::models::ModelRow;
-use crate::sql::{all, run};
+use crate::sql::{all, count_changed, run};
 
 pub type JobId = i64;
 
@@ -40,9 +40,7 @@ impl Store {
     }
 
     pub fn job(&self, gallery: GalleryId) -> Result<Option<JobRow>> {
-        Ok(self
-            .read(|db| rows(db, "WHERE gallery = ?", [gallery]))?
-            .pop())
+        self.read(|db| Ok(rows(db, "WHERE gallery = ?", [gallery])?.pop()))
     }
 
     pub fn start_job(&self, gallery: &GalleryRow, settings: &str) -> Result<()> {
@@ -51,17 +49,15 @@ impl Store {
             ensure!(rows(db, "WHERE gallery = ?", [gallery.id])?.is_empty(), has_one);
             ensure_none_runs(db)?;
             let sql = "INSERT INTO jobs (gallery, state, settings, base_model) VALUES (?, 'running', ?, ?)";
-            run(db, sql, (gallery.id, settings, &gallery.model)).map(drop)
+            run(db, sql, (gallery.id, settings, &gallery.model))
         })
     }
 
     pub fn stop_job(&self, gallery: GalleryId) -> Result<()> {
         let sql = "UPDATE jobs SET state = 'stopped' WHERE gallery = ? AND state = 'running'";
-        let stopped = self.write_even_if_full(|db| run(db, sql, [gallery]))?;
-        ensure!(
-            stopped > 0,
-            Refused::Conflict("the gallery has no job that is running".into())
-        );
+        let stopped = self.write_even_if_full(|db| count_changed(db, sql, [gallery]))?;
+        let has_none = Refused::Conflict("the gallery has no job that is running".into());
+        ensure!(stopped > 0, has_none);
         Ok(())
     }
 
@@ -69,28 +65,28 @@ impl Store {
         self.write(|db| {
             ensure_none_runs(db)?;
             let sql = "UPDATE jobs SET state = 'running', reason = NULL WHERE gallery = ? AND state != 'finished'";
-            ensure!(run(db, sql, [gallery])? > 0, Refused::Conflict("the gallery has no job to resume".into()));
+            ensure!(count_changed(db, sql, [gallery])? > 0, Refused::Conflict("the gallery has no job to resume".into()));
             Ok(())
         })
     }
 
     pub fn fail_job(&self, job: JobId, reason: &str) -> Result<()> {
         let sql = "UPDATE jobs SET state = 'failed', reason = ? WHERE id = ? AND state = 'running'";
-        self.write_even_if_full(|db| run(db, sql, (reason, job)).map(drop))
+        self.write_even_if_full(|db| run(db, sql, (reason, job)))
     }
 
     pub fn finish_job(&self, job: JobId, model: &ModelRow, progress: &str) -> Result<()> {
         self.write(|db| {
             models::insert(db, model)?;
             let sql = "UPDATE jobs SET state = 'finished', model = ?, progress = ? WHERE id = ?";
-            run(db, sql, (&model.id, progress, job)).map(drop)
+            run(db, sql, (&model.id, progress, job))
         })
     }
 
-    /// Its model goes too, unless the gallery uses it or can roll back to it.
+    /// Deletes the job and its model, unless the gallery uses that model or can roll back to it.
     pub fn discard_job(&self, gallery: GalleryId) -> Result<()> {
-        let found =
-            self.write_even_if_full(|db| run(db, "DELETE FROM jobs WHERE gallery = ?", [gallery]))?;
+        let sql = "DELETE FROM jobs WHERE gallery = ?";
+        let found = self.write_even_if_full(|db| count_changed(db, sql, [gallery]))?;
         ensure!(found > 0, Refused::Missing("the gallery has no job".into()));
         // A model is too large for the reserve, and the next purge takes it if there is no room now.
         let _ = self.commit(models::drop_unused);
@@ -129,16 +125,13 @@ fn rows(db: &Connection, filter: &str, params: impl Params) -> Result<Vec<JobRow
     })
 }
 
-/// For when something that a job has copied is deleted. An unfinished one gets a new id, so its
-/// folder goes and it begins afresh.
-pub(crate) fn forget_inputs(db: &Connection, gallery: GalleryId) -> Result<()> {
+/// Call this when something that a job has copied is deleted. An unfinished job gets a new id, so
+/// that its folder is removed and it begins afresh.
+pub(crate) fn reset_inputs(db: &Connection, gallery: GalleryId) -> Result<()> {
     let afresh = "INSERT OR REPLACE INTO jobs (gallery, state, settings, reason, base_model)
                   SELECT gallery, state, settings, reason, base_model FROM jobs WHERE gallery = ? AND state != 'finished'";
     run(db, afresh, [gallery])?;
-    run(
-        db,
-        "UPDATE jobs SET progress = json_set(progress, '$.samples', json('[]')) WHERE gallery = ?",
-        [gallery],
-    )
-    .map(drop)
+    let sql =
+        "UPDATE jobs SET progress = json_set(progress, '$.samples', json('[]')) WHERE gallery = ?";
+    run(db, sql, [gallery])
 }

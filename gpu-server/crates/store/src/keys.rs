@@ -5,7 +5,7 @@ use rusqlite::{Connection, Params};
 
 use crate::database::{Refused, Store};
 use crate::galleries::GalleryId;
-use crate::sql::{all, one, run};
+use crate::sql::{all, count_changed, one, run};
 
 const LONGEST_LABEL: usize = 200;
 /// The label of the key in the link that is printed.
@@ -29,9 +29,9 @@ pub struct Key {
 
 #[derive(Clone, PartialEq, serde::Serialize)]
 pub struct KeyTerms {
-    /// Whether it is told the names of files. Otherwise it knows photos by their ids.
+    /// Whether the key's holder is told the names of files, and not only the ids of photos.
     pub names: bool,
-    /// Its last day, as YYYY-MM-DD in the server's time zone.
+    /// The key's last day, as YYYY-MM-DD in the server's time zone.
     pub until: Option<String>,
 }
 
@@ -75,22 +75,20 @@ impl Store {
         })
     }
 
-    /// Gives a last day to the printed links that have none. Says whether that day has passed.
+    /// Sets a last day on the printed links that have none, and returns whether that day has passed.
     pub fn end_links(&self, gallery: GalleryId, until: &str) -> Result<bool> {
         self.write_even_if_full(|db| {
             let has_passed = has_passed(db, until)?;
             let sql = "UPDATE keys SET until = ? WHERE gallery = ? AND label = ? AND until IS NULL";
-            run(db, sql, (until, gallery, LINK_LABEL)).map(|_| has_passed)
+            run(db, sql, (until, gallery, LINK_LABEL)).map(|()| has_passed)
         })
     }
 
     pub fn revoke_key(&self, gallery: GalleryId, id: KeyId) -> Result<()> {
         let sql = "DELETE FROM keys WHERE gallery = ? AND id = ?";
-        let found = self.write_even_if_full(|db| run(db, sql, [gallery, id]))?;
-        ensure!(
-            found > 0,
-            Refused::Missing(format!("the gallery has no key number {id}"))
-        );
+        let found = self.write_even_if_full(|db| count_changed(db, sql, [gallery, id]))?;
+        let missing = format!("the gallery has no key number {id}");
+        ensure!(found > 0, Refused::Missing(missing));
         Ok(())
     }
 }

@@ -1,15 +1,14 @@
 //! What a gallery has and does not show.
 
 use anyhow::Result;
-use rusqlite::Row;
 use serde::Serialize;
 use sketchless_core::ids::{PhotoId, ThumbnailId};
 use utoipa::ToSchema;
 
 use crate::database::Store;
-use crate::faces::KEPT;
+use crate::faces::UNDELETED;
 use crate::galleries::{GalleryId, GalleryRow};
-use crate::sql::{PhotoKey, all, one};
+use crate::sql::{PhotoKey, column, one, tuples};
 
 #[derive(Serialize, ToSchema)]
 pub struct SkippedFile {
@@ -40,7 +39,7 @@ impl Store {
     pub fn left_out_photos(&self, gallery: &GalleryRow) -> Result<Vec<LeftOutRow>> {
         let no_face = format!(
             "SELECT photo, name, caption, (SELECT thumbnail FROM faces WHERE content = listed.content AND model = ?2)
-             FROM ({KEPT}) AS listed WHERE lacks_face ORDER BY name"
+             FROM ({UNDELETED}) AS listed WHERE lacks_face ORDER BY name"
         );
         let deleted = "SELECT photo, min(name), caption, NULL FROM photo_files
                        WHERE gallery = ?1 AND is_deleted AND (SELECT is_erased FROM photos WHERE id = photo) = ?2
@@ -50,30 +49,19 @@ impl Store {
                        AND (caption IS NOT NULL OR id IN (SELECT photo_id FROM recordings)) ORDER BY name";
         self.read(|db| {
             let mut photos = Vec::new();
-            let read = |row: &Row| row.try_into();
+            let faceless = tuples(db, &no_face, (gallery.id, gallery.answering_model()))?;
+            let deleted = |is_erased: bool| tuples(db, deleted, (gallery.id, is_erased));
             for (reason, rows) in [
-                (
-                    WhyLeftOut::NoFace,
-                    all(db, &no_face, (gallery.id, gallery.answering_model()), read)?,
-                ),
-                (
-                    WhyLeftOut::Deleted,
-                    all(db, deleted, (gallery.id, false), read)?,
-                ),
-                (
-                    WhyLeftOut::Erased,
-                    all(db, deleted, (gallery.id, true), read)?,
-                ),
-                (WhyLeftOut::Missing, all(db, missing, [gallery.id], read)?),
+                (WhyLeftOut::NoFace, faceless),
+                (WhyLeftOut::Deleted, deleted(false)?),
+                (WhyLeftOut::Erased, deleted(true)?),
+                (WhyLeftOut::Missing, tuples(db, missing, [gallery.id])?),
             ] {
                 for row in rows {
                     let (id, name, caption, thumbnail): (PhotoKey, _, _, Option<String>) = row;
                     let thumbnail = thumbnail.and_then(|id| id.parse().ok());
-                    let recordings = one(
-                        db,
-                        "SELECT count(*) FROM recordings WHERE photo_id = ?",
-                        [id],
-                    )?;
+                    let sql = "SELECT count(*) FROM recordings WHERE photo_id = ?";
+                    let recordings = one(db, sql, [id])?;
                     photos.push(LeftOutRow {
                         id: PhotoId(id),
                         name,
@@ -90,25 +78,18 @@ impl Store {
 
     pub fn skipped_files(&self, gallery: GalleryId) -> Result<Vec<SkippedFile>> {
         let sql = "SELECT name, problem FROM files WHERE gallery = ? AND problem IS NOT NULL ORDER BY name";
-        let read = |row: &Row| {
-            row.try_into()
-                .map(|(file, reason)| SkippedFile { file, reason })
-        };
-        self.read(|db| all(db, sql, [gallery], read))
+        let rows = self.read(|db| tuples(db, sql, [gallery]))?.into_iter();
+        let skipped = rows.map(|(file, reason)| SkippedFile { file, reason });
+        Ok(skipped.collect())
     }
 
     pub fn deleted_files(&self, gallery: GalleryId) -> Result<Vec<String>> {
         let sql = "SELECT name FROM photo_files WHERE gallery = ? AND is_deleted ORDER BY name";
-        self.read(|db| all(db, sql, [gallery], |row| row.get(0)))
+        self.read(|db| column(db, sql, [gallery]))
     }
 
     pub fn count_skipped(&self, gallery: GalleryId) -> Result<usize> {
-        self.read(|db| {
-            one(
-                db,
-                "SELECT count(problem) FROM files WHERE gallery = ?",
-                [gallery],
-            )
-        })
+        let sql = "SELECT count(problem) FROM files WHERE gallery = ?";
+        self.read(|db| one(db, sql, [gallery]))
     }
 }

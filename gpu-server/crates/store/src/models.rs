@@ -5,7 +5,7 @@ use rusqlite::Connection;
 
 use crate::database::{Refused, Store};
 use crate::galleries::GalleryId;
-use crate::sql::{all, maybe, run};
+use crate::sql::{count_changed, maybe, run, tuples};
 
 pub struct ModelRow {
     pub id: String,
@@ -20,24 +20,23 @@ impl Store {
         self.write(|db| {
             new.map_or(Ok(()), |model| insert(db, model))?;
             let sql = "UPDATE galleries SET wanted_model = ? WHERE id = ?";
-            run(db, sql, (id, gallery)).map(drop)
+            run(db, sql, (id, gallery))
         })
     }
 
-    /// Once it has been through all the gallery's photos.
+    /// Lets the model answer searches, once it has embedded all the gallery's photos.
     pub fn adopt_model(&self, gallery: GalleryId, id: &str) -> Result<()> {
         let sql = "UPDATE galleries SET model = ?1 WHERE id = ?2 AND wanted_model = ?1";
-        self.write(|db| run(db, sql, (id, gallery)).map(drop))
+        self.write(|db| run(db, sql, (id, gallery)))
     }
 
-    /// In place of the server's `own`.
+    /// Switches the gallery to `model`, in place of the server's model `own`.
     pub fn choose_model(&self, gallery: GalleryId, model: &ModelRow, own: &str) -> Result<()> {
         let sql = "UPDATE galleries SET previous_model = chosen_model, can_roll_back = 1, chosen_model = ?1,
                    chosen_over = ?2 WHERE id = ?3 AND chosen_model IS NOT ?1";
         self.edit(gallery, |db| {
-            insert(db, model)
-                .and_then(|()| run(db, sql, (&model.id, own, gallery)))
-                .map(drop)
+            insert(db, model)?;
+            run(db, sql, (&model.id, own, gallery))
         })
     }
 
@@ -45,11 +44,9 @@ impl Store {
         let sql =
             "UPDATE galleries SET previous_model = chosen_model, chosen_model = previous_model,
                    chosen_over = ? WHERE id = ? AND can_roll_back";
-        let found = self.edit(gallery, |db| run(db, sql, (own, gallery)))?;
-        ensure!(
-            found > 0,
-            Refused::Conflict("the gallery has never switched its model".into())
-        );
+        let found = self.edit(gallery, |db| count_changed(db, sql, (own, gallery)))?;
+        let never = Refused::Conflict("the gallery has never switched its model".into());
+        ensure!(found > 0, never);
         Ok(())
     }
 
@@ -58,14 +55,12 @@ impl Store {
     pub fn prefer_own_model(&self, gallery: GalleryId, own: &str) -> Result<bool> {
         let sql = "UPDATE galleries SET previous_model = chosen_model, chosen_model = NULL
                    WHERE id = ? AND chosen_model IS NOT NULL AND chosen_over != ?";
-        Ok(self.write(|db| run(db, sql, (gallery, own)))? > 0)
+        Ok(self.write(|db| count_changed(db, sql, (gallery, own)))? > 0)
     }
 
     pub fn model(&self, id: &str) -> Result<ModelRow> {
         let sql = "SELECT id, framing, card, weights FROM models WHERE id = ?";
-        let found = self
-            .read(|db| all(db, sql, [id], |row| row.try_into()))?
-            .pop();
+        let found = self.read(|db| tuples(db, sql, [id]))?.pop();
         let (id, framing, card, weights) = found.context("the store lacks a model")?;
         Ok(ModelRow {
             id,
@@ -76,17 +71,17 @@ impl Store {
     }
 
     /// Writes the model afresh, if the store has a damaged copy of it.
-    pub fn mend_model(&self, model: &ModelRow) -> Result<()> {
+    pub fn repair_model(&self, model: &ModelRow) -> Result<()> {
         let is_stored = "SELECT 1 FROM models WHERE id = ?";
         self.write(|db| {
             maybe::<bool>(db, is_stored, [&model.id])?.map_or(Ok(()), |_| insert(db, model))
         })
     }
 
-    /// For a model that has failed. The gallery is then indexed as if for the first time.
+    /// Takes a model that has failed off the gallery, which is then indexed as if for the first time.
     pub fn stop_answering_with(&self, gallery: GalleryId, id: &str) -> Result<()> {
         let sql = "UPDATE galleries SET model = nullif(model, ?2), wanted_model = nullif(wanted_model, ?2) WHERE id = ?1";
-        self.write_even_if_full(|db| run(db, sql, (gallery, id)).map(drop))
+        self.write_even_if_full(|db| run(db, sql, (gallery, id)))
     }
 }
 
@@ -95,10 +90,10 @@ pub(crate) fn insert(db: &Connection, model: &ModelRow) -> Result<()> {
     let sql = "INSERT INTO models (id, framing, card, weights) VALUES (?1, ?2, ?3, ?4)
         ON CONFLICT DO UPDATE SET framing = ?2, card = ?3, weights = ?4 WHERE card != ?3 OR weights != ?4";
     let values = (&model.id, &model.framing, &model.card, &model.weights);
-    run(db, sql, values).map(drop)
+    run(db, sql, values)
 }
 
-pub(crate) fn drop_unused(db: &rusqlite::Transaction) -> Result<usize> {
+pub(crate) fn drop_unused(db: &rusqlite::Transaction) -> Result<()> {
     let sql = "DELETE FROM models
         WHERE NOT EXISTS (SELECT 1 FROM galleries WHERE models.id IN (model, wanted_model, chosen_model, previous_model))
           AND NOT EXISTS (SELECT 1 FROM jobs WHERE models.id IN (base_model, model))

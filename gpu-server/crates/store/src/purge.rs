@@ -6,7 +6,7 @@ use rusqlite::types::Value;
 use sketchless_core::ids::ThumbnailId;
 
 use crate::database::{Store, is_unwritable};
-use crate::sql::{all, one, run};
+use crate::sql::{column, one, run};
 use crate::{jobs, models};
 
 /// How long the faces of a folder that is no longer served are kept, and the name of a photo that
@@ -38,6 +38,7 @@ const REMOVED_FACES: Rule = Rule {
         WHERE file.content = faces.content AND face.model = faces.model AND face.number = faces.number
           AND NOT is_removed AND NOT is_deleted AND faces.model IN (galleries.model, wanted_model))",
 };
+const FACE_RULES: [Rule; 2] = [UNUSED_FACES, REMOVED_FACES];
 const UNUSED_UPLOADS: Rule = Rule {
     change: "DELETE FROM uploads",
     table: "uploads",
@@ -77,11 +78,11 @@ impl Store {
         params: impl rusqlite::Params,
         remove: &str,
     ) -> Result<()> {
-        let keys: Vec<Value> = self.read(|db| all(db, select, params, |row| row.get(0)))?;
-        self.remove_in_parts(&keys, &|db, key| run(db, remove, [key]).map(drop))
+        let keys: Vec<Value> = self.read(|db| column(db, select, params))?;
+        self.remove_in_parts(&keys, &|db, key| run(db, remove, [key]))
     }
 
-    /// What these versions of photos have left behind.
+    /// Deletes the faces, uploads and fingerprints of these content hashes that nothing uses.
     pub(crate) fn purge_contents(&self, contents: &[String]) -> Result<()> {
         contents
             .iter()
@@ -89,17 +90,17 @@ impl Store {
         self.checkpoint_after_deleting()
     }
 
-    /// Goes through the whole store.
+    /// Deletes all that nothing uses, from the whole store.
     pub fn purge(&self) -> Result<()> {
         self.empty_portraits_of_absent_photos()?;
         self.apply_rules(None)?;
-        // These two can wait for room, since a model is too large for the reserve.
+        // The next two steps can wait for room on the disk, since a model is too large for the reserve.
         let _ = self.commit(models::drop_unused);
         let _ = self.write(restore_portraits);
         self.checkpoint_after_deleting()
     }
 
-    /// Lets go of what has been kept for long enough. Decisions stay.
+    /// Deletes what has been kept for longer than [`RETENTION_SECONDS`]. Captions and deletions stay.
     pub fn expire_old_data(&self) -> Result<()> {
         let forgotten = "missing_since < unixepoch() - ?1 AND caption IS NULL AND NOT is_deleted
             AND NOT is_included AND id NOT IN (SELECT photo FROM removed_faces)
@@ -111,17 +112,13 @@ impl Store {
         )?;
         let sql = "SELECT id FROM galleries WHERE is_served AND NOT is_default
                    AND served_at < unixepoch() - ? AND coalesce(model, wanted_model) IS NOT NULL";
-        let unserved: Vec<i64> =
-            self.read(|db| all(db, sql, [RETENTION_SECONDS], |row| row.get(0)))?;
+        let unserved: Vec<i64> = self.read(|db| column(db, sql, [RETENTION_SECONDS]))?;
         self.remove_in_parts(&unserved, &|db, &gallery| {
             let sql = "UPDATE galleries SET model = NULL, wanted_model = NULL WHERE id = ?";
             run(db, sql, [gallery])?;
-            run(
-                db,
-                "UPDATE jobs SET state = 'stopped' WHERE gallery = ? AND state = 'running'",
-                [gallery],
-            )?;
-            jobs::forget_inputs(db, gallery)
+            let sql = "UPDATE jobs SET state = 'stopped' WHERE gallery = ? AND state = 'running'";
+            run(db, sql, [gallery])?;
+            jobs::reset_inputs(db, gallery)
         })?;
         if unserved.is_empty() {
             Ok(())
@@ -132,23 +129,12 @@ impl Store {
 
     fn apply_rules(&self, content: Option<&str>) -> Result<()> {
         let scope = content.map_or("?1 IS NULL", |_| "content = ?1");
-        for rule in [
-            UNUSED_FACES,
-            REMOVED_FACES,
-            UNUSED_UPLOADS,
-            UNUSED_FINGERPRINTS,
-        ] {
-            let Rule {
-                change,
-                table,
-                key,
-                condition,
-            } = rule;
-            self.remove_selected(
-                &format!("SELECT {key} FROM {table} WHERE {scope} AND {condition}"),
-                [content],
-                &format!("{change} WHERE {key} = ?1 AND {condition}"),
-            )?;
+        let others = [UNUSED_UPLOADS, UNUSED_FINGERPRINTS];
+        for rule in FACE_RULES.iter().chain(&others) {
+            let (table, key, condition) = (rule.table, rule.key, rule.condition);
+            let select = format!("SELECT {key} FROM {table} WHERE {scope} AND {condition}");
+            let remove = format!("{} WHERE {key} = ?1 AND {condition}", rule.change);
+            self.remove_selected(&select, [content], &remove)?;
         }
         Ok(())
     }
@@ -157,32 +143,27 @@ impl Store {
         let sql = "SELECT recordings.id FROM recordings JOIN photos ON photos.id = photo_id
                    JOIN galleries ON galleries.id = recordings.gallery
                    WHERE length(portrait) AND (missing_since IS NOT NULL OR wanted_model IS NULL)";
-        let recordings: Vec<i64> = self.read(|db| all(db, sql, [], |row| row.get(0)))?;
+        let recordings: Vec<i64> = self.read(|db| column(db, sql, []))?;
         self.remove_in_parts(&recordings, &|db, id| {
             let sql = "SELECT coalesce((SELECT portrait FROM recordings WHERE id = ?), x'')";
             let thumbnail = ThumbnailId::of(&one::<Vec<u8>>(db, sql, [id])?);
             let sql = "UPDATE recordings SET portrait = x'', thumbnail = ? WHERE id = ? AND length(portrait)";
-            run(db, sql, (thumbnail.to_string(), id)).map(drop)
+            run(db, sql, (thumbnail.to_string(), id))
         })
     }
 }
 
-pub(crate) fn drop_faces_kept_out(db: &Connection, content: &str) -> Result<()> {
-    for Rule {
-        change, condition, ..
-    } in [UNUSED_FACES, REMOVED_FACES]
-    {
-        run(
-            db,
-            &format!("{change} WHERE content = ? AND {condition}"),
-            [content],
-        )?;
+pub(crate) fn drop_hidden_faces(db: &Connection, content: &str) -> Result<()> {
+    for rule in FACE_RULES {
+        let sql = format!("{} WHERE content = ? AND {}", rule.change, rule.condition);
+        run(db, &sql, [content])?;
     }
     Ok(())
 }
 
-/// Of the recordings whose photo has come back. An edit changes a crop, but a lone face is still the one.
-fn restore_portraits(db: &rusqlite::Transaction) -> Result<usize> {
+/// Gives a recording its portrait again when its photo comes back. If the photo has one face, that
+/// face is used even though an edit has changed its crop.
+fn restore_portraits(db: &rusqlite::Transaction) -> Result<()> {
     let sql = "UPDATE recordings SET portrait = coalesce((SELECT jpeg FROM thumbnails WHERE id = (
                  SELECT iif(max(number) = 0, max(thumbnail), recordings.thumbnail)
                  FROM version_faces WHERE photo = photo_id)), x'')

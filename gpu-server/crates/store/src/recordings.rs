@@ -6,7 +6,7 @@ use sketchless_core::ids::{PhotoId, ThumbnailId};
 use crate::database::{Refused, Store};
 use crate::galleries::GalleryId;
 use crate::jobs;
-use crate::sql::{all, one, run};
+use crate::sql::{column, count_changed, one, run};
 
 /// Whoever has a search key can add to these, so they must not be able to fill the disk.
 const MOST_BYTES_A_GALLERY: usize = 512 << 20;
@@ -21,7 +21,7 @@ const PRESENT: &str = "
 #[derive(Clone, Copy)]
 pub enum WhichRecordings {
     One(i64),
-    /// Those that are listed, up to this one. Later ones have not been seen.
+    /// The listed recordings up to this id. The administrator has not seen later ones.
     Through(i64),
     All,
 }
@@ -39,7 +39,7 @@ pub struct RecordingRow {
 impl Store {
     pub fn set_recording(&self, gallery: GalleryId, is_on: bool) -> Result<()> {
         let sql = "UPDATE galleries SET is_recording = ? WHERE id = ?";
-        self.write_even_if_full(|db| run(db, sql, (is_on, gallery)).map(drop))
+        self.write_even_if_full(|db| run(db, sql, (is_on, gallery)))
     }
 
     pub fn record(
@@ -58,7 +58,7 @@ impl Store {
             let sql = "INSERT INTO recordings (gallery, photo_id, day, bytes, drawing, portrait)
                        SELECT ?1, ?2, date(), length(?3) + length(jpeg), ?3, jpeg FROM thumbnails, photos
                        WHERE thumbnails.id = ?4 AND photos.id = ?2 AND NOT is_deleted";
-            let kept = run(db, sql, (gallery, photo.0, drawing, portrait.to_string()))?;
+            let kept = count_changed(db, sql, (gallery, photo.0, drawing, portrait.to_string()))?;
             ensure!(kept > 0, Refused::Missing("the portrait has left the gallery".into()));
             Ok(())
         })
@@ -70,7 +70,7 @@ impl Store {
         self.read(|db| Ok(db.query_row(&sql, [gallery], |row| row.try_into())?))
     }
 
-    /// Shows `visit` at most `most` of them, one at a time since they may be large.
+    /// Gives `visit` at most `most` recordings, one at a time since they may be large.
     pub fn for_each_recording(
         &self,
         gallery: GalleryId,
@@ -84,10 +84,8 @@ impl Store {
         );
         let [most, skip] = [most, skip].map(|count| count.min(u32::MAX as usize));
         self.read(|db| {
-            for row in db
-                .prepare_cached(&sql)?
-                .query_map((gallery, most, skip), |row| row.try_into())?
-            {
+            let mut statement = db.prepare_cached(&sql)?;
+            for row in statement.query_map((gallery, most, skip), |row| row.try_into())? {
                 let (id, photo, day, drawing, portrait) = row?;
                 visit(RecordingRow {
                     id,
@@ -102,33 +100,27 @@ impl Store {
     }
 
     pub fn delete_recordings(&self, gallery: GalleryId, which: WhichRecordings) -> Result<()> {
-        let (sql, id) = match which {
-            WhichRecordings::One(id) => (
-                "SELECT id FROM recordings WHERE gallery = ?1 AND id = ?2".into(),
-                id,
-            ),
-            WhichRecordings::Through(id) => {
-                (format!("SELECT id FROM ({PRESENT}) WHERE id <= ?2"), id)
-            }
-            WhichRecordings::All => (
-                "SELECT id FROM recordings WHERE gallery = ?1 AND id <= ?2".into(),
-                i64::MAX,
-            ),
+        let all = "recordings WHERE gallery = ?1 AND id";
+        let (selection, id) = match which {
+            WhichRecordings::One(id) => (format!("{all} = ?2"), id),
+            WhichRecordings::Through(id) => (format!("({PRESENT}) WHERE id <= ?2"), id),
+            WhichRecordings::All => (format!("{all} <= ?2"), i64::MAX),
         };
-        let ids: Vec<i64> = self.read(|db| all(db, &sql, [gallery, id], |row| row.get(0)))?;
+        let sql = format!("SELECT id FROM {selection}");
+        let ids: Vec<i64> = self.read(|db| column(db, &sql, [gallery, id]))?;
         if ids.is_empty() {
             let missing = Refused::Missing("the gallery has no such recording".into());
             ensure!(!matches!(which, WhichRecordings::One(_)), missing);
             return Ok(());
         }
         self.remove_recordings(&ids)?;
-        self.write_even_if_full(|db| jobs::forget_inputs(db, gallery))?;
+        self.write_even_if_full(|db| jobs::reset_inputs(db, gallery))?;
         self.purge_contents(&[])
     }
 
     pub(crate) fn remove_recordings(&self, ids: &[i64]) -> Result<()> {
         self.remove_in_parts(ids, &|db, id| {
-            run(db, "DELETE FROM recordings WHERE id = ?", [id]).map(drop)
+            run(db, "DELETE FROM recordings WHERE id = ?", [id])
         })
     }
 }

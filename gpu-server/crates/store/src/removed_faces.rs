@@ -50,5 +50,5 @@ pub(crate) fn remove_face(
 ) -> Result<()> {
     let sql = "INSERT INTO removed_faces (photo, content, framing, number, is_erased) VALUES (?1, ?2, ?3, ?4, ?5)
                ON CONFLICT DO UPDATE SET is_erased = is_erased OR ?5";
-    run(db, sql, (photo, content, framing, number, is_erased)).map(drop)
+    run(db, sql, (photo, content, framing, number, is_erased))
 }

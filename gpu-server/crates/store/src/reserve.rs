@@ -56,7 +56,7 @@ impl Store {
         outcome
     }
 
-    /// For taking something away, and for the few small rows that a server needs to start.
+    /// Makes a deletion, or writes the few small rows that a server needs to start, even on a full disk.
     pub(crate) fn write_even_if_full<T>(
         &self,
         work: impl Fn(&Transaction) -> Result<T>,
@@ -94,7 +94,7 @@ impl Store {
                 outcome.map(drop)
             })
         });
-        // It takes back as much as there is room for.
+        // The reserve takes back as much room as the disk has.
         let _ = self.read(|db| self.fill_reserve(db));
         outcome
     }

@@ -47,7 +47,7 @@ impl AdminGallery {
         self.app.call(|service| work(service, &self.row))
     }
 
-    /// The same, for a route that answers with no body.
+    /// Like [`Self::call`], for a route that answers with no body.
     pub fn change<T>(
         &self,
         work: impl FnOnce(&Service, &GalleryRow) -> anyhow::Result<T>,

@@ -50,13 +50,10 @@ pub async fn list_photos(
     gallery: AdminGallery,
     page: Parameters<Paging>,
 ) -> Result<Json<Vec<ListedPhoto>>, ApiError> {
-    let Paging {
-        find,
-        offset,
-        limit,
-    } = page?.0;
-    let limit = limit.unwrap_or(MOST_LISTED).min(MOST_LISTED);
-    gallery.call(|service, row| service.photos(row, &find, offset, limit).map(Json))
+    let page = page?.0;
+    let limit = page.limit.unwrap_or(MOST_LISTED).min(MOST_LISTED);
+    let photos = gallery.call(|service, row| service.photos(row, &page.find, page.offset, limit));
+    photos.map(Json)
 }
 
 /// Stores a photo, which can be searched once it is indexed
@@ -70,11 +67,8 @@ pub async fn add_photo(
     named: Parameters<NamedPhoto>,
     body: Body,
 ) -> Result<(StatusCode, Json<AddedPhoto>), ApiError> {
-    let file = gallery
-        .app
-        .limits
-        .read(None, body, MAX_UPLOAD_BYTES)
-        .await?;
+    let limits = &gallery.app.limits;
+    let file = limits.read(None, body, MAX_UPLOAD_BYTES).await?;
     let name = named?.0.photo;
     let added = gallery.call(|service, row| service.add_photo(row, &name, &file.bytes))?;
     Ok((StatusCode::CREATED, Json(added)))

@@ -63,10 +63,8 @@ pub async fn delete_recordings(
         (None, Some(id), false) => WhichRecordings::Through(id),
         (None, None, true) => WhichRecordings::All,
         _ => {
-            return Err(ApiError::unprocessable(
-                "bad_query",
-                "give one of `id`, `through` and `all=true`",
-            ));
+            let advice = "give one of `id`, `through` and `all=true`";
+            return Err(ApiError::unprocessable("bad_query", advice));
         }
     };
     gallery.change(|service, row| service.delete_recordings(row, which))

@@ -9,9 +9,9 @@ use sketchless_engine::{CARD_FILE, StoredModel, WEIGHTS_FILE};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-/// The largest, SLFIR, has about 150 MB.
+/// The largest model, SLFIR, has about 150 MB.
 pub const MOST_MODEL_BYTES: usize = 256 << 20;
-const MOST_CARD_BYTES: usize = 16 << 20;
+const MOST_CARD_BYTES: u64 = 16 << 20;
 
 /// A zip of the files that `fill` adds, each by its name and its bytes.
 pub fn zipped(
@@ -29,29 +29,18 @@ pub fn zipped(
 /// The two files may lie in a folder, as they do when a person zips one.
 pub fn unzipped_model(archive: &[u8]) -> Result<StoredModel> {
     let mut archive = ZipArchive::new(Cursor::new(archive)).context("it is not a zip file")?;
-    let mut read = |wanted: &str, most: usize| {
-        let names = archive
-            .file_names()
-            .flatten()
-            .filter(|name| name.rsplit(['/', '\\']).next() == Some(wanted));
-        let name = names
-            .min_by_key(|name| name.len())
-            .with_context(|| format!("the zip has no {wanted}"))?
-            .into_owned();
-        let file = archive.by_name(&name)?;
-        ensure!(
-            file.size() <= most as u64,
-            "{wanted} is over {} MiB",
-            most >> 20
-        );
+    let mut read = |wanted: &str, most: u64| {
+        let names = archive.file_names().flatten();
+        let names = names.filter(|name| name.rsplit(['/', '\\']).next() == Some(wanted));
+        let name = names.min_by_key(|name| name.len());
+        let name = name.map(|name| name.into_owned());
+        let file = archive.by_name(&name.with_context(|| format!("the zip has no {wanted}"))?)?;
+        ensure!(file.size() <= most, "{wanted} is over {} MiB", most >> 20);
         let mut bytes = Vec::new();
-        let whole = file.take(most as u64).read_to_end(&mut bytes);
-        whole
-            .map(|_| bytes)
-            .with_context(|| format!("{wanted} is damaged"))
+        let read = file.take(most).read_to_end(&mut bytes);
+        read.with_context(|| format!("{wanted} is damaged"))?;
+        Ok(bytes)
     };
-    StoredModel::checked(
-        &read(CARD_FILE, MOST_CARD_BYTES)?,
-        read(WEIGHTS_FILE, MOST_MODEL_BYTES)?,
-    )
+    let card = read(CARD_FILE, MOST_CARD_BYTES)?;
+    StoredModel::checked(&card, read(WEIGHTS_FILE, MOST_MODEL_BYTES as u64)?)
 }

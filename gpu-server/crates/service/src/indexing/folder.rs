@@ -14,17 +14,14 @@ use sketchless_terminal::{note, progress_bar};
 use super::task::{Task, task_pool};
 use crate::gallery::Gallery;
 
-/// It names and skips what cannot be read. An engine is slow to start, so that waits for the listing.
+/// Names and skips the files that cannot be read. An engine is slow to start, so the folder is listed first.
 pub fn index_folder(
     folder: &Path,
     start_engine: impl FnOnce() -> Result<Engine>,
 ) -> Result<Gallery> {
     let mut tasks = Task::all_of(list_folder(folder)?, Vec::new());
-    ensure!(
-        !tasks.is_empty(),
-        "the photo folder {} holds no photos",
-        folder.display()
-    );
+    let path = folder.display();
+    ensure!(!tasks.is_empty(), "the photo folder {path} holds no photos");
     tasks.sort_by(|a, b| a.name.cmp(&b.name));
     let (engine, progress) = (start_engine()?, progress_bar("Indexing", tasks.len()));
     let index = |task: Task| {
@@ -36,14 +33,12 @@ pub fn index_folder(
             FileOutcome::Read { content, photo } => {
                 let faces = photo.into_iter().flat_map(|photo| photo.faces);
                 let faces = faces.map(|it| (it.face, it.embedding)).collect();
-                Some((
-                    content,
-                    ShownPhoto {
-                        name,
-                        faces,
-                        ..ShownPhoto::default()
-                    },
-                ))
+                let photo = ShownPhoto {
+                    name,
+                    faces,
+                    ..ShownPhoto::default()
+                };
+                Some((content, photo))
             }
             FileOutcome::Skipped { reason, .. } => {
                 progress.suspend(|| note(format!("Skipped {name}: {reason}")));

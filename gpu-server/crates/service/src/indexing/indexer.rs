@@ -36,7 +36,7 @@ struct Indexer<'a> {
     pool: ThreadPool,
 }
 
-struct Work {
+struct IndexState {
     plan: Plan,
     skipped: SkippedFiles,
     /// The gallery's edits and wanted model, when the plan was made.
@@ -44,7 +44,7 @@ struct Work {
     plan_at: Instant,
     publish_at: Instant,
     is_unpublished: bool,
-    /// Since when the snapshot has had edits that a reload should take in.
+    /// When the snapshot first had edits that a reload should compact.
     edited_at: Option<Instant>,
     /// Whether a round has ended, which may have left faces that nothing uses.
     needs_purge: bool,
@@ -52,7 +52,7 @@ struct Work {
     embedded: Option<usize>,
 }
 
-impl Default for Work {
+impl Default for IndexState {
     fn default() -> Self {
         Self {
             plan: Plan::default(),
@@ -72,44 +72,38 @@ impl Service {
     /// Returns only if the default gallery can never be searched.
     pub fn run_indexer(&self, device: Device, sample: SampleGallery) -> Result<Infallible> {
         self.models.use_device(device);
-        Indexer {
+        let indexer = Indexer {
             service: self,
             pool: task_pool()?,
             sample,
-        }
-        .run()
+        };
+        indexer.run()
     }
 }
 
 impl Indexer<'_> {
     fn run(&self) -> Result<Infallible> {
         let service = self.service;
-        let mut works = HashMap::<GalleryId, Work>::new();
+        let mut states = HashMap::<GalleryId, IndexState>::new();
         let (mut needs_purge, mut expire_at) = (false, Instant::now());
         let log = |error: anyhow::Error| error!("{error:#}");
         loop {
             if Instant::now() >= expire_at {
                 expire_at = Instant::now() + EXPIRY_INTERVAL;
-                let store = &service.store;
-                (store
-                    .note_still_served()
-                    .and_then(|()| service.expire_old_data()))
-                .unwrap_or_else(log);
+                let noted = service.store.note_still_served();
+                (noted.and_then(|()| service.expire_old_data())).unwrap_or_else(log);
             }
-            let Ok(rows) = service
-                .publish_edits()
-                .inspect_err(|error| error!("{error:#}"))
-            else {
+            let Ok(rows) = service.publish_edits().map_err(log) else {
                 std::thread::sleep(RETRY_AFTER);
                 continue;
             };
-            works.retain(|&id, _| rows.iter().any(|row| row.id == id));
+            states.retain(|&id, _| rows.iter().any(|row| row.id == id));
             for row in &rows {
-                let work = works.entry(row.id).or_default();
-                if let Err(error) = self.advance(row, work) {
+                let state = states.entry(row.id).or_default();
+                if let Err(error) = self.advance(row, state) {
                     // What the store has can still be searched.
-                    let _ = self.publish_if_due(row, work);
-                    if self.fall_back(row, work) {
+                    let _ = self.publish_if_due(row, state);
+                    if self.fall_back(row, state) {
                         continue;
                     }
                     let is_full = is_unwritable(&error);
@@ -120,32 +114,31 @@ impl Indexer<'_> {
                         true => error.context("indexing waits for room on the data folder's disk"),
                         false => error,
                     };
-                    self.report(row, Some(format!("{error:#}")));
-                    work.plan.tasks.clear();
-                    work.plan_at = Instant::now() + RETRY_AFTER;
+                    self.set_problem(row, Some(format!("{error:#}")));
+                    state.plan.tasks.clear();
+                    state.plan_at = Instant::now() + RETRY_AFTER;
                 }
-                needs_purge |= std::mem::take(&mut work.needs_purge);
+                needs_purge |= std::mem::take(&mut state.needs_purge);
             }
-            if works.values().any(|work| !work.plan.tasks.is_empty()) {
+            if states.values().any(|state| !state.plan.tasks.is_empty()) {
                 continue;
             }
-            if needs_purge && works.values().all(|work| work.embedded.is_none()) {
+            if needs_purge && states.values().all(|state| state.embedded.is_none()) {
                 needs_purge = false;
-                service
-                    .models
-                    .drop_unused_engines(&service.store.galleries().unwrap_or(rows));
+                let galleries = service.store.galleries().unwrap_or(rows);
+                service.models.drop_unused_engines(&galleries);
                 service.store.purge().unwrap_or_else(log);
             }
-            // It is tried again after the next pause.
+            // A checkpoint that fails is tried again after the next pause.
             let _ = service.store.checkpoint_if_idle();
             std::thread::sleep(IDLE_PAUSE);
         }
     }
 
-    /// Says whether the gallery had a model that has failed, and has now let go of it.
-    fn fall_back(&self, row: &GalleryRow, work: &mut Work) -> bool {
+    /// Takes a failed model off the gallery, and returns whether there was one.
+    fn fall_back(&self, row: &GalleryRow, state: &mut IndexState) -> bool {
         let service = self.service;
-        let planned = work.planned_for.as_ref().map(|(_, model)| model);
+        let planned = state.planned_for.as_ref().map(|(_, model)| model);
         let mut used = row.model.iter().chain(planned);
         let failure = used.find_map(|id| Some((id.clone(), service.models.failure(id)?)));
         let Some((id, failure)) = failure else {
@@ -156,80 +149,81 @@ impl Indexer<'_> {
             "A model of this gallery has failed, so it falls back to the server's: {}",
             printable(&failure)
         );
-        *work = Work::default();
+        *state = IndexState::default();
         service.store.stop_answering_with(row.id, &id).is_ok()
     }
 
-    fn advance(&self, row: &GalleryRow, work: &mut Work) -> Result<()> {
+    fn advance(&self, row: &GalleryRow, state: &mut IndexState) -> Result<()> {
         let model = self.service.models.id_for(row);
         let basis = Some((row.edits, model.to_owned()));
-        if work.planned_for != basis || Instant::now() >= work.plan_at {
-            work.planned_for = basis;
-            self.plan(row, model, work)?;
+        if state.planned_for != basis || Instant::now() >= state.plan_at {
+            state.planned_for = basis;
+            self.plan(row, model, state)?;
         }
         let gallery = self.service.live.status(row.id).gallery;
         let is_edited = gallery.is_some_and(|it| it.snapshot.needs_compacting());
-        work.edited_at = is_edited.then(|| work.edited_at.unwrap_or_else(Instant::now));
-        work.is_unpublished |= (work.edited_at).is_some_and(|at| at.elapsed() > COMPACT_AFTER);
-        self.publish_if_due(row, work)?;
-        if work.plan.tasks.is_empty() {
+        state.edited_at = is_edited.then(|| state.edited_at.unwrap_or_else(Instant::now));
+        state.is_unpublished |= (state.edited_at).is_some_and(|at| at.elapsed() > COMPACT_AFTER);
+        self.publish_if_due(row, state)?;
+        if state.plan.tasks.is_empty() {
             return Ok(());
         }
-        let were_all_there = self.index_for_a_turn(row, model, work)?;
+        let were_all_there = self.index_for_a_turn(row, model, state)?;
         if !were_all_there {
-            self.plan(row, model, work)
-        } else if work.plan.tasks.is_empty() {
-            self.finish(row, model, work)
+            self.plan(row, model, state)
+        } else if state.plan.tasks.is_empty() {
+            self.end_round(row, model, state)
         } else {
             Ok(())
         }
     }
 
-    fn plan(&self, row: &GalleryRow, model: &str, work: &mut Work) -> Result<()> {
+    fn plan(&self, row: &GalleryRow, model: &str, state: &mut IndexState) -> Result<()> {
         let store = &self.service.store;
         if row.wanted_model.as_deref() != Some(model) {
-            // It is tried first, so that the gallery never comes to depend on one that fails.
+            // The model is started first, so that the gallery never comes to depend on one that fails.
             self.service.engine(model)?;
             let models = &self.service.models;
             let own = (model == models.own_id).then(|| model_row(&models.own));
             store.want_model(row.id, model, own.transpose()?.as_ref())?;
-            work.embedded.get_or_insert(0);
+            state.embedded.get_or_insert(0);
         }
         let began = Instant::now();
         let subfolders = store.subfolders(row.id)?;
-        work.plan = Plan::of(
-            row,
-            store.files(row.id, model)?,
-            &subfolders,
-            &work.skipped,
-            self.sample,
-        );
-        work.plan_at = Instant::now() + POLL_INTERVAL.max(began.elapsed() * WAIT_FACTOR);
-        store.note_changes(row.id, &work.plan.changed, &work.plan.gone)?;
-        if !work.plan.gone.is_empty() {
-            (work.is_unpublished, work.publish_at) = (true, began);
-            work.embedded.get_or_insert(0);
+        let known = store.files(row.id, model)?;
+        state.plan = Plan::of(row, known, &subfolders, &state.skipped, self.sample);
+        state.plan_at = Instant::now() + POLL_INTERVAL.max(began.elapsed() * WAIT_FACTOR);
+        store.note_changes(row.id, &state.plan.changed, &state.plan.gone)?;
+        if !state.plan.gone.is_empty() {
+            (state.is_unpublished, state.publish_at) = (true, began);
+            state.embedded.get_or_insert(0);
         }
-        if work.plan.problem.is_none() && work.plan.subfolders != subfolders {
-            store.set_subfolders(row.id, &work.plan.subfolders)?;
+        if state.plan.problem.is_none() && state.plan.subfolders != subfolders {
+            store.set_subfolders(row.id, &state.plan.subfolders)?;
         }
-        if work.plan.problem.is_some() {
-            work.skipped = SkippedFiles::default();
+        if state.plan.problem.is_some() {
+            state.skipped = SkippedFiles::default();
         }
-        if !work.plan.tasks.is_empty() {
-            self.show_progress(row, &work.plan);
+        if !state.plan.tasks.is_empty() {
+            self.show_progress(row, &state.plan);
             return Ok(());
         }
-        self.finish(row, model, work)?;
-        self.report(row, work.plan.problem.clone());
+        self.end_round(row, model, state)?;
+        self.set_problem(row, state.plan.problem.clone());
         Ok(())
     }
 
-    /// Says whether every file was still there.
-    fn index_for_a_turn(&self, row: &GalleryRow, model: &str, work: &mut Work) -> Result<bool> {
+    /// Indexes files for one [`TURN`], and returns whether all of them were still there.
+    fn index_for_a_turn(
+        &self,
+        row: &GalleryRow,
+        model: &str,
+        state: &mut IndexState,
+    ) -> Result<bool> {
         let store = &self.service.store;
         let (engine, began) = (self.service.engine(model)?, Instant::now());
-        let tasks = std::iter::from_fn(|| work.plan.tasks.pop_front_if(|_| began.elapsed() < TURN));
+        let tasks =
+            std::iter::from_fn(|| state.plan.tasks.pop_front_if(|_| began.elapsed() < TURN));
         let run = |task: Task| task.run(Some((store, row.id)), &engine);
         let records: Result<Vec<_>> = self.pool.install(|| tasks.par_bridge().map(run).collect());
         let records = records.inspect_err(|error| {
@@ -241,43 +235,40 @@ impl Indexer<'_> {
         let records: Vec<_> = records.into_iter().flatten().collect();
         store.record_files(row.id, model, &records)?;
         for record in records {
-            let is_news = work.skipped.note(&record);
+            let is_news = state.skipped.note(&record);
             let embedded = match &record.outcome {
                 FileOutcome::Read { photo, .. } => photo.is_some(),
                 FileOutcome::Skipped { .. } if !is_news => continue,
                 FileOutcome::Skipped { reason, .. } => {
-                    warn!(
-                        gallery = row.name,
-                        "{}",
-                        printable(&format!("Skipped {}: {reason}", record.name))
-                    );
+                    let message = printable(&format!("Skipped {}: {reason}", record.name));
+                    warn!(gallery = row.name, "{message}");
                     false
                 }
             };
-            *work.embedded.get_or_insert(0) += usize::from(embedded);
-            work.is_unpublished = true;
+            *state.embedded.get_or_insert(0) += usize::from(embedded);
+            state.is_unpublished = true;
         }
-        self.show_progress(row, &work.plan);
-        self.report(row, work.plan.problem.clone());
+        self.show_progress(row, &state.plan);
+        self.set_problem(row, state.plan.problem.clone());
         Ok(were_all_there)
     }
 
-    fn publish_if_due(&self, row: &GalleryRow, work: &mut Work) -> Result<()> {
+    fn publish_if_due(&self, row: &GalleryRow, state: &mut IndexState) -> Result<()> {
         let began = Instant::now();
-        if work.is_unpublished && began >= work.publish_at {
+        if state.is_unpublished && began >= state.publish_at {
             self.service.reload(row.id)?;
-            (work.is_unpublished, work.publish_at) =
+            (state.is_unpublished, state.publish_at) =
                 (false, Instant::now() + began.elapsed() * WAIT_FACTOR);
         }
         Ok(())
     }
 
-    fn finish(&self, row: &GalleryRow, model: &str, work: &mut Work) -> Result<()> {
+    fn end_round(&self, row: &GalleryRow, model: &str, state: &mut IndexState) -> Result<()> {
         let store = &self.service.store;
-        // With its folder away, a new model cannot have seen all the photos.
-        let is_seen = work.plan.problem.is_none();
+        // If the folder could not be listed, a new model cannot have embedded all the photos.
+        let is_seen = state.plan.problem.is_none();
         let takes_over = is_seen && row.model.as_deref() != Some(model);
-        if work.embedded.is_none() && !takes_over {
+        if state.embedded.is_none() && !takes_over {
             return Ok(());
         }
         if takes_over {
@@ -293,8 +284,8 @@ impl Indexer<'_> {
             store.note_missing(row.id)?;
         }
         self.service.reload(row.id)?;
-        (work.is_unpublished, work.needs_purge) = (false, true);
-        let ((photos, faceless), embedded) = (store.count_photos(row.id)?, work.embedded.take());
+        (state.is_unpublished, state.needs_purge) = (false, true);
+        let ((photos, faceless), embedded) = (store.count_photos(row.id)?, state.embedded.take());
         if faceless > 0 && embedded > Some(0) {
             warn!(
                 gallery = row.name,
@@ -305,7 +296,7 @@ impl Indexer<'_> {
         info!(gallery = row.name, embedded, "Ready, with {photos} photos.");
         self.service.live.update(row.id, |status| {
             status.is_ready |= is_seen;
-            (status.done, status.total) = (work.plan.total, work.plan.total);
+            (status.done, status.total) = (state.plan.total, state.plan.total);
         });
         Ok(())
     }
@@ -317,8 +308,9 @@ impl Indexer<'_> {
         });
     }
 
-    fn report(&self, row: &GalleryRow, problem: Option<String>) {
-        if self.service.live.status(row.id).problem == problem {
+    fn set_problem(&self, row: &GalleryRow, problem: Option<String>) {
+        let live = &self.service.live;
+        if live.status(row.id).problem == problem {
             return;
         }
         match &problem {
@@ -329,8 +321,6 @@ impl Indexer<'_> {
             ),
             None => info!(gallery = row.name, "The gallery is kept up to date again."),
         }
-        self.service
-            .live
-            .update(row.id, |status| status.problem = problem);
+        live.update(row.id, |status| status.problem = problem);
     }
 }

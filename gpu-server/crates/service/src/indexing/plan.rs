@@ -11,7 +11,7 @@ use sketchless_store::{FileOutcome, FileRecord, GalleryRow, KnownFile, Source};
 use super::task::{Origin, SampleGallery, Task};
 
 const RETRY_AFTER: Duration = Duration::from_secs(60);
-const AWAY: &str = "an empty folder has taken its place, as where a disk is not mounted, so its photos are kept. Remove the folder to take them out";
+const UNMOUNTED: &str = "an empty folder has taken its place, as where a disk is not mounted, so its photos are kept. Remove the folder to take them out";
 
 /// The files that were skipped since the start, by name. One is tried again when it changes, or
 /// after a while if the fault was the disk's.
@@ -25,28 +25,18 @@ struct Failure {
 }
 
 impl SkippedFiles {
-    /// Says whether anything but the file's stamp has changed, as it does while a video is copied.
-    pub fn note(
-        &mut self,
-        FileRecord {
-            name,
-            stamp,
-            outcome,
-        }: &FileRecord,
-    ) -> bool {
-        let before = self.0.remove(name);
-        let FileOutcome::Skipped { reason, may_pass } = outcome else {
+    /// Returns false if a file was skipped again for the same reason, as a video is while it is being copied.
+    pub fn note(&mut self, record: &FileRecord) -> bool {
+        let before = self.0.remove(&record.name);
+        let FileOutcome::Skipped { reason, may_pass } = &record.outcome else {
             return true;
         };
-        let retry_at = may_pass.then(|| Instant::now() + RETRY_AFTER);
-        self.0.insert(
-            name.clone(),
-            Failure {
-                stamp: stamp.clone(),
-                reason: reason.clone(),
-                retry_at,
-            },
-        );
+        let failure = Failure {
+            stamp: record.stamp.clone(),
+            reason: reason.clone(),
+            retry_at: may_pass.then(|| Instant::now() + RETRY_AFTER),
+        };
+        self.0.insert(record.name.clone(), failure);
         before.is_none_or(|before| before.reason != *reason)
     }
 
@@ -64,7 +54,7 @@ pub struct Plan {
     pub gone: Vec<String>,
     /// The files that were read before, and may hold another photo now.
     pub changed: Vec<String>,
-    /// See [`Store::subfolders`].
+    /// The identity on disk of each subfolder when it last held a file, by the subfolder's name.
     pub subfolders: HashMap<String, String>,
     /// All the gallery's files, whether or not they need anything.
     pub total: usize,
@@ -82,10 +72,8 @@ impl Plan {
     ) -> Self {
         let (uploads, files): (Vec<_>, Vec<_>) =
             known.into_iter().partition(|file| file.stamp.is_none());
-        let mut files: HashMap<_, _> = files
-            .into_iter()
-            .map(|file| (file.name.clone(), file))
-            .collect();
+        let by_name = files.into_iter().map(|file| (file.name.clone(), file));
+        let mut files: HashMap<_, _> = by_name.collect();
         let is_due = |task: &Task, known: Option<&KnownFile>| {
             known.is_none_or(|known| {
                 known.stamp != task.stamp
@@ -118,15 +106,13 @@ impl Plan {
         plan.total += present.len();
         for task in present {
             if let Origin::Unreadable(_) = task.origin {
-                // What lay below it may well be there still.
+                // The files below an unreadable folder may still be there, so they do not count as gone.
                 let below = format!("{}/", task.name);
                 files.retain(|name, _| !name.starts_with(&below));
             }
             let known = files.remove(&task.name);
-            if known
-                .as_ref()
-                .is_some_and(|known| !known.is_skipped && known.stamp != task.stamp)
-            {
+            let has_changed = |known: &KnownFile| !known.is_skipped && known.stamp != task.stamp;
+            if known.as_ref().is_some_and(has_changed) {
                 plan.changed.push(task.name.clone());
             }
             if is_due(&task, known.as_ref()) {
@@ -143,11 +129,8 @@ impl Plan {
         known: &HashMap<String, KnownFile>,
         known_subfolders: &HashMap<String, String>,
     ) -> Result<Vec<Task>> {
-        let Listing {
-            files,
-            subfolders,
-            mut unreadable,
-        } = Listing::of(folder)?;
+        let listing = Listing::of(folder)?;
+        let (files, mut unreadable) = (listing.files, listing.unreadable);
         let photos = || known.values().filter(|file| !file.is_skipped);
         ensure!(
             !files.is_empty() || photos().next().is_none(),
@@ -156,14 +139,14 @@ impl Plan {
         );
         let held_photos = folders_of(photos().map(|file| &file.name));
         let hold_files = folders_of(files.iter().map(|file| &file.name));
-        for (name, identity) in subfolders {
+        for (name, identity) in listing.subfolders {
             let before = known_subfolders.get(&name);
             if hold_files.contains(&*name) {
                 self.subfolders.insert(name, identity);
             } else if held_photos.contains(&*name) && before != Some(&identity) {
                 self.subfolders
                     .extend(before.map(|before| (name.clone(), before.clone())));
-                unreadable.push((name, AWAY.into()));
+                unreadable.push((name, UNMOUNTED.into()));
             }
         }
         Ok(Task::all_of(files, unreadable))

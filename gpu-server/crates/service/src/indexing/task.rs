@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use image::RgbImage;
-use rayon::ThreadPool;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use sketchless_core::ids::content_hash;
 use sketchless_engine::Engine;
 use sketchless_pictures::photo;
@@ -48,9 +48,7 @@ impl SampleGallery {
 pub fn task_pool() -> Result<ThreadPool> {
     // One more thread than there are cores makes up for that waiting.
     let threads = rayon::current_num_threads() + 1;
-    Ok(rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build()?)
+    Ok(ThreadPoolBuilder::new().num_threads(threads).build()?)
 }
 
 impl Task {
@@ -68,18 +66,13 @@ impl Task {
         files.chain(unreadable).collect()
     }
 
-    /// With a `stored` gallery, it decodes only a photo that the store needs. Returns `None` if the
-    /// file has gone since it was listed. An error is the store's or the device's.
+    /// Indexes the file. If a `stored` gallery is given, the photo is decoded only if the store needs it.
+    /// Returns `None` if the file has gone since it was listed. An error is the store's or the device's.
     pub fn run(
         self,
         stored: Option<(&Store, GalleryId)>,
         engine: &Engine,
     ) -> Result<Option<FileRecord>> {
-        let Self {
-            name,
-            stamp,
-            origin,
-        } = self;
         let is_needed = |content: &str| {
             stored.map_or(Ok(true), |(store, gallery)| {
                 store.needs_decoding(gallery, content, engine.model_id())
@@ -90,8 +83,8 @@ impl Task {
             let photo = is_needed(&content)?.then(|| Decoded::for_framing(file, engine.framing()));
             Ok(photo.transpose().map(|photo| (content, photo)))
         };
-        let is_sample = matches!(origin, Origin::Sample(..));
-        let opened = match origin {
+        let is_sample = matches!(self.origin, Origin::Sample(..));
+        let opened = match self.origin {
             Origin::File(path) => match photo::read(&path) {
                 Ok(file) => decode(&file)?,
                 Err(_) if path.metadata().is_err() => return Ok(None),
@@ -124,8 +117,8 @@ impl Task {
             },
         };
         Ok(Some(FileRecord {
-            name,
-            stamp,
+            name: self.name,
+            stamp: self.stamp,
             outcome,
         }))
     }
