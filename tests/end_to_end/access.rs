@@ -6,7 +6,7 @@ use tungstenite::client::IntoClientRequest;
 use ureq::http::Request;
 
 use crate::support::server::{A_LINE, ADMIN_KEY, Server, outcome, serve_sample};
-use crate::support::{Portraits, fail, sketchless, succeed, wait_until};
+use crate::support::{JsonExt, Portraits, fail, sketchless, succeed, wait_until};
 
 fn call(
     server: &Server,
@@ -31,11 +31,8 @@ fn code(server: &Server, route: &str, headers: &[(&str, &str)]) -> String {
 }
 
 fn a_thumbnail(server: &Server, gallery: &str) -> String {
-    let (_, found) = server.post(
-        &format!("/api/v1/search?gallery={gallery}"),
-        A_LINE.as_bytes(),
-    );
-    format!("/{}", found["matches"][0]["thumbnail"].as_str().unwrap())
+    let (_, found) = server.search_with(&format!("gallery={gallery}"), A_LINE);
+    format!("/{}", found["matches"][0]["thumbnail"].text())
 }
 
 /// Every operation of the OpenAPI document, which the router is built from.
@@ -103,15 +100,8 @@ fn every_route_is_walked_on_loopback_with_no_key_and_with_a_search_key() {
             );
         }
         for origin in ["https://site.example", "http://127.0.0.1:1", "null"] {
-            assert_eq!(
-                code(
-                    &server,
-                    &route,
-                    &[("origin", origin), ("authorization", &bearer)]
-                ),
-                "foreign_origin",
-                "{route}"
-            );
+            let headers = [("origin", origin), ("authorization", &bearer)];
+            assert_eq!(code(&server, &route, &headers), "foreign_origin", "{route}");
         }
     }
     for path in ["/", "/admin", "/embed.js", "/embed.d.ts", "/client_bg.wasm"] {
@@ -206,10 +196,7 @@ fn a_key_opens_one_gallery_until_it_is_revoked() {
     let in_body = json!({"size": 1, "drawing": [[[0], [0]]], "gallery": "default"}).to_string();
     assert_eq!(
         server
-            .post(
-                &format!("/api/v1/search?gallery=class&key={key}"),
-                in_body.as_bytes()
-            )
+            .search_with(&format!("gallery=class&key={key}"), in_body)
             .0,
         403
     );
@@ -241,23 +228,16 @@ fn beyond_loopback_the_link_has_a_key_and_a_qr_code_and_the_admin_key_is_made() 
         serve
     };
     let mut server = Server::start(&mut serve());
-    let (link, admin_key) = (
-        server.link.clone(),
-        std::fs::read_to_string(data.path().join("admin.key")).unwrap(),
-    );
+    let link = server.link.clone();
+    let admin_key = std::fs::read_to_string(data.path().join("admin.key")).unwrap();
     let key = link.strip_prefix("https://faces.example/?key=").unwrap();
     assert_eq!(
         code(&server, &format!("POST /api/v1/search?key={key}"), &[]),
         "200"
     );
-    assert_eq!(
-        code(
-            &server,
-            "GET /metrics",
-            &[("authorization", &format!("Bearer {}", admin_key.trim()))]
-        ),
-        "200"
-    );
+    let bearer = format!("Bearer {}", admin_key.trim());
+    let headers = [("authorization", &*bearer)];
+    assert_eq!(code(&server, "GET /metrics", &headers), "200");
     assert!(!server.log().contains(key) && !server.log().contains(admin_key.trim()));
     for file in std::fs::read_dir(data.path()).unwrap() {
         let mode = std::os::unix::fs::MetadataExt::mode(&file.unwrap().metadata().unwrap());

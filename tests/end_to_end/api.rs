@@ -3,7 +3,9 @@ use std::fs;
 use serde_json::json;
 
 use crate::support::server::Server;
-use crate::support::{Portraits, numbers, photo_names, sketchless};
+use crate::support::{
+    JsonExt, Portraits, assert_contains, largest_gap, numbers, photo_names, sketchless,
+};
 
 const DOT: &str = r#"{"size": 100, "drawing": [[[50], [50]]]}"#;
 
@@ -31,10 +33,8 @@ fn an_answer_has_a_unit_embedding_and_k_matches_best_first() {
     for (k, expected) in [(json!(null), 10), (json!(3), 3), (json!(1000), 15)] {
         let response = server.search(&json!({"size": 100, "drawing": [[[50], [50]]], "k": k}));
         let scores: Vec<_> = response["matches"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|found| found["score"].as_f64().unwrap())
+            .items()
+            .map(|found| found["score"].number())
             .collect();
         assert_eq!(scores.len(), expected);
         assert!(scores.is_sorted_by(|a, b| a >= b));
@@ -53,13 +53,7 @@ fn mirroring_a_drawing_swaps_the_halves_of_its_embedding() {
         numbers(&server.search(&json!({"size": 64, "drawing": [[xs, [8, 40, 56]]]}))["embedding"])
     };
     let (plain, mut mirrored) = (embed([8, 16, 40]), embed([56, 48, 24]));
-    let gap = |other: &[f64]| {
-        plain
-            .iter()
-            .zip(other)
-            .map(|(a, b)| (a - b).abs())
-            .fold(0.0, f64::max)
-    };
+    let gap = |other: &[f64]| largest_gap(&plain, other);
     assert!(gap(&mirrored) > 0.05);
     mirrored.rotate_left(plain.len() / 2);
     assert!(gap(&mirrored) < 1e-3);
@@ -108,12 +102,8 @@ fn bad_requests_name_their_cause_and_the_server_goes_on() {
         (" ".repeat((16 << 20) + 1), 413, "too_large", "16 MiB"),
     ] {
         let (found, error) = server.post_search(&body);
-        assert_eq!(
-            (found, error["code"].as_str().unwrap()),
-            (status, code),
-            "{error}"
-        );
-        assert!(error["error"].as_str().unwrap().contains(words), "{error}");
+        assert_eq!((found, error["code"].text()), (status, code), "{error}");
+        assert!(error["error"].text().contains(words), "{error}");
         assert_eq!(server.post_search(DOT).0, 200);
     }
 }
@@ -154,8 +144,8 @@ fn unknown_paths_and_methods_get_json_errors() {
 #[test]
 fn a_server_that_is_indexing_is_alive_and_not_ready() {
     let server = Server::launch(sketchless().args(["serve", "--sample-size", "1000000"]));
-    assert_eq!(server.get("/healthz").status(), 200);
-    assert_eq!(server.get("/readyz").status(), 503);
+    assert_eq!(server.status("/healthz"), 200);
+    assert_eq!(server.status("/readyz"), 503);
     let (status, error) = server.post_search(DOT);
     assert_eq!((status, &error["code"]), (503, &json!("indexing")));
 }
@@ -178,13 +168,10 @@ fn unreadable_photos_are_named_and_skipped() {
     names.sort_unstable();
     assert_eq!(names, ["class 1/Ünal.JPG", "portrait-001.png"]);
     let log = server.log();
-    assert!(
-        log.contains("Skipped portrait-003.png: ") && log.contains("Skipped empty.jpg: "),
-        "{log}"
-    );
+    assert_contains(&log, &["Skipped portrait-003.png: ", "Skipped empty.jpg: "]);
     assert!(!log.contains("._portrait"), "{log}");
 
-    let thumbnail = format!("/{}", response["matches"][0]["thumbnail"].as_str().unwrap());
+    let thumbnail = format!("/{}", response["matches"][0]["thumbnail"].text());
     let jpeg = server.get(&thumbnail).body_mut().read_to_vec().unwrap();
     assert!((250..=384).contains(&image::load_from_memory(&jpeg).unwrap().width()));
 }

@@ -1,10 +1,10 @@
-use std::fs;
-
 use serde_json::json;
-use sketchless_core::drawing::{Drawing, DrawingJson};
+use sketchless_core::drawing::DrawingJson;
 
 use crate::support::server::Server;
-use crate::support::{Portraits, fail, json_of, photo_names, sketchless, succeed};
+use crate::support::{
+    JsonExt, Portraits, fail, json_of, parse_drawing, photo_names, sketchless, succeed,
+};
 
 fn assert_one_line(stderr: &str, words: &str) {
     assert!(
@@ -35,18 +35,8 @@ fn a_missing_folder_an_empty_one_and_a_busy_port_are_one_line_each() {
 fn search_prints_what_the_api_returns() {
     let portraits = Portraits::new(0, 12);
     let drawing = &portraits.drawings()[4];
-    fs::write(
-        portraits.path("drawing.json"),
-        format!("\u{feff}{drawing:#}\r\n"),
-    )
-    .unwrap();
-    let search = || {
-        let mut command = sketchless();
-        command
-            .current_dir(portraits.path(""))
-            .args(["search", "drawing.json", "photos"]);
-        command
-    };
+    portraits.write("drawing.json", format!("\u{feff}{drawing:#}\r\n"));
+    let search = || portraits.run("search drawing.json photos");
     assert_eq!(
         json_of(&mut search()),
         Server::of_folder(&portraits.path("photos")).search(drawing)
@@ -61,7 +51,7 @@ fn search_prints_what_the_api_returns() {
 #[test]
 fn search_takes_a_picture_or_an_svg_of_a_sketch() {
     let portraits = Portraits::new(0, 12);
-    let drawing = Drawing::from_json(&portraits.drawings()[4].to_string()).unwrap();
+    let drawing = parse_drawing(&portraits.drawings()[4]);
     let lines: String = drawing
         .strokes
         .iter()
@@ -77,29 +67,15 @@ fn search_takes_a_picture_or_an_svg_of_a_sketch() {
             )
         })
         .collect();
-    fs::write(
-        portraits.path("sketch.svg"),
+    portraits.write(
+        "sketch.svg",
         format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1">{lines}</svg>"#),
-    )
-    .unwrap();
-    fs::copy(
-        portraits.path("sketches/portrait-005.png"),
-        portraits.path("scan"),
-    )
-    .unwrap();
-    let refusal =
-        fail(
-            sketchless()
-                .current_dir(portraits.path(""))
-                .args(["search", "pairs.csv", "photos"]),
-        );
+    );
+    portraits.copy("sketches/portrait-005.png", "scan");
+    let refusal = portraits.fail("search pairs.csv photos");
     assert_one_line(&refusal, "not a drawing (JSON), an SVG");
     for sketch in ["sketch.svg", "scan"] {
-        let response = json_of(
-            sketchless()
-                .current_dir(portraits.path(""))
-                .args(["search", sketch, "photos"]),
-        );
+        let response = portraits.json(&format!("search {sketch} photos"));
         assert_eq!(photo_names(&response)[0], "portrait-005.png", "{sketch}");
     }
 }
@@ -111,11 +87,7 @@ fn eval_agrees_with_ranks_taken_from_the_api() {
     let mut sum = 0.0;
     for (index, json) in portraits.drawings().iter().enumerate() {
         for frame in [8.0, 22.0, 36.0, 50.0, 64.0] {
-            let prefix = DrawingJson::from(
-                &Drawing::from_json(&json.to_string())
-                    .unwrap()
-                    .prefix(frame / 70.0),
-            );
+            let prefix = DrawingJson::from(&parse_drawing(json).prefix(frame / 70.0));
             let response =
                 server.search(&json!({"size": prefix.size, "drawing": prefix.drawing, "k": 30}));
             let place = photo_names(&response)
@@ -124,20 +96,13 @@ fn eval_agrees_with_ranks_taken_from_the_api() {
             sum += f64::from(-frame / 70.0).exp() / (place.unwrap() + 1) as f64;
         }
     }
-    let scores = json_of(sketchless().current_dir(portraits.path("")).args([
-        "eval",
-        "drawings.ndjson",
-        "--frames",
-        "5",
-        "--gallery",
-        "photos",
-    ]));
+    let scores = portraits.json("eval drawings.ndjson --frames 5 --gallery photos");
     assert_eq!(
         scores["photos"], 30,
         "a photo that is named and in --gallery counts once"
     );
     assert!(
-        (scores["w@mB"].as_f64().unwrap() - 100.0 * sum / 150.0).abs() < 0.2,
+        (scores["w@mB"].number() - 100.0 * sum / 150.0).abs() < 0.2,
         "{scores} {sum}"
     );
 }
@@ -157,7 +122,7 @@ fn eval_names_the_line_that_is_wrong() {
             "gone.png",
         ),
     ] {
-        fs::write(portraits.path("bad.ndjson"), format!("{good}\r\n\r{bad}")).unwrap();
+        portraits.write("bad.ndjson", format!("{good}\r\n\r{bad}"));
         let stderr = fail(sketchless().arg("eval").arg(portraits.path("bad.ndjson")));
         assert_one_line(&stderr, words);
         assert!(stderr.contains("line 3"), "{stderr}");
@@ -169,7 +134,7 @@ fn eval_names_the_line_that_is_wrong() {
 fn every_kind_of_request_is_answered_beside_a_greedy_client() {
     let report =
         json_of(sketchless().args("bench --greedy --sample-size 5 --strokes 3".split(' ')));
-    let waits = report["waits"].as_array().unwrap().iter();
+    let waits = report["waits"].items();
     assert_eq!(
         Vec::from_iter(waits.map(|wait| &wait["request"])),
         ["search", "thumbnail", "shadow", "healthz"]
@@ -178,24 +143,11 @@ fn every_kind_of_request_is_answered_beside_a_greedy_client() {
 
 #[test]
 fn bench_reports_on_a_real_server() {
-    let report = json_of(sketchless().args([
-        "bench",
-        "--sample-size",
-        "30",
-        "--strokes",
-        "9",
-        "--pause-ms",
-        "5",
-        "--people",
-        "3",
-        "--gallery-size",
-        "500",
-    ]));
-    assert_eq!(
-        (&report["photos"], &report["strokes"]),
-        (&json!(500), &json!(9))
-    );
-    let median = |part: &str| report[part]["p50"].as_f64().unwrap();
+    let bench = "bench --sample-size 30 --strokes 9 --pause-ms 5 --people 3 --gallery-size 500";
+    let report = json_of(sketchless().args(bench.split(' ')));
+    assert_eq!(report["photos"], 500);
+    assert_eq!(report["strokes"], 9);
+    let median = |part: &str| report[part]["p50"].number();
     assert!(median("answer_ms") > median("model_ms") && median("model_ms") > 0.0);
-    assert!(report["peak_memory_mb"].as_f64().unwrap() > 1.0);
+    assert!(report["peak_memory_mb"].number() > 1.0);
 }

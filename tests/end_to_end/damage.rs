@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::support::server::{A_LINE, ADMIN_KEY, Server, agent};
-use crate::support::{Portraits, fail, json_of, succeed, wait_until};
+use crate::support::{JsonExt, Portraits, wait_until};
 use crate::tuning::{download, unzipped, zip_of};
 
 const SERVE: &str = "serve photos --data data --port 0";
@@ -26,7 +26,7 @@ fn signed(card: &str, weights: &[u8]) -> String {
     let architecture: String = rest[..values.byte_offset()].split_whitespace().collect();
     let checksum = blake3::hash(&[architecture.as_bytes(), weights].concat());
     let old = card.parse::<Value>().unwrap()["blake3"].take();
-    card.replace(old.as_str().unwrap(), &checksum.to_hex())
+    card.replace(old.text(), &checksum.to_hex())
 }
 
 fn with_nan(weights: &[u8], tensor: &str) -> Vec<u8> {
@@ -44,7 +44,7 @@ fn a_model_with_a_wild_number_or_a_broken_encoder_is_refused() {
         let (status, error) =
             server.administer("PUT /default/model", zip_of(card.as_bytes(), weights));
         assert!(
-            status == 422 && error["error"].as_str().unwrap().contains(words),
+            status == 422 && error["error"].text().contains(words),
             "{words}: {error}"
         );
     };
@@ -92,7 +92,7 @@ fn a_models_checksum_is_of_its_stored_text_whatever_this_release_would_write() {
     );
     let sorted = card.parse::<Value>().unwrap().to_string();
     portraits.write("line.json", A_LINE);
-    fs::write(portraits.path("weights.safetensors"), &weights).unwrap();
+    portraits.write("weights.safetensors", &weights);
     for card in [
         &with_new_field,
         &format!("\u{feff}{}", card.replace('\n', "\r\n")),
@@ -100,7 +100,7 @@ fn a_models_checksum_is_of_its_stored_text_whatever_this_release_would_write() {
     ] {
         portraits.write("model.json", card);
         assert_eq!(
-            json_of(&mut portraits.run("search line.json photos --model .")),
+            portraits.json("search line.json photos --model ."),
             expected
         );
     }
@@ -127,7 +127,7 @@ fn flip_a_bit(database: &Path, file: &[u8]) {
 /// Ends the server with all of the store in one file.
 fn stop(server: Server, portraits: &Portraits) -> std::path::PathBuf {
     drop(server);
-    succeed(&mut portraits.run("gallery list --data data"));
+    portraits.succeed("gallery list --data data");
     portraits.path("data/sketchless.db")
 }
 
@@ -136,7 +136,7 @@ fn assert_told(portraits: &Portraits, words: &str) {
         .run("doctor --data data --port 0")
         .output()
         .unwrap();
-    let backup = fail(&mut portraits.run("gallery backup copy --data data"));
+    let backup = portraits.fail("gallery backup copy --data data");
     assert!(!doctor.status.success() && !portraits.path("copy/sketchless.db").exists());
     for said in [String::from_utf8(doctor.stdout).unwrap(), backup] {
         assert!(
@@ -149,14 +149,11 @@ fn assert_told(portraits: &Portraits, words: &str) {
 #[test]
 fn a_damaged_copy_of_the_built_in_model_is_told_and_then_mended() {
     let portraits = Portraits::new(0, 2);
-    let server = Server::start(&mut portraits.run(SERVE));
+    let server = portraits.start(SERVE);
     let ((_, weights), before) = (model_of(&server), server.post_search(A_LINE));
     flip_a_bit(&stop(server, &portraits), &weights);
     assert_told(&portraits, "starting the server mends");
-    assert_eq!(
-        Server::start(&mut portraits.run(SERVE)).post_search(A_LINE),
-        before
-    );
+    assert_eq!(portraits.start(SERVE).post_search(A_LINE), before);
     crate::store::assert_sound(&portraits);
 }
 
@@ -164,7 +161,7 @@ fn a_damaged_copy_of_the_built_in_model_is_told_and_then_mended() {
 fn a_gallery_whose_model_fails_falls_back_to_the_servers_and_says_so() {
     let portraits = Portraits::new(0, 2);
     let (card, weights) = model_of(&Server::of_sample(1));
-    let serve = || Server::start(&mut portraits.run(&format!("{SERVE} --model hog")));
+    let serve = || portraits.start(&format!("{SERVE} --model hog"));
     let server = serve();
     let own = server.post_search(A_LINE);
     let upload = |server: &Server| {
@@ -178,8 +175,7 @@ fn a_gallery_whose_model_fails_falls_back_to_the_servers_and_says_so() {
     assert!(server.log().contains("falls back to the server's"));
     assert!(
         server.admin("GET", "")[0]["model_failure"]
-            .as_str()
-            .unwrap()
+            .text()
             .contains("damaged")
     );
     upload(&server);
@@ -189,23 +185,23 @@ fn a_gallery_whose_model_fails_falls_back_to_the_servers_and_says_so() {
 #[test]
 fn a_damaged_upload_or_database_is_told_and_a_damaged_crop_is_made_again() {
     let (portraits, upload) = (Portraits::new(0, 2), Portraits::new(1, 1).photo(0));
-    let server = Server::start(&mut portraits.run(SERVE));
+    let server = portraits.start(SERVE);
     server.admin("POST /default/photos?photo=up.png", &upload);
     let crop = server.thumbnail(&server.portrait("portrait-001.png"));
     let database = stop(server, &portraits);
     flip_a_bit(&database, &upload);
     flip_a_bit(&database, &crop);
     assert_told(&portraits, "up.png of photos");
-    succeed(&mut portraits.run("gallery remove default .uploads/up.png --data data"));
+    portraits.succeed("gallery remove default .uploads/up.png --data data");
     crate::store::assert_sound(&portraits);
-    let server = Server::start(&mut portraits.run(SERVE));
+    let server = portraits.start(SERVE);
     assert_eq!(server.thumbnail(&server.portrait("portrait-001.png")), crop);
 
     let whole = fs::read(stop(server, &portraits)).unwrap();
     for length in [whole.len() / 2, 1, 0] {
         fs::write(&database, &whole[..length]).unwrap();
         assert_told(&portraits, "restore a backup");
-        assert!(fail(&mut portraits.run(SERVE)).contains("restore a backup"));
+        assert!(portraits.fail(SERVE).contains("restore a backup"));
         assert_eq!(database.metadata().unwrap().len(), length as u64);
     }
 }
@@ -213,7 +209,7 @@ fn a_damaged_upload_or_database_is_told_and_a_damaged_crop_is_made_again() {
 #[test]
 fn a_database_error_is_not_taken_for_a_wrong_key_or_an_unknown_gallery() {
     let portraits = Portraits::new(0, 1);
-    let server = Server::start(&mut portraits.run(SERVE));
+    let server = portraits.start(SERVE);
     let statuses = || {
         [server.key(), ADMIN_KEY].map(|key| {
             let request = agent().get(server.url("/api/v1/gallery?gallery=photos"));

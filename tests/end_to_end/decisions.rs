@@ -11,19 +11,16 @@ use serde_json::Value;
 
 use crate::support::disk::holds;
 use crate::support::server::Server;
-use crate::support::{Portraits, edited, json_of, retagged, succeed, wait_until};
+use crate::support::{JsonExt, Portraits, edited, retagged, succeed, wait_until};
 use crate::tuning::{download, unzipped};
 
 /// The mark of each exported recording, with the name of its photo's file.
 pub fn exported(server: &Server) -> Vec<(usize, String)> {
-    let lines = String::from_utf8(unzipped(
-        &download(server, "recordings.zip"),
-        "drawings.ndjson",
-    ))
-    .unwrap();
+    let archive = download(server, "recordings.zip");
+    let lines = String::from_utf8(unzipped(&archive, "drawings.ndjson")).unwrap();
     let read = |line: Value| {
-        let mark = line["drawing"][0][0][0].as_f64().unwrap().round() as usize;
-        (mark, line["source"].as_str().unwrap().into())
+        let mark = line["drawing"][0][0][0].number().round() as usize;
+        (mark, line["source"].text().into())
     };
     lines
         .lines()
@@ -36,11 +33,11 @@ fn captions(server: &Server) -> BTreeMap<String, Option<String>> {
     let listed = server.admin("GET /default/photos", "");
     let pair = |photo: &Value| {
         (
-            photo["photo"].as_str().unwrap().into(),
+            photo["photo"].text().into(),
             photo["caption"].as_str().map(Into::into),
         )
     };
-    listed.as_array().unwrap().iter().map(pair).collect()
+    listed.items().map(pair).collect()
 }
 
 /// A folder, and what is true of the people in it.
@@ -49,7 +46,7 @@ struct Class {
     random: ChaCha8Rng,
     /// By file name.
     people: BTreeMap<String, usize>,
-    /// Those who are not in the folder now.
+    /// The people who are not in the folder now.
     outside: BTreeSet<usize>,
     captioned: BTreeSet<usize>,
     deleted: BTreeSet<usize>,
@@ -118,29 +115,20 @@ impl Class {
             1 if names.len() > 5 => {
                 fs::remove_file(self.path(&name)).unwrap();
                 self.outside.extend(self.people.remove(&name));
-                self.rename_all(
-                    (1..names.len())
-                        .map(|number| format!("{number:03}.jpg"))
-                        .collect(),
-                );
+                let renumbered = (1..names.len()).map(|number| format!("{number:03}.jpg"));
+                self.rename_all(renumbered.collect());
                 "take out and renumber"
             }
             2 => {
                 let tag = self.random.random_range(2..1000);
-                fs::write(
-                    self.path(&name),
-                    retagged(&fs::read(self.path(&name)).unwrap(), tag),
-                )
-                .unwrap();
+                let photo = retagged(&fs::read(self.path(&name)).unwrap(), tag);
+                fs::write(self.path(&name), photo).unwrap();
                 "tag"
             }
             3 => {
                 let amount = self.random.random_range(0..4);
-                fs::write(
-                    self.path(&name),
-                    edited(&self.portraits.photo(person), amount),
-                )
-                .unwrap();
+                let photo = edited(&self.portraits.photo(person), amount);
+                fs::write(self.path(&name), photo).unwrap();
                 "edit"
             }
             4 => {
@@ -199,7 +187,7 @@ impl Class {
 
 fn follow_a_class(seed: u64) {
     let mut class = Class::new(seed);
-    let start = |class: &Class| Server::start(&mut class.portraits.run("serve class --data data"));
+    let start = |class: &Class| class.portraits.start("serve class --data data");
     let (mut server, mut history) = (start(&class), Vec::new());
     for turn in 0..14 {
         (0..2).for_each(|_| class.decide(&server));
@@ -228,7 +216,7 @@ fn no_run_of_renames_swaps_edits_deletions_and_restarts_moves_a_decision_to_anot
 /// Captions the first of four portraits, records a drawing of it and deletes the second.
 fn decided() -> (Portraits, String) {
     let portraits = Portraits::new(5, 4);
-    let server = Server::start(&mut portraits.run("serve photos --data data"));
+    let server = portraits.start("serve photos --data data");
     server.set_caption("portrait-001.png", "Ada");
     server.set_caption("portrait-002.png", "Ben");
     server.record("portrait-001.png", 1);
@@ -241,12 +229,8 @@ fn decided() -> (Portraits, String) {
 fn a_folder_is_known_by_its_photos_when_it_is_moved_or_restored_elsewhere() {
     let (portraits, key) = decided();
     let assert_same_gallery = |arguments: &str, data: &str| {
-        let server = Server::start(&mut portraits.run(&format!("serve {arguments} --data {data}")));
-        assert_eq!(
-            server.admin("GET", "").as_array().unwrap().len(),
-            1,
-            "{arguments}"
-        );
+        let server = portraits.start(&format!("serve {arguments} --data {data}"));
+        assert_eq!(server.admin("GET", "").items().len(), 1, "{arguments}");
         assert!(server.link.ends_with(&key) && exported(&server).len() == 1);
         assert_eq!(server.photos_in("default"), [0, 2, 3].map(Portraits::name));
         assert_eq!(server.portrait("portrait-001.png")["caption"], "Ada");
@@ -254,7 +238,7 @@ fn a_folder_is_known_by_its_photos_when_it_is_moved_or_restored_elsewhere() {
     fs::rename(portraits.path("photos"), portraits.path("moved")).unwrap();
     assert_same_gallery("moved", "data");
 
-    succeed(&mut portraits.run("gallery backup copy --data data"));
+    portraits.succeed("gallery backup copy --data data");
     succeed(
         Command::new("cp")
             .current_dir(portraits.path(""))
@@ -269,7 +253,7 @@ fn a_folder_is_known_by_its_photos_when_it_is_moved_or_restored_elsewhere() {
     assert_same_gallery("tagged", "data");
 
     fs::rename(portraits.path("tagged"), portraits.path("last")).unwrap();
-    succeed(&mut portraits.run("gallery move default last --data data"));
+    portraits.succeed("gallery move default last --data data");
     assert_same_gallery("last", "data");
 }
 
@@ -280,9 +264,9 @@ fn a_larger_folder_keeps_the_decisions_and_is_not_opened_by_the_old_link() {
     fs::create_dir(portraits.path("school")).unwrap();
     fs::rename(portraits.path("photos"), portraits.path("school/a")).unwrap();
     fs::rename(others.path("photos"), portraits.path("school/b")).unwrap();
-    let server = Server::start(&mut portraits.run("serve school --data data"));
+    let server = portraits.start("serve school --data data");
     assert!(server.log().contains("becomes a new gallery"));
-    assert_eq!(server.get(&format!("/api/v1/gallery?{key}")).status(), 403);
+    assert_eq!(server.status(&format!("/api/v1/gallery?{key}")), 403);
     let shown = captions(&server);
     assert!(
         shown.len() == 8 && !shown.contains_key("a/portrait-002.png"),
@@ -294,7 +278,7 @@ fn a_larger_folder_keeps_the_decisions_and_is_not_opened_by_the_old_link() {
 #[test]
 fn restoring_brings_the_caption_back_and_a_file_that_is_away_is_in_no_export() {
     let (portraits, _) = decided();
-    let server = Server::start(&mut portraits.run("serve photos --data data"));
+    let server = portraits.start("serve photos --data data");
     server.admin("POST /default/restore?photo=portrait-002.png", "");
     wait_until("it is back", || {
         server.portrait("portrait-002.png")["caption"] == "Ben"
@@ -306,7 +290,7 @@ fn restoring_brings_the_caption_back_and_a_file_that_is_away_is_in_no_export() {
         !holds(&portraits.path("data"), &face)
     });
     assert!(exported(&server).is_empty());
-    let left_out = json_of(&mut portraits.run("gallery left-out default --data data"));
+    let left_out = portraits.json("gallery left-out default --data data");
     assert!(
         left_out["photos"][0]["reason"] == "missing" && left_out["photos"][0]["recordings"] == 1
     );
@@ -331,7 +315,7 @@ fn a_removed_face_stays_out_when_an_edit_changes_the_order_of_the_faces() {
         }
         fs::create_dir_all(portraits.path("class")).unwrap();
         group.save(portraits.path("class/group.png")).unwrap();
-        Server::start(&mut portraits.run("serve class --data data"))
+        portraits.start("serve class --data data")
     };
     let shown = |server: &Server| server.admin("GET /default/photos", "")[0]["faces"].take();
     let server = group([380, 280]);
@@ -339,16 +323,13 @@ fn a_removed_face_stays_out_when_an_edit_changes_the_order_of_the_faces() {
     assert_eq!(shown(&server)[0]["face"], 1);
     drop(server);
     let faces = shown(&group([280, 380]));
-    assert!(
-        faces.as_array().unwrap().len() == 1 && faces[0]["face"] == 0,
-        "{faces}"
-    );
+    assert!(faces.items().len() == 1 && faces[0]["face"] == 0, "{faces}");
 }
 
 #[test]
 fn decisions_hold_when_a_folder_is_moved_and_all_its_files_are_saved_again() {
     let portraits = Portraits::new(0, 3);
-    let server = Server::start(&mut portraits.run("serve photos --data data"));
+    let server = portraits.start("serve photos --data data");
     server.set_caption("portrait-001.png", "Ada");
     server.admin("DELETE /default/photos?photo=portrait-002.png", "");
     drop(server);
@@ -358,7 +339,7 @@ fn decisions_hold_when_a_folder_is_moved_and_all_its_files_are_saved_again() {
         fs::write(path, edited(&portraits.photo(index), 1)).unwrap();
     }
     fs::remove_dir_all(portraits.path("photos")).unwrap();
-    let server = Server::start(&mut portraits.run("serve moved --data data"));
+    let server = portraits.start("serve moved --data data");
     let expected = [(0, Some("Ada".into())), (2, None)];
     assert_eq!(
         captions(&server),

@@ -1,4 +1,4 @@
-//! These use the unoptimised binary that has the `wgpu` and `cuda` features.
+//! These tests use the unoptimised binary that has the `wgpu` and `cuda` features.
 
 use std::path::Path;
 use std::process::Command;
@@ -6,7 +6,10 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::support::server::Server;
-use crate::support::{Portraits, binary, fail, json_of, numbers, photo_names, sketchless, succeed};
+use crate::support::{
+    JsonExt, Portraits, assert_contains, binary, fail, json_of, numbers, photo_names, sketchless,
+    succeed,
+};
 
 /// Sees lavapipe and no other GPU, whatever the machine has.
 fn gpu_build() -> Command {
@@ -33,13 +36,8 @@ fn install_broken_driver(folder: &Path, on_first_use: &str) {
         int cuDeviceGet(int *device, int index) {{ {on_first_use}; }}"
     );
     std::fs::write(folder.join("driver.c"), source).unwrap();
-    succeed(Command::new("cc").current_dir(folder).args([
-        "-shared",
-        "-fPIC",
-        "-o",
-        "libcuda.so",
-        "driver.c",
-    ]));
+    let flags = "-shared -fPIC -o libcuda.so driver.c".split(' ');
+    succeed(Command::new("cc").current_dir(folder).args(flags));
 }
 
 #[test]
@@ -62,10 +60,8 @@ fn wgpu_gives_the_cpus_embeddings() {
     // The scores stand for the photo encoder, and the embedding for the sketch encoder.
     let values = |response: &Value| {
         let scores = response["matches"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|found| found["score"].as_f64().unwrap());
+            .items()
+            .map(|found| found["score"].number());
         scores
             .chain(numbers(&response["embedding"]))
             .collect::<Vec<_>>()
@@ -101,13 +97,14 @@ fn wgpu_gives_the_cpus_gradients_and_scans_a_large_gallery_exactly() {
 #[test]
 fn auto_passes_over_absent_and_software_gpus_and_says_why() {
     let log = Server::start(gpu_build().args(["serve", "--sample-size", "1"])).log();
-    for words in [
-        "Not using CUDA: no NVIDIA driver",
-        "Not using wgpu: no hardware adapter",
-        "Device: CPU",
-    ] {
-        assert!(log.contains(words), "{log}");
-    }
+    assert_contains(
+        &log,
+        &[
+            "Not using CUDA: no NVIDIA driver",
+            "Not using wgpu: no hardware adapter",
+            "Device: CPU",
+        ],
+    );
 }
 
 #[test]
@@ -136,12 +133,9 @@ fn a_broken_driver_gets_a_message_and_the_cpu_serves() {
     ] {
         let driver = tempfile::tempdir().unwrap();
         install_broken_driver(driver.path(), on_first_use);
-        let log = Server::start(gpu_build().env("LD_LIBRARY_PATH", driver.path()).args([
-            "serve",
-            "--sample-size",
-            "1",
-        ]))
-        .log();
+        let mut serve = gpu_build();
+        serve.args(["serve", "--sample-size", "1"]);
+        let log = Server::start(serve.env("LD_LIBRARY_PATH", driver.path())).log();
         assert!(
             log.contains(words) && log.contains("Device: CPU") && !log.contains("panicked"),
             "{log}"

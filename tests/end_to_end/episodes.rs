@@ -4,20 +4,20 @@ use std::io::BufReader;
 use image::AnimationDecoder;
 use image::codecs::gif::GifDecoder;
 
-use crate::support::{Portraits, fail, json_of, succeed};
+use crate::support::{JsonExt, Portraits, assert_contains, fail, stderr_of, succeed};
 use crate::training::train;
 
 #[test]
 fn exported_frames_score_as_the_generated_ones_and_can_be_trained_on() {
     let portraits = Portraits::new(11, 10);
-    succeed(&mut portraits.run("episodes pairs.csv --order top-down --out frames"));
+    portraits.succeed("episodes pairs.csv --order top-down --out frames");
     let last = portraits.path("frames/episodes/0010");
     assert_eq!(fs::read_dir(last).unwrap().count(), 70);
 
     let scores = |source: &str| {
-        json_of(&mut portraits.run(&format!(
+        portraits.json(&format!(
             "eval {source} --frames 7 --model hog --model default"
-        )))
+        ))
     };
     let exported = scores("frames/pairs.csv");
     assert_eq!(exported, scores("pairs.csv --order top-down"));
@@ -29,7 +29,7 @@ fn exported_frames_score_as_the_generated_ones_and_can_be_trained_on() {
     for recipe in ["default", "hog-prn"] {
         let command =
             format!("train frames/pairs.csv --steps 1 --recipe {recipe} --out {recipe}-model");
-        succeed(&mut portraits.run(&command));
+        portraits.succeed(&command);
         assert!(
             portraits
                 .path(format!("{recipe}-model/model.json"))
@@ -41,14 +41,11 @@ fn exported_frames_score_as_the_generated_ones_and_can_be_trained_on() {
 #[test]
 fn a_folder_that_was_cut_short_is_named_and_a_bad_frame_is_refused_at_the_start() {
     let portraits = Portraits::new(11, 2);
-    succeed(&mut portraits.run("episodes pairs.csv --out frames"));
+    portraits.succeed("episodes pairs.csv --out frames");
     let eval = || portraits.run("eval frames/pairs.csv --frames 1 --model hog");
     fs::remove_file(portraits.path("frames/episodes/0002/70.png")).unwrap();
-    let stderr = String::from_utf8(eval().output().unwrap().stderr).unwrap();
-    assert!(
-        stderr.contains("1 in all, such as episodes/0002"),
-        "{stderr}"
-    );
+    let stderr = stderr_of(&mut eval());
+    assert_contains(&stderr, &["1 in all, such as episodes/0002"]);
     portraits.write("frames/episodes/0001/05.png", "");
     assert!(fail(&mut eval()).contains("0001/05.png"));
 }
@@ -61,10 +58,9 @@ fn validation_on_copies_keeps_the_originals_out_of_training() {
         "three.csv",
         list.lines().take(4).collect::<Vec<_>>().join("\n"),
     );
-    succeed(&mut portraits.run("episodes three.csv --form freehand --out copies"));
+    portraits.succeed("episodes three.csv --form freehand --out copies");
     let flags = "--recipe hog-ffn --steps 1 --validation copies/drawings.ndjson";
-    let stderr =
-        String::from_utf8(train(&portraits, "model", flags).output().unwrap().stderr).unwrap();
+    let stderr = stderr_of(&mut train(&portraits, "model", flags));
     assert!(stderr.contains("Training on 9 photos"), "{stderr}");
 }
 
@@ -102,10 +98,9 @@ fn one_sketch_becomes_a_contact_sheet_or_an_animation() {
 fn sketches_become_pen_drawings_that_find_their_photos() {
     let portraits = Portraits::new(12, 20);
     let top1 = |form: &str| {
-        succeed(&mut portraits.run(&format!("episodes pairs.csv --form {form} --out {form}")));
-        let scores =
-            json_of(&mut portraits.run(&format!("eval {form}/drawings.ndjson --frames 1")));
-        scores["top1"].as_f64().unwrap()
+        portraits.succeed(&format!("episodes pairs.csv --form {form} --out {form}"));
+        let scores = portraits.json(&format!("eval {form}/drawings.ndjson --frames 1"));
+        scores["top1"].number()
     };
     assert!(top1("traced") >= 80.0 && top1("freehand") >= 50.0);
     assert!(portraits.read("traced/drawings.ndjson") != portraits.read("freehand/drawings.ndjson"));
@@ -129,13 +124,14 @@ fn every_blank_sketch_and_empty_folder_is_named_at_once() {
         portraits.run("episodes pairs.csv --out frames"),
     ] {
         let stderr = fail(&mut command);
-        for words in [
-            "3 in all",
-            "003.png: no lines",
-            "009.png: no lines",
-            "nothing holds no frames",
-        ] {
-            assert!(stderr.contains(words), "{stderr}");
-        }
+        assert_contains(
+            &stderr,
+            &[
+                "3 in all",
+                "003.png: no lines",
+                "009.png: no lines",
+                "nothing holds no frames",
+            ],
+        );
     }
 }

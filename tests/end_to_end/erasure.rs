@@ -5,23 +5,20 @@ use std::fs;
 use serde_json::Value;
 
 use crate::support::disk::holds;
-use crate::support::server::Server;
-use crate::support::{Portraits, edited, fail, json_of, retagged, succeed, wait_until};
+use crate::support::{
+    JsonExt, Portraits, assert_contains, edited, fail, json_of, retagged, succeed, wait_until,
+};
 
 #[test]
 fn a_person_is_erased_from_every_gallery_and_the_receipt_says_what_remains() {
     let portraits = Portraits::new(0, 30);
     let gallery = |arguments: &str| portraits.run(&format!("gallery --data data {arguments}"));
     fs::create_dir(portraits.path("trip")).unwrap();
-    fs::write(
-        portraits.path("trip/group.png"),
-        portraits.side_by_side(&[5, 0, 6]),
-    )
-    .unwrap();
-    fs::write(portraits.path("upload.jpg"), edited(&portraits.photo(0), 3)).unwrap();
+    portraits.write("trip/group.png", portraits.side_by_side(&[5, 0, 6]));
+    portraits.write("upload.jpg", edited(&portraits.photo(0), 3));
     succeed(&mut gallery("create trip trip"));
     succeed(&mut gallery("add trip upload.jpg photos/portrait-009.png"));
-    let server = Server::start(&mut portraits.run("serve photos --data data"));
+    let server = portraits.start("serve photos --data data");
     wait_until("both are indexed", || server.photos_in("trip").len() == 3);
     server.set_caption("portrait-001.png", "Ada Lovelace");
     server.record("portrait-001.png", 1);
@@ -32,22 +29,16 @@ fn a_person_is_erased_from_every_gallery_and_the_receipt_says_what_remains() {
         "look-alikes default portrait-001.png --limit 2",
     ));
     let hers = [&found[0], &found[2], &found[3]];
-    let mut names = hers.map(|face| face["photo"].as_str().unwrap());
+    let mut names = hers.map(|face| face["photo"].text());
     names.sort_unstable();
     assert_eq!(
         names,
         [".uploads/upload.jpg", "group.png", "portrait-001.png"]
     );
     let crops = hers.map(|face| server.thumbnail(face));
-    let erase = format!(
-        "erase {}",
-        hers.map(|face| face["id"].as_str().unwrap()).join(" ")
-    );
+    let erase = format!("erase {}", hers.map(|face| face["id"].text()).join(" "));
     let preview = fail(&mut gallery(&erase));
-    assert!(
-        preview.contains("This will be erased") && preview.contains("1 recorded drawing"),
-        "{preview}"
-    );
+    assert_contains(&preview, &["This will be erased", "1 recorded drawing"]);
     assert!(
         crops
             .iter()
@@ -55,7 +46,7 @@ fn a_person_is_erased_from_every_gallery_and_the_receipt_says_what_remains() {
     );
 
     let receipt = json_of(&mut gallery(&format!("{erase} --yes")));
-    assert_eq!(receipt["went"].as_array().unwrap().len(), 3);
+    assert_eq!(receipt["went"].items().len(), 3);
     for remaining in [
         "photos/portrait-001.png is still",
         "trip/group.png is still",
@@ -113,15 +104,11 @@ fn a_person_is_erased_from_every_gallery_and_the_receipt_says_what_remains() {
     // Neither new tags, nor a new gallery of the same folder, nor another framing brings her back.
     let group = portraits.path("trip/group.png");
     fs::write(&group, retagged(&fs::read(&group).unwrap(), 1)).unwrap();
-    fs::write(
-        portraits.path("trip/saved-again.jpg"),
-        edited(&portraits.photo(0), 1),
-    )
-    .unwrap();
+    portraits.write("trip/saved-again.jpg", edited(&portraits.photo(0), 1));
     succeed(&mut gallery("create again photos"));
-    let server = Server::start(&mut portraits.run("serve trip --data data"));
+    let server = portraits.start("serve trip --data data");
     wait_until("it is indexed", || server.photos_in("again").len() >= 28);
-    let faces = |listed: Value| listed[0]["faces"].as_array().unwrap().len();
+    let faces = |listed: Value| listed[0]["faces"].items().len();
     assert_eq!(faces(server.admin("GET /default/photos", "")), 2);
     assert!(
         !server
@@ -130,6 +117,6 @@ fn a_person_is_erased_from_every_gallery_and_the_receipt_says_what_remains() {
             && is_gone()
     );
     drop(server);
-    let server = Server::start(&mut portraits.run("serve trip --data data --framing photo"));
+    let server = portraits.start("serve trip --data data --framing photo");
     assert!(server.photos_in("default").is_empty());
 }

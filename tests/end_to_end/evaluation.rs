@@ -3,10 +3,10 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::support::browser::{Browser, WebGpu};
-use crate::support::{Portraits, fail, json_of, succeed};
+use crate::support::{JsonExt, Portraits};
 
 fn figure(row: &Value, name: &str) -> f64 {
-    row[name].as_f64().unwrap()
+    row[name].number()
 }
 
 /// Photo n lies at n on a line, and `place(episode, frame)` is where a frame lies. All count from 1.
@@ -24,10 +24,10 @@ fn write_embeddings(portraits: &Portraits, count: usize, place: fn(usize, usize)
 fn another_programs_embeddings_are_scored_on_the_exported_frames() {
     const EVAL: &str = "eval frames/pairs.csv --embeddings frames/mine.ndjson --distance euclidean";
     let portraits = Portraits::new(11, 4);
-    succeed(&mut portraits.run("episodes pairs.csv --out frames"));
+    portraits.succeed("episodes pairs.csv --out frames");
     // The photos come in their own order until half way, and the right one comes first from then on.
     write_embeddings(&portraits, 4, |n, t| if t <= 35 { 0.0 } else { n as f64 });
-    let scores = json_of(&mut portraits.run(&format!("{EVAL} --report report")));
+    let scores = portraits.json(&format!("{EVAL} --report report"));
     assert!((figure(&scores, "m@A") - 75.0).abs() < 1e-9, "{scores}");
     assert_eq!(figure(&scores, "top1"), 100.0);
     let third = format!(
@@ -47,18 +47,18 @@ fn another_programs_embeddings_are_scored_on_the_exported_frames() {
         (whole.replacen("[0.0]", "[NaN]", 1), "finite numbers"),
     ] {
         portraits.write("frames/mine.ndjson", text);
-        let stderr = fail(&mut portraits.run(EVAL));
+        let stderr = portraits.fail(EVAL);
         assert!(stderr.contains(words), "{stderr}");
     }
     portraits.write("frames/mine.ndjson", whole);
-    let stderr = fail(&mut portraits.run("eval drawings.ndjson --embeddings frames/mine.ndjson"));
+    let stderr = portraits.fail("eval drawings.ndjson --embeddings frames/mine.ndjson");
     assert!(stderr.contains("sketchless episodes"), "{stderr}");
 }
 
 #[test]
 fn a_class_column_makes_every_photo_of_the_class_relevant() {
     let portraits = Portraits::new(11, 4);
-    succeed(&mut portraits.run("episodes pairs.csv --out frames"));
+    portraits.succeed("episodes pairs.csv --out frames");
     write_embeddings(&portraits, 4, |_, _| 0.0);
     let scores = |header: &str| {
         let rows = ["odd", "even", "odd", "even"].iter().zip(1..);
@@ -69,9 +69,8 @@ fn a_class_column_makes_every_photo_of_the_class_relevant() {
             "frames/pairs.csv",
             format!("\u{feff}Photo;Sketch;{header}\r\n{rows}"),
         );
-        let row = json_of(&mut portraits.run(
-            "eval frames/pairs.csv --embeddings frames/mine.ndjson --distance manhattan --finished --precision-at 2",
-        ));
+        let row = portraits.json(
+            "eval frames/pairs.csv --embeddings frames/mine.ndjson --distance manhattan --finished --precision-at 2");
         ["mP@2", "mAP"].map(|name| figure(&row, name).round())
     };
     // Every query ranks the photos 1, 2, 3, 4.
@@ -82,9 +81,8 @@ fn a_class_column_makes_every_photo_of_the_class_relevant() {
 #[test]
 fn several_models_and_distances_share_one_table_in_every_format() {
     let portraits = Portraits::new(12, 12);
-    let text = succeed(&mut portraits.run(
-        "eval pairs.csv --finished --model hog --model default --distance euclidean,manhattan,cosine,chi-square --report report",
-    ));
+    let text = portraits.succeed(
+        "eval pairs.csv --finished --model hog --model default --distance euclidean,manhattan,cosine,chi-square --report report");
     assert_eq!(text, portraits.read("report/table.txt"));
     let table: Value = serde_json::from_str(&portraits.read("report/table.json")).unwrap();
     let (rows, csv) = (
@@ -101,13 +99,17 @@ fn several_models_and_distances_share_one_table_in_every_format() {
         .zip(csv.lines().skip(1))
     {
         let (mean, margin) = (figure(row, "mAP"), figure(&row["margins"], "mAP"));
-        assert!(text.starts_with(row["model"].as_str().unwrap()));
+        assert!(text.starts_with(row["model"].text()));
         assert!(text.contains(&format!("{mean:.1} ±{margin:.1}")), "{text}");
         assert!(csv.contains(&format!("{mean:.4},{margin:.4}")), "{csv}");
         assert!(figure(row, "ms_a_query") > 0.0);
     }
     assert_eq!(rows[3]["distance"], "chi-square");
-    assert!(fail(&mut portraits.run("eval pairs.csv --report report")).contains("not empty"));
+    assert!(
+        portraits
+            .fail("eval pairs.csv --report report")
+            .contains("not empty")
+    );
 }
 
 #[test]
@@ -125,10 +127,7 @@ fn the_report_page_stands_alone_and_keeps_names_as_text() {
             .read("pairs.csv")
             .replace("sketches/portrait-001.png", NAME),
     );
-    succeed(
-        &mut portraits
-            .run("eval pairs.csv --frames 10 --model default --model hog --report report"),
-    );
+    portraits.succeed("eval pairs.csv --frames 10 --model default --model hog --report report");
     assert!(
         portraits
             .read("report/ranks.csv")
@@ -142,7 +141,7 @@ fn the_report_page_stands_alone_and_keeps_names_as_text() {
     browser.screenshot("report");
     assert_eq!(browser.texts("h3")[0], NAME);
     assert_eq!(browser.texts(".figures tr").len(), 3);
-    let count = |script: &str| browser.run(&format!("return {script}.length"), &[]);
+    let count = |script: &str| browser.execute(&format!("return {script}.length"));
     assert_eq!(
         count("[...document.images].filter(image => image.naturalWidth)"),
         1 + 6 * 6

@@ -1,7 +1,6 @@
 //! Photo folders as people have them, and as they change.
 
 use std::fs;
-use std::io::Cursor;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::Path;
@@ -13,23 +12,12 @@ use serde_json::Value;
 
 use crate::support::disk::Mounts;
 use crate::support::server::{A_LINE, Server};
-use crate::support::{Portraits, fail, sketchless, succeed, wait_until};
+use crate::support::{JsonExt, Portraits, encoded, fail, sketchless, succeed, wait_until};
 
 fn reasons(server: &Server) -> Vec<String> {
     let left_out = server.admin("GET /default/left-out", "");
-    let line = |file: &Value| {
-        format!(
-            "{}: {}",
-            file["file"].as_str().unwrap(),
-            file["reason"].as_str().unwrap()
-        )
-    };
-    left_out["skipped"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(line)
-        .collect()
+    let line = |file: &Value| format!("{}: {}", file["file"].text(), file["reason"].text());
+    left_out["skipped"].items().map(line).collect()
 }
 
 /// Stored on its side or mirrored, with the tag that puts it right, and a place.
@@ -87,7 +75,7 @@ fn one_picture_scores_alike_in_every_format_and_orientation() {
     drawing["k"] = 100.into();
     let found = server.search(&drawing);
     let matches = found["matches"].as_array().unwrap();
-    let score = |place: usize| matches[place]["score"].as_f64().unwrap();
+    let score = |place: usize| matches[place]["score"].number();
     assert_eq!(
         (matches.len(), &matches[16]["photo"]),
         (17, &"another.jpg".into()),
@@ -99,16 +87,8 @@ fn one_picture_scores_alike_in_every_format_and_orientation() {
         "{matches:?}"
     );
     for found in matches {
-        let thumbnail = server
-            .get(&format!("/{}", found["thumbnail"].as_str().unwrap()))
-            .body_mut()
-            .read_to_vec()
-            .unwrap();
-        assert!(
-            !thumbnail
-                .windows(5)
-                .any(|it| it == b"Exif\0" || it == b"51.5N")
-        );
+        let is_metadata = |it: &[u8]| it == b"Exif\0" || it == b"51.5N";
+        assert!(!server.thumbnail(found).windows(5).any(is_metadata));
     }
     drop(server);
 
@@ -133,11 +113,7 @@ fn clutter_is_passed_over_copies_are_shown_once_and_the_rest_is_reported() {
     let (portraits, scratch) = (Portraits::new(0, 4), tempfile::tempdir().unwrap());
     let folder = &scratch.path().join("photos");
     fs::write(scratch.path().join("neighbour.png"), portraits.photo(3)).unwrap();
-    let mut vast = Cursor::new(Vec::new());
-    DynamicImage::new_luma8(8, 8)
-        .write_to(&mut vast, ImageFormat::Jpeg)
-        .unwrap();
-    let mut vast = vast.into_inner();
+    let mut vast = encoded(DynamicImage::new_luma8(8, 8), ImageFormat::Jpeg);
     let size = vast
         .windows(2)
         .position(|marker| marker == [0xff, 0xc0])
@@ -194,16 +170,9 @@ fn clutter_is_passed_over_copies_are_shown_once_and_the_rest_is_reported() {
         "{skipped:?}"
     );
     assert!(expected.iter().all(|line| server.log().contains(line)));
-    assert!(
-        fail(
-            sketchless()
-                .arg("serve")
-                .arg(folder)
-                .arg("--data")
-                .arg(folder.join("data"))
-        )
-        .contains("never written to")
-    );
+    let mut serve = sketchless();
+    serve.arg("serve").arg(folder).arg("--data");
+    assert!(fail(serve.arg(folder.join("data"))).contains("never written to"));
     assert_eq!(listing(folder), before);
 }
 
@@ -237,12 +206,7 @@ fn changes_are_picked_up_and_a_folder_that_vanishes_empties_nothing() {
         ["a.png", "renamed.png"].map(|name| thumbnail_of(name)["caption"].clone()),
         [Value::Null, "c.png".into()]
     );
-    assert_eq!(
-        server
-            .get(&format!("/{}", b["thumbnail"].as_str().unwrap()))
-            .status(),
-        404
-    );
+    assert_eq!(server.status(&format!("/{}", b["thumbnail"].text())), 404);
 
     let problem = || server.admin("GET", "")[0]["problem"].to_string();
     fs::rename(&folder, &away).unwrap();
@@ -254,13 +218,8 @@ fn changes_are_picked_up_and_a_folder_that_vanishes_empties_nothing() {
         problem().contains("not mounted")
     });
     assert_eq!(server.photos_in("default"), now);
-    assert!(
-        !server
-            .post_search(A_LINE)
-            .1
-            .to_string()
-            .contains(folder.to_str().unwrap())
-    );
+    let answer = server.post_search(A_LINE).1.to_string();
+    assert!(!answer.contains(folder.to_str().unwrap()));
     drop(server);
     assert!(fail(&mut serve()).contains("holds no photos"));
 

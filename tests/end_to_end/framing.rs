@@ -3,7 +3,7 @@ use image::{Rgb, RgbImage};
 use serde_json::{Value, json};
 
 use crate::support::server::Server;
-use crate::support::{Portraits, json_of, numbers, photo_names, succeed};
+use crate::support::{JsonExt, Portraits, json_of, numbers, photo_names};
 
 /// Moves the first `count` portraits into one wide photo, `side` pixels each.
 fn gather(portraits: &Portraits, count: u32, side: u32, name: &str) {
@@ -22,8 +22,7 @@ fn gather(portraits: &Portraits, count: u32, side: u32, name: &str) {
 }
 
 fn thumbnail(server: &Server, found: &Value) -> RgbImage {
-    let mut response = server.get(&format!("/{}", found["thumbnail"].as_str().unwrap()));
-    let jpeg = response.body_mut().read_to_vec().unwrap();
+    let jpeg = server.thumbnail(found);
     image::load_from_memory(&jpeg).unwrap().into_rgb8()
 }
 
@@ -64,11 +63,9 @@ fn each_face_of_a_group_is_found_and_its_photo_is_listed_once() {
             format!("{drawing}\n")
         });
     portraits.write("class.ndjson", of_the_class.collect::<String>());
-    let scores = json_of(&mut portraits.run("eval class.ndjson --gallery photos --frames 1"));
-    assert_eq!(
-        (&scores["photos"], &scores["top1"]),
-        (&json!(11), &json!(100.0))
-    );
+    let scores = portraits.json("eval class.ndjson --gallery photos --frames 1");
+    assert_eq!(scores["photos"], 11);
+    assert_eq!(scores["top1"], json!(100.0));
 }
 
 #[test]
@@ -81,28 +78,24 @@ fn a_picture_with_no_face_is_shown_whole_once_it_is_included() {
             .save(portraits.path(format!("photos/{name}.png")))
             .unwrap();
     }
-    let [by_face, by_photo] = ["serve photos", "serve photos --framing photo"]
-        .map(|command| Server::start(&mut portraits.run(command)));
+    let [by_face, by_photo] =
+        ["serve photos", "serve photos --framing photo"].map(|command| portraits.start(command));
     let marks = by_face.admin(
         "POST /default/photos?photo=marks.png",
         crate::support::screenshot_of_marks(),
     );
     let left_out = || by_face.admin("GET /default/left-out", "")["photos"].take();
-    crate::support::wait_until("the upload is indexed", || {
-        left_out().as_array().unwrap().len() == 4
-    });
+    crate::support::wait_until("the upload is indexed", || left_out().items().len() == 4);
     assert_eq!(
         (&left_out()[0]["photo"], &left_out()[0]["reason"]),
         (&marks["photo"], &json!("no_face"))
     );
     let thumbnail_of_marks = format!(
         "/{}?key={}",
-        left_out()[0]["thumbnail"].as_str().unwrap(),
+        left_out()[0]["thumbnail"].text(),
         by_face.key()
     );
-    assert!(
-        by_face.photos_in("default").is_empty() && by_face.get(&thumbnail_of_marks).status() == 404
-    );
+    assert!(by_face.photos_in("default").is_empty() && by_face.status(&thumbnail_of_marks) == 404);
     for name in ["wide", "sliver", "dot"] {
         by_face.admin(&format!("POST /default/restore?photo={name}.png"), "");
     }
@@ -125,9 +118,9 @@ fn a_model_is_served_with_the_framing_that_it_was_trained_with() {
     let portraits = Portraits::new(11, 12);
     portraits.write("drawing.json", portraits.drawings()[0].to_string());
     for (flag, own, other) in [("", "face", "photo"), ("--framing photo", "photo", "face")] {
-        succeed(&mut portraits.run(&format!("train pairs.csv --steps 1 --out {own} {flag}")));
+        portraits.succeed(&format!("train pairs.csv --steps 1 --out {own} {flag}"));
         let search = |flag: &str| {
-            json_of(&mut portraits.run(&format!("search drawing.json photos --model {own} {flag}")))
+            portraits.json(&format!("search drawing.json photos --model {own} {flag}"))
         };
         assert_eq!(search(""), search(&format!("--framing {own}")));
         assert_ne!(search(""), search(&format!("--framing {other}")));
@@ -169,8 +162,6 @@ fn a_lone_small_face_in_a_wide_view_is_found() {
         .unwrap();
     let server = Server::of_folder(&portraits.path("photos"));
     let (_, portrait) = crate::support::server::outcome(server.get("/api/v1/portrait"));
-    let path = format!("/{}", portrait["thumbnail"].as_str().unwrap());
-    let thumbnail =
-        image::load_from_memory(&server.get(&path).body_mut().read_to_vec().unwrap()).unwrap();
+    let thumbnail = thumbnail(&server, &portrait);
     assert!(thumbnail.width() < 160, "{}", thumbnail.width());
 }

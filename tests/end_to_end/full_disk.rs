@@ -58,10 +58,7 @@ fn taking_away_works_on_a_full_disk_and_adding_is_refused() {
         fill_up(&filler);
         server.admin(route, "");
     }
-    assert_eq!(
-        server.get(&format!("/api/v1/gallery?key={key}")).status(),
-        401
-    );
+    assert_eq!(server.status(&format!("/api/v1/gallery?key={key}")), 401);
     fill_up(&filler);
     fs::remove_file(portraits.path("photos/portrait-002.png")).unwrap();
     wait_until("all of it has left the disk", || {
@@ -99,7 +96,7 @@ fn a_first_indexing_waits_for_room() {
             .to_string()
             .contains("waits for room")
     });
-    assert_eq!(server.get("/healthz").status(), 200);
+    assert_eq!(server.status("/healthz"), 200);
     fs::remove_file(filler).unwrap();
     server.wait_until_ready();
     assert_eq!(

@@ -1,7 +1,6 @@
 //! The links that people are given: what they show, when they end, and opening one in a browser.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
@@ -11,7 +10,7 @@ use sketchless_core::protocol::ServerMessage;
 
 use crate::stream::{message, receive};
 use crate::support::server::{A_LINE, Running, Server, outcome};
-use crate::support::{Portraits, fail, json_of, sketchless, succeed, wait_until};
+use crate::support::{JsonExt, Portraits, sketchless, wait_until};
 
 fn key_in(link: &str) -> String {
     link.split_once("key=").unwrap().1.into()
@@ -21,8 +20,8 @@ fn key_in(link: &str) -> String {
 fn everything_told(server: &Server, key: &str, sketch: &[u8]) -> String {
     let gets = ["gallery", "portrait", "map"]
         .map(|route| outcome(server.get(&format!("/api/v1/{route}?key={key}"))));
-    let posts = [A_LINE.as_bytes(), sketch]
-        .map(|body| server.post(&format!("/api/v1/search?key={key}"), body));
+    let posts =
+        [A_LINE.as_bytes(), sketch].map(|body| server.search_with(&format!("key={key}"), body));
     assert!(gets.iter().chain(&posts).all(|(status, _)| *status == 200));
     let mut stream = server.open_stream_with(&format!("key={key}"));
     let ServerMessage::Hello { frame, .. } = receive(&mut stream) else {
@@ -40,22 +39,16 @@ fn everything_told(server: &Server, key: &str, sketch: &[u8]) -> String {
 fn a_link_shows_captions_and_ids_and_no_file_name_unless_names_are_asked_for() {
     let portraits = Portraits::new(0, 2);
     portraits.rename("portrait-001.png", "Ada Lovelace.png");
-    let server = Server::start(&mut portraits.run("serve photos --data data"));
+    let server = portraits.start("serve photos --data data");
     server.set_caption("portrait-002.png", "In blue");
     let sketch = fs::read(portraits.path("sketches/portrait-001.png")).unwrap();
-    let gallery =
-        |arguments: &str| json_of(&mut portraits.run(&format!("gallery {arguments} --data data")));
+    let gallery = |arguments: &str| portraits.json(&format!("gallery {arguments} --data data"));
     let by_command = |flag| {
-        key_in(
-            gallery(&format!("link default --public-url http://a.test {flag}"))["link"]
-                .as_str()
-                .unwrap(),
-        )
+        key_in(gallery(&format!("link default --public-url http://a.test {flag}"))["link"].text())
     };
     let by_page = |body: &str| {
         server.admin("POST /default/keys", body)["key"]
-            .as_str()
-            .unwrap()
+            .text()
             .to_owned()
     };
     for (key, has_names) in [
@@ -64,7 +57,7 @@ fn a_link_shows_captions_and_ids_and_no_file_name_unless_names_are_asked_for() {
         (by_page("{}"), false),
         (by_command("--names"), true),
         (by_page(r#"{"names": true}"#), true),
-        (gallery("key default")["key"].as_str().unwrap().into(), true),
+        (gallery("key default")["key"].text().into(), true),
     ] {
         let told = everything_told(&server, &key, &sketch);
         assert!(
@@ -81,22 +74,14 @@ fn a_link_shows_captions_and_ids_and_no_file_name_unless_names_are_asked_for() {
     assert_eq!(portrait("Ada%20Lovelace.png").0, 422);
     portraits.rename("Ada Lovelace.png", "001.png");
     wait_until("it is renamed", || server.portrait("001.png")["id"] == id);
-    assert_eq!(portrait(id.as_str().unwrap()).1["photo"], id);
+    assert_eq!(portrait(id.text()).1["photo"], id);
     let steered = |photo: &Value| {
         let mut request: Value = A_LINE.parse().unwrap();
         (request["more"], request["target"]) = (json!([{"photo": photo}]), json!({"photo": photo}));
-        server.post(
-            &format!("/api/v1/search?key={key}"),
-            request.to_string().as_bytes(),
-        )
+        server.search_with(&format!("key={key}"), request.to_string())
     };
-    assert_eq!(
-        (
-            steered(&id).1["rank"].is_u64(),
-            steered(&json!("001.png")).0
-        ),
-        (true, 422)
-    );
+    assert!(steered(&id).1["rank"].is_u64());
+    assert_eq!(steered(&json!("001.png")).0, 422);
 }
 
 #[test]
@@ -116,40 +101,33 @@ fn an_end_date_holds_for_the_link_that_was_handed_out_and_never_stops_the_server
     let key = key_in(&server.link);
     drop(server);
 
-    let mut late = serve("--until 2020-01-01 --port 0");
-    let mut late = Running(late.stderr(Stdio::piped()).spawn().unwrap());
-    let mut log = BufReader::new(late.0.stderr.take().unwrap()).lines();
+    let (_late, mut log) = Running::with_log(&mut serve("--until 2020-01-01 --port 0"));
     for words in ["The link ended on 2020-01-01", "Ready, with"] {
-        assert!(log.any(|line| line.unwrap().contains(words)), "{words}");
+        assert!(log.any(|line| line.contains(words)), "{words}");
     }
-    let keys = json_of(&mut portraits.run("gallery keys default --data data"));
+    let keys = portraits.json("gallery keys default --data data");
     assert!(keys[1]["key"] == key && keys[1]["ended"] == true, "{keys}");
 }
 
 #[test]
 fn a_link_works_through_its_last_day_and_no_longer() {
     let portraits = Portraits::new(0, 1);
-    let server = Server::start(&mut portraits.run("serve photos --data data --until 2999-12-31"));
+    let server = portraits.start("serve photos --data data --until 2999-12-31");
     for day in ["2020-01-01", "2999-02-30", "31/12/2999", "now"] {
-        let refusal =
-            fail(&mut portraits.run(&format!("gallery key default --data data --until {day}")));
+        let refusal = portraits.fail(&format!("gallery key default --data data --until {day}"));
         assert!(refusal.contains("YYYY-MM-DD"), "{refusal}");
     }
     let (key, store) = (key_in(&server.link), portraits.path("data/sketchless.db"));
     let answer_when_it_ends = |offset: &str| {
         let store = rusqlite::Connection::open(&store).unwrap();
-        store
-            .execute(
-                "UPDATE keys SET until = date('now', 'localtime', ?) WHERE until IS NOT NULL",
-                [offset],
-            )
-            .unwrap();
+        let sql = "UPDATE keys SET until = date('now', 'localtime', ?) WHERE until IS NOT NULL";
+        store.execute(sql, [offset]).unwrap();
         outcome(server.get(&format!("/api/v1/gallery?key={key}")))
     };
     let mut stream = server.open_stream_with(&format!("key={key}"));
     assert_eq!(answer_when_it_ends("+0 days").0, 200);
     let (status, error) = answer_when_it_ends("-1 day");
-    assert!(status == 401 && error["error"].as_str().unwrap().contains("ended on"));
+    assert!(status == 401 && error["error"].text().contains("ended on"));
     assert!(
         std::iter::from_fn(|| stream.read().ok()).any(|it| it.to_string().contains("ended on"))
     );
@@ -183,13 +161,7 @@ fn a_person_at_a_desktop_gets_the_link_in_a_browser_by_way_of_a_private_file() {
     );
     let mut terminal = Command::new("script");
     at_desktop(terminal.args(["--quiet", "--command", &serve, "/dev/null"]));
-    let mut terminal = Running(
-        terminal
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap(),
-    );
+    let mut terminal = Running::spawn(terminal.stdin(Stdio::piped()).stdout(Stdio::null()));
     wait_until("the browser is started", || home.path("opened").exists());
     let opened = home.read("opened");
     let [file, mode, page] = Vec::from_iter(opened.lines())[..] else {
@@ -200,7 +172,8 @@ fn a_person_at_a_desktop_gets_the_link_in_a_browser_by_way_of_a_private_file() {
         "{opened}"
     );
     wait_until("it has started", || {
-        succeed(&mut home.run("doctor --data data --port 0")).contains("a server is using it")
+        home.succeed("doctor --data data --port 0")
+            .contains("a server is using it")
     });
     std::io::Write::write_all(terminal.0.stdin.as_mut().unwrap(), b"\x03").unwrap();
     wait_until("Ctrl+C has removed the file", || !fs::exists(file).unwrap());

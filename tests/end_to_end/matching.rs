@@ -7,7 +7,7 @@ use serde_json::json;
 use sketchless_core::drawing::{Drawing, DrawingJson, Stroke};
 
 use crate::support::server::Server;
-use crate::support::{Portraits, photo_names, sketchless};
+use crate::support::{Portraits, parse_drawing, photo_names, sketchless};
 
 const PORTRAITS: usize = 200;
 
@@ -85,7 +85,7 @@ fn best_ten(server: &Server, drawing: &Drawing) -> Vec<String> {
 fn matches_have_the_trait_that_was_drawn() {
     let portraits = Portraits::new(0, PORTRAITS);
     let server = Server::of_folder(&portraits.path("photos"));
-    // Of the best ten, over nine shapes of face.
+    // The percentage of the best ten matches that have the trait, over nine shapes of face.
     let share = |marks: &str, having: &[String]| {
         let shapes = [0.9, 1.0, 1.1].map(|wide| [-0.06, 0.0, 0.06].map(|lean| (wide, lean)));
         let count = |&(wide, lean): &(f32, f32)| {
@@ -125,7 +125,7 @@ fn no_photo_matches_everything_and_a_small_drawing_in_a_corner_does_as_well() {
     let drawings = Portraits::new(0, PORTRAITS).drawings();
     let (mut places, mut found) = (std::collections::BTreeMap::new(), [0; 2]);
     for (index, json) in drawings.iter().enumerate() {
-        let mut drawing = Drawing::from_json(&json.to_string()).unwrap();
+        let mut drawing = parse_drawing(json);
         for name in best_ten(&server, &drawing.prefix(0.5)) {
             *places.entry(name).or_insert(0) += 1;
         }

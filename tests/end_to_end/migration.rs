@@ -14,7 +14,9 @@ use tempfile::TempDir;
 
 use crate::decisions::exported;
 use crate::support::server::{A_LINE, Server};
-use crate::support::{Portraits, json_of, photo_names, retagged, sketchless, succeed, wait_until};
+use crate::support::{
+    JsonExt, Portraits, json_of, photo_names, retagged, sketchless, succeed, wait_until,
+};
 
 const FIXTURES: &str = env!("CARGO_MANIFEST_DIR");
 const PRINTED_KEY: &str = "kZmqvnRNv3TYncRrFA2YFRa_6";
@@ -40,19 +42,13 @@ fn serve(copy: &TempDir, has_same_model: bool) -> Server {
 /// Each photo's name, caption and number of faces.
 fn listed(server: &Server, gallery: &str) -> Value {
     let photos = server.admin(&format!("GET /{gallery}/photos"), "");
-    let brief = |it: &Value| {
-        json!([
-            it["photo"],
-            it["caption"],
-            it["faces"].as_array().unwrap().len()
-        ])
-    };
-    photos.as_array().unwrap().iter().map(brief).collect()
+    let brief = |it: &Value| json!([it["photo"], it["caption"], it["faces"].items().len()]);
+    photos.items().map(brief).collect()
 }
 
 fn left_out(server: &Server) -> Value {
     let listed = server.admin("GET /default/left-out", "");
-    let photos = listed["photos"].as_array().unwrap().iter();
+    let photos = listed["photos"].items();
     photos
         .map(|it| json!([it["photo"], it["reason"]]))
         .collect()
@@ -66,7 +62,7 @@ fn everything_in_a_store_of_format_1_is_kept_under_its_own_model_and_under_anoth
         wait_until("the uploads are indexed", || {
             server.photos_in("trip").len() == 2
         });
-        assert_eq!(server.admin("GET", "").as_array().unwrap().len(), 2);
+        assert_eq!(server.admin("GET", "").items().len(), 2);
         assert_eq!(
             listed(&server, "default"),
             json!([
@@ -91,7 +87,7 @@ fn everything_in_a_store_of_format_1_is_kept_under_its_own_model_and_under_anoth
             (format!("key={PRINTED_KEY}"), "001.jpg"),
             (format!("key={TRIP_KEY}&gallery=trip"), "upload.jpg"),
         ] {
-            let (status, found) = server.post(&format!("/api/v1/search?{query}"), A_LINE.as_ref());
+            let (status, found) = server.search_with(&query, A_LINE);
             assert_eq!(status, 200, "{found}");
             assert!(photo_names(&found).contains(&name), "{found}");
         }

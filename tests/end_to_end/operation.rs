@@ -6,11 +6,10 @@ use std::process::Command;
 use serde_json::Value;
 use sketchless_core::prepass::Frame;
 use sketchless_core::protocol::ServerMessage;
-use ureq::http::Request;
 
-use crate::stream::{greeted, message, receive};
-use crate::support::server::{A_LINE, ADMIN_KEY, Server, agent, outcome, serve_sample};
-use crate::support::{Portraits, json_of, sketchless, succeed, wait_until};
+use crate::stream::{greeted, last_message, message, receive};
+use crate::support::server::{A_LINE, Server, agent, outcome, serve_sample};
+use crate::support::{JsonExt, Portraits, assert_contains, sketchless, succeed, wait_until};
 
 fn begin_search(server: &Server, length: usize, sent: &str) -> std::net::TcpStream {
     let mut connection = server.connect();
@@ -44,24 +43,13 @@ fn a_client_past_the_limit_gets_429_until_idle_connections_are_closed() {
     let refused = server.get(&format!("/api/v1/gallery?key={}", server.key()));
     assert_eq!(refused.headers()["retry-after"], "1");
     assert_eq!(outcome(refused).1["code"], "too_busy");
-    assert_eq!(server.get("/healthz").status(), 200);
+    assert_eq!(server.status("/healthz"), 200);
 
-    assert!(
-        stalled
-            .map(answer_on)
-            .iter()
-            .all(|answer| answer.starts_with("HTTP/1.1 408"))
-    );
-    silent
-        .into_iter()
-        .for_each(|connection| drop(answer_on(connection)));
-    assert!(
-        std::iter::from_fn(|| stream.read().ok())
-            .last()
-            .unwrap()
-            .to_string()
-            .contains("too long")
-    );
+    for answer in stalled.map(answer_on) {
+        assert!(answer.starts_with("HTTP/1.1 408"));
+    }
+    drop(silent.map(answer_on));
+    assert!(last_message(&mut stream).contains("too long"));
     assert_eq!(server.post_search(A_LINE).0, 200);
     assert!(
         listening.join().unwrap().is_some(),
@@ -74,14 +62,9 @@ fn idle_sockets_and_one_clients_streams_keep_nobody_else_out() {
     let server = Server::start(serve_sample(1).args(["--max-connections", "8"]));
     let _streams = [(); 8].map(|()| server.open_stream());
     let _idle: Vec<_> = (0..400).map(|_| server.connect()).collect();
-    assert_eq!(server.get("/healthz").status(), 200);
+    assert_eq!(server.status("/healthz"), 200);
     let (_, other_key) = server.link.split_once('?').unwrap();
-    assert_eq!(
-        server
-            .post(&format!("/api/v1/search?{other_key}"), A_LINE.as_bytes())
-            .0,
-        200
-    );
+    assert_eq!(server.search_with(other_key, A_LINE).0, 200);
 }
 
 #[test]
@@ -93,19 +76,9 @@ fn slow_files_hold_up_neither_their_own_clients_other_work_nor_another_clients_f
         .collect();
     let own = format!("?key={}", server.key());
     let (status, found) = server.post(&format!("/api/v1/search{own}"), A_LINE.as_bytes());
-    let thumbnail = found["matches"][0]["thumbnail"].as_str().unwrap();
-    let statuses = ["", "/lines"].map(|rest| {
-        server
-            .get(&format!("/{thumbnail}{rest}{own}"))
-            .status()
-            .as_u16()
-    });
-    let sketch = std::fs::read(
-        Portraits::new(0, 1)
-            .path("sketches")
-            .join(Portraits::name(0)),
-    )
-    .unwrap();
+    let thumbnail = found["matches"][0]["thumbnail"].text();
+    let statuses = ["", "/lines"].map(|rest| server.status(&format!("/{thumbnail}{rest}{own}")));
+    let sketch = std::fs::read(Portraits::new(0, 1).path("sketches/portrait-001.png")).unwrap();
     assert_eq!(
         (status, statuses, server.post("/api/v1/trace", &sketch).0),
         (200, [200; 2], 200)
@@ -130,10 +103,8 @@ fn a_school_behind_one_address_is_answered_beside_clients_that_stall() {
     std::thread::scope(|scope| {
         for _ in 0..150 {
             scope.spawn(|| {
-                let (agent, url) = (
-                    agent(),
-                    server.url(&format!("/api/v1/search?key={}", server.key())),
-                );
+                let url = server.url(&format!("/api/v1/search?key={}", server.key()));
+                let agent = agent();
                 assert!((0..3).all(|_| outcome(agent.post(&url).send(A_LINE).unwrap()).0 == 200));
             });
         }
@@ -150,12 +121,7 @@ fn a_clients_large_bodies_have_a_bounded_memory_and_usual_drawings_need_none_of_
         .map(|_| begin_search(&server, 16 << 20, &nearly_whole))
         .collect();
     let large = format!("{A_LINE}{}", &nearly_whole[..4 << 20]);
-    let own = |body: &str| {
-        server.post(
-            &format!("/api/v1/search?key={}", server.key()),
-            body.as_bytes(),
-        )
-    };
+    let own = |body: &str| server.search_with(&format!("key={}", server.key()), body);
     wait_until("its share is taken", || own(&large).1["code"] == "too_busy");
     assert_eq!((own(A_LINE).0, server.post_search(&large).0), (200, 200));
     drop(held);
@@ -180,10 +146,7 @@ fn a_gallery_is_searched_while_it_is_first_indexed_only_by_those_who_ask() {
         200
     );
     assert_eq!(
-        (
-            server.post_search(A_LINE).0,
-            server.get("/readyz").status().as_u16()
-        ),
+        (server.post_search(A_LINE).0, server.status("/readyz")),
         (503, 503)
     );
 }
@@ -199,13 +162,7 @@ fn it_logs_json_counts_its_work_and_stops_in_good_order() {
     let (mut stream, _) = greeted(&server);
     let mut under_way = begin_search(&server, A_LINE.len(), &A_LINE[..9]);
     server.post_search(A_LINE);
-    let request =
-        Request::get(server.url("/metrics")).header("authorization", format!("Bearer {ADMIN_KEY}"));
-    let metrics = server
-        .send(request.body(()).unwrap())
-        .body_mut()
-        .read_to_string()
-        .unwrap();
+    let metrics = server.get("/metrics").body_mut().read_to_string().unwrap();
     for line in [
         r#"sketchless_requests_total{route="/api/v1/search",status="200"} 1"#,
         r#"sketchless_search_seconds_bucket{le="+Inf"} 1"#,
@@ -214,45 +171,26 @@ fn it_logs_json_counts_its_work_and_stops_in_good_order() {
         assert!(metrics.lines().any(|it| it == line), "{metrics}");
     }
 
-    succeed(
-        Command::new("sh")
-            .arg("-c")
-            .arg(format!("kill {}", server.process.0.id())),
-    );
+    let kill = format!("kill {}", server.process.0.id());
+    succeed(Command::new("sh").args(["-c", &kill]));
     assert!(stream.read().unwrap().to_string().contains("stopping"));
     under_way.write_all(&A_LINE.as_bytes()[9..]).unwrap();
     assert!(answer_on(under_way).starts_with("HTTP/1.1 200"));
     assert!(server.process.0.wait().unwrap().success());
-    let lines: Vec<Value> = server
-        .log()
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect();
-    assert!(
-        lines
-            .iter()
-            .any(|line| line["gallery"] == "sample" && line["embedded"] == 2)
-    );
-    assert_eq!(
-        data.path()
-            .join("sketchless.db-wal")
-            .metadata()
-            .map_or(0, |file| file.len()),
-        0
-    );
+    let log = server.log();
+    let lines: Vec<Value> = log.lines().map(|line| line.parse().unwrap()).collect();
+    let is_summary = |line: &Value| line["gallery"] == "sample" && line["embedded"] == 2;
+    assert!(lines.iter().any(is_summary));
+    let write_ahead_log = data.path().join("sketchless.db-wal").metadata();
+    assert_eq!(write_ahead_log.map_or(0, |file| file.len()), 0);
 }
 
 #[test]
 fn the_doctor_says_how_to_mend_what_is_wrong() {
     let portraits = Portraits::new(0, 1);
-    let server = Server::start(&mut portraits.run("serve photos --data data"));
-    let findings = json_of(&mut portraits.run("doctor --data data --port 0"));
-    let checks: Vec<_> = findings
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| it["check"].as_str().unwrap())
-        .collect();
+    let server = portraits.start("serve photos --data data");
+    let findings = portraits.json("doctor --data data --port 0");
+    let checks: Vec<_> = findings.items().map(|it| it["check"].text()).collect();
     assert_eq!(
         checks,
         [
@@ -273,12 +211,13 @@ fn the_doctor_says_how_to_mend_what_is_wrong() {
         .unwrap();
     let report = String::from_utf8(output.stdout).unwrap();
     assert!(!output.status.success());
-    for words in [
-        "libheif-examples",
-        "restore a backup",
-        "choose another with --port",
-    ] {
-        assert!(report.contains(words), "{report}");
-    }
+    assert_contains(
+        &report,
+        &[
+            "libheif-examples",
+            "restore a backup",
+            "choose another with --port",
+        ],
+    );
     assert!(succeed(sketchless().args(["completions", "bash"])).contains("--allow-origin"));
 }

@@ -4,7 +4,6 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::sync::OnceLock;
 
 use serde_json::{Value, json};
@@ -12,11 +11,13 @@ use sketchless_core::drawing::{Drawing, DrawingJson};
 use sketchless_core::protocol::ServerMessage;
 use tungstenite::Message;
 
-use crate::page::{open, prepass_used, settled_matches};
+use crate::page::{draw_exactly, open, prepass_used, settled_matches};
 use crate::stream::receive;
 use crate::support::browser::WebGpu;
-use crate::support::server::{Running, Server};
-use crate::support::{Portraits, fail, json_of, numbers, photo_names, sketchless, succeed};
+use crate::support::server::{Running, Server, serve_sample};
+use crate::support::{
+    JsonExt, Portraits, assert_contains, fail, json_of, largest_gap, numbers, photo_names, succeed,
+};
 use crate::training::train;
 
 const SLFIR: &str =
@@ -39,11 +40,7 @@ fn slfir() -> &'static Path {
 }
 
 fn serve(model: &Path) -> Server {
-    Server::start(
-        sketchless()
-            .args(["serve", "--sample-size", "12", "--model"])
-            .arg(model),
-    )
+    Server::start(serve_sample(12).arg("--model").arg(model))
 }
 
 /// On a grid that the page, the stream and the API all hold exactly.
@@ -70,11 +67,7 @@ fn search(server: &Server, drawing: &Drawing) -> Value {
 
 fn gap(a: &Value, b: &Value) -> f64 {
     let [a, b] = [a, b].map(|answer| numbers(&answer["embedding"]));
-    assert_eq!(a.len(), b.len());
-    a.iter()
-        .zip(b)
-        .map(|(a, b)| (a - b).abs())
-        .fold(0.0, f64::max)
+    largest_gap(&a, &b)
 }
 
 #[test]
@@ -82,27 +75,18 @@ fn every_recipe_answers_in_the_browser_as_it_does_in_the_api() {
     let portraits = training_portraits();
     let mut models = vec![slfir().join("b1"), slfir().into(), "hog".into()];
     for recipe in ["hog-ffn", "hog-prn"] {
-        succeed(&mut train(
-            &portraits,
-            recipe,
-            &format!("--recipe {recipe} --steps 20"),
-        ));
+        let flags = format!("--recipe {recipe} --steps 20");
+        succeed(&mut train(&portraits, recipe, &flags));
         models.push(portraits.path(recipe));
     }
     for model in models {
         let server = serve(&model);
         let browser = open(&server, WebGpu::NoAdapter);
-        browser.run(
-            "probe.drawExactly(arguments[0])",
-            &[json!(zigzags(2).strokes)],
-        );
+        draw_exactly(&browser, &zigzags(2).strokes);
         let (shown, expected) = (settled_matches(&browser), search(&server, &zigzags(2)));
         assert_eq!(shown, photo_names(&expected)[..10], "{}", model.display());
-        let found = json_of(
-            portraits
-                .run("search sketches/portrait-001.png photos --model")
-                .arg(&model),
-        );
+        let search = "search sketches/portrait-001.png photos --model";
+        let found = json_of(portraits.run(search).arg(&model));
         let squares = numbers(&found["embedding"])
             .into_iter()
             .map(|value| value * value);
@@ -116,12 +100,9 @@ fn undo_gives_slfir_the_result_of_the_shorter_drawing() {
     let browser = open(&server, WebGpu::NoAdapter);
     let answer = || {
         settled_matches(&browser);
-        browser.run("return probe.lastReceived", &[])
+        browser.execute("return probe.lastReceived")
     };
-    browser.run(
-        "probe.drawExactly(arguments[0])",
-        &[json!(zigzags(3).strokes)],
-    );
+    draw_exactly(&browser, &zigzags(3).strokes);
     let longer = answer();
     browser.click("#undo");
     let (undone, shorter) = (answer(), search(&untouched, &zigzags(2)));
@@ -174,7 +155,7 @@ fn each_dimension_is_scored_and_can_be_searched_with() {
     let portraits = Portraits::new(12, 4);
     let mut eval = portraits.run("eval pairs.csv --frames 2 --model");
     let table = json_of(eval.arg(slfir().join("b1")).arg("--model").arg(slfir()));
-    let rows = table["rows"].as_array().unwrap().iter();
+    let rows = table["rows"].items();
     let rows: Vec<_> = rows
         .map(|row| json!([row["model"], row["dimension"]]))
         .collect();
@@ -204,23 +185,12 @@ fn each_dimension_is_scored_and_can_be_searched_with() {
 fn slfir_killed_in_each_stage_resumes_to_the_model_of_an_unbroken_run() {
     let portraits = training_portraits();
     for stage_begins in ["The whole run", "B1 is in"] {
-        let mut run = Running(
-            train(&portraits, "broken", SLFIR)
-                .stderr(Stdio::piped())
-                .spawn()
-                .unwrap(),
-        );
-        let mut lines = BufReader::new(run.0.stderr.take().unwrap())
-            .lines()
-            .map(Result::unwrap);
+        let (_run, mut lines) = Running::with_log(&mut train(&portraits, "broken", SLFIR));
         assert!(lines.any(|line| line.starts_with(stage_begins)));
         assert!(lines.any(|line| line.starts_with("Step 2 ")));
     }
-    let refusal = fail(&mut train(
-        &portraits,
-        "broken",
-        &SLFIR.replace("8,16", "8"),
-    ));
+    let fewer = SLFIR.replace("8,16", "8");
+    let refusal = fail(&mut train(&portraits, "broken", &fewer));
     assert!(refusal.contains("--dimensions 8,16"), "{refusal}");
     succeed(&mut train(&portraits, "broken", SLFIR));
     for file in [
@@ -241,27 +211,17 @@ fn each_network_learns_to_find_photos_that_it_has_not_seen() {
     let gain = |out: &str, flags: &str, metric: &str| {
         let report = json_of(&mut train(&portraits, out, flags));
         let mean = |validation: &Value| {
-            let scores = validation["scores"].as_array().unwrap();
-            scores
-                .iter()
-                .map(|scores| scores[metric].as_f64().unwrap())
-                .sum::<f64>()
-                / scores.len() as f64
+            let scores = validation["scores"].items();
+            let count = scores.len() as f64;
+            scores.map(|it| it[metric].number()).sum::<f64>() / count
         };
-        let (before, after) = (mean(&report["history"][0]), mean(&report["kept"]));
-
-        after - before
+        mean(&report["kept"]) - mean(&report["history"][0])
     };
     assert!(gain("ffn", "--recipe hog-ffn --steps 300", "mAP") > 15.0);
     // Even random hidden units keep much of what HOG knows, so there is less to gain.
     assert!(gain("prn", "--recipe hog-prn --steps 300", "mAP") > 1.0);
-    assert!(
-        gain(
-            "b1",
-            "--recipe b1 --preset reduced --dimensions 32 --steps 40 --batch 12",
-            "top1"
-        ) > 10.0
-    );
+    let b1 = "--recipe b1 --preset reduced --dimensions 32 --steps 40 --batch 12";
+    assert!(gain("b1", b1, "top1") > 10.0);
 }
 
 #[test]
@@ -297,24 +257,15 @@ fn weights_that_cannot_be_had_get_advice_and_spoil_nothing() {
                 .env_remove("HF_HUB_CACHE")
                 .env("HF_HOME", portraits.path("cache")),
         );
-        assert!(
-            stderr.contains(cause) && stderr.contains("give it with --inception"),
-            "{stderr}"
-        );
+        assert_contains(&stderr, &[cause, "give it with --inception"]);
     }
     let kept = portraits.path("cache/hub/models--timm--inception_v3.tv_in1k/blobs");
     assert_eq!(kept.read_dir().unwrap().count(), 0);
 
-    let stderr = fail(&mut train(
-        &portraits,
-        "model",
-        "--recipe b1 --steps 100000000 --inception pairs.csv",
-    ));
+    let flags = "--recipe b1 --steps 100000000 --inception pairs.csv";
+    let stderr = fail(&mut train(&portraits, "model", flags));
     assert!(stderr.contains("not timm's InceptionV3"), "{stderr}");
-    assert!(
-        stderr.contains("--preset reduced is meant for a CPU"),
-        "{stderr}"
-    );
+    assert_contains(&stderr, &["--preset reduced is meant for a CPU"]);
 }
 
 #[test]

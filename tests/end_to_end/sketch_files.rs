@@ -1,20 +1,11 @@
-use std::io::Cursor;
-
 use image::imageops::{self, FilterType};
-use image::{DynamicImage, GrayImage, ImageFormat, Luma, LumaA};
+use image::{GrayImage, ImageFormat, Luma, LumaA};
 use serde_json::{Value, json};
-use sketchless_core::drawing::Drawing;
 
 use crate::page::{open, settled_matches};
 use crate::support::browser::{Browser, WebGpu};
 use crate::support::server::Server;
-use crate::support::{Portraits, json_of, photo_names};
-
-fn encoded(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
-    let mut file = Cursor::new(Vec::new());
-    picture.into().write_to(&mut file, format).unwrap();
-    file.into_inner()
-}
+use crate::support::{JsonExt, Portraits, encoded, parse_drawing, photo_names};
 
 /// Small and off-centre, in pencil on grainy grey paper. The paper lies askew on a dark table,
 /// under a lamp, with the phone's own shadow across it.
@@ -47,7 +38,7 @@ fn transparent(sketch: &GrayImage, ink: u8) -> Vec<u8> {
 
 /// Hairlines in a corner of an A4 page.
 fn svg(drawing: &Value) -> Vec<u8> {
-    let strokes = Drawing::from_json(&drawing.to_string()).unwrap().strokes;
+    let strokes = parse_drawing(drawing).strokes;
     let line = |stroke: &Vec<[f32; 2]>| {
         let points: String = stroke.iter().map(|[x, y]| format!("{x},{y} ")).collect();
         format!(r#"<polyline points="{points}"/>"#)
@@ -90,14 +81,14 @@ fn every_kind_of_sketch_file_finds_its_photo() {
         }
     }
     let file = phone_picture(&sketch_of(&portraits, 0));
-    std::fs::write(portraits.path("phone.jpg"), &file).unwrap();
+    portraits.write("phone.jpg", &file);
     assert_eq!(
-        json_of(&mut portraits.run("search phone.jpg photos")),
+        portraits.json("search phone.jpg photos"),
         server.post("/api/v1/search", &file).1
     );
 }
 
-/// Its selector can be matched against the groups in billions of ways, and all of them fail.
+/// An SVG whose selector can be matched against its groups in billions of ways, all of which fail.
 pub fn endless_svg() -> Vec<u8> {
     let (selector, groups) = ("g ".repeat(30), "<g>".repeat(70) + &"</g>".repeat(70));
     format!("<svg xmlns='http://www.w3.org/2000/svg'><style>a {selector}{{fill:red}}</style>{groups}</svg>").into()
@@ -107,7 +98,7 @@ pub fn endless_svg() -> Vec<u8> {
 fn a_file_that_is_no_sketch_is_refused_with_its_cause() {
     let portraits = Portraits::new(0, 1);
     let server = Server::of_sample(1);
-    std::fs::write(portraits.path("private.svg"), svg(&portraits.drawings()[0])).unwrap();
+    portraits.write("private.svg", svg(&portraits.drawings()[0]));
     let in_svg = |body: String| {
         format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9">{body}</svg>"#)
             .into_bytes()
@@ -139,7 +130,7 @@ fn a_file_that_is_no_sketch_is_refused_with_its_cause() {
                 (422, &json!("bad_sketch")),
                 "{words}"
             );
-            assert!(error["error"].as_str().unwrap().contains(words), "{error}");
+            assert!(error["error"].text().contains(words), "{error}");
         }
     }
     let (_, error) = server.post("/api/v1/search?k=ten", &svg(&portraits.drawings()[0]));
@@ -160,7 +151,7 @@ fn filled_hair_is_traced_and_ruled_lines_are_not() {
         }])
     });
     let (_, traced) = server.post("/api/v1/trace", &phone_picture(&ruled_page));
-    let disc = Drawing::from_json(&traced.to_string()).unwrap();
+    let disc = parse_drawing(&traced);
     let turns = disc.ink_length() / (0.88 * std::f32::consts::PI);
     let is_within_it = |[x, y]: [f32; 2]| (x - 0.5).hypot(y - 0.5) < 0.5;
     assert!(turns > 0.8 && disc.points().all(is_within_it), "{traced}");

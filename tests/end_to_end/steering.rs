@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use crate::page::{open, settled_matches, shown_photos};
 use crate::support::browser::WebGpu;
 use crate::support::server::{Server, serve_sample};
-use crate::support::{Portraits, photo_names};
+use crate::support::{JsonExt, Portraits, photo_names};
 
 fn outline(steering: Value) -> Value {
     let mut request = json!({"size": 100, "k": 20, "drawing": [[[50, 29, 30, 50, 70, 71, 50], [13, 28, 60, 77, 60, 28, 13]]]});
@@ -56,7 +56,7 @@ fn steering_that_cannot_be_followed_is_refused_with_its_cause() {
     ] {
         let (status, error) = server.post_search(&outline(steering).to_string());
         assert_eq!((status, &error["code"]), (422, &json!("bad_steering")));
-        assert!(error["error"].as_str().unwrap().contains(words), "{error}");
+        assert!(error["error"].text().contains(words), "{error}");
     }
 }
 

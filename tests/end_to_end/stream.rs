@@ -1,19 +1,24 @@
 use std::net::TcpStream;
 
 use serde_json::json;
-use sketchless_core::drawing::Drawing;
 use sketchless_core::prepass::{Frame, FrameFormat, rasterise};
 use sketchless_core::protocol::{Answer, Query, ServerMessage};
 use tungstenite::{Message, WebSocket};
 
-use crate::support::Portraits;
 use crate::support::server::Server;
+use crate::support::{Portraits, parse_drawing};
 
 type Socket = WebSocket<TcpStream>;
 
 pub fn receive(socket: &mut Socket) -> ServerMessage {
     let text = std::iter::repeat_with(|| socket.read().unwrap()).find(|message| !message.is_ping());
     serde_json::from_str(text.unwrap().to_text().unwrap()).unwrap()
+}
+
+/// Reads until the server closes the stream, and gives the last message.
+pub fn last_message(socket: &mut Socket) -> String {
+    let messages = std::iter::from_fn(|| socket.read().ok());
+    messages.last().unwrap().to_string()
 }
 
 fn receive_answer(socket: &mut Socket) -> Answer {
@@ -39,13 +44,11 @@ pub fn greeted(server: &Server) -> (Socket, FrameFormat) {
 
 pub fn message(sequence: u32, frame: Frame) -> Message {
     let sequence = Some(sequence);
-    Message::binary(
-        Query {
-            sequence,
-            ..Query::default()
-        }
-        .into_binary(&frame),
-    )
+    let query = Query {
+        sequence,
+        ..Query::default()
+    };
+    Message::binary(query.into_binary(&frame))
 }
 
 #[test]
@@ -53,15 +56,8 @@ fn clients_at_once_each_get_what_the_api_gives_for_their_drawing() {
     let server = Server::of_sample(20);
     let drawings = Portraits::new(0, 8).drawings();
     let mut sockets: Vec<_> = drawings.iter().map(|_| greeted(&server)).collect();
-    let frames: Vec<_> = drawings
-        .iter()
-        .map(|json| {
-            rasterise(
-                &Drawing::from_json(&json.to_string()).unwrap(),
-                sockets[0].1,
-            )
-        })
-        .collect();
+    let frame_of = |json| rasterise(&parse_drawing(json), sockets[0].1);
+    let frames: Vec<_> = drawings.iter().map(frame_of).collect();
     for ((socket, _), frame) in sockets.iter_mut().zip(frames) {
         socket.send(message(7, frame)).unwrap();
     }
@@ -71,13 +67,8 @@ fn clients_at_once_each_get_what_the_api_gives_for_their_drawing() {
         assert_eq!(answer.sequence, Some(7));
         assert_eq!(answer.matches[0].photo, expected.matches[0].photo);
         assert_eq!(answer.embedding.len(), expected.embedding.len());
-        assert!(
-            answer
-                .embedding
-                .iter()
-                .zip(&expected.embedding)
-                .all(|(a, b)| (a - b).abs() < 1e-5)
-        );
+        let mut pairs = answer.embedding.iter().zip(&expected.embedding);
+        assert!(pairs.all(|(a, b)| (a - b).abs() < 1e-5));
     }
 }
 

@@ -1,11 +1,10 @@
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::server::{Running, Server};
-use crate::support::{Portraits, fail, json_of, sketchless, succeed};
+use crate::support::server::{Running, Server, serve_sample};
+use crate::support::{JsonExt, Portraits, assert_contains, fail, json_of, stderr_of, succeed};
 
 pub fn train(portraits: &Portraits, out: &str, flags: &str) -> Command {
     portraits.run(&format!("train pairs.csv --device cpu --out {out} {flags}"))
@@ -20,7 +19,7 @@ fn training_improves_the_rank_of_held_out_drawings() {
         "--steps 200 --batch 32 --validate-every 100",
     ));
     // m@A is the rank as a percentile: 50 by chance, and 100 when always first.
-    let percentile = |scores: &Value| scores["m@A"].as_f64().unwrap();
+    let percentile = |scores: &Value| scores["m@A"].number();
     let (before, after) = (
         percentile(&report["history"][0]["scores"][0]),
         percentile(&report["kept"]["scores"][0]),
@@ -28,21 +27,12 @@ fn training_improves_the_rank_of_held_out_drawings() {
     assert!(before < 62.0 && after > 75.0, "from {before} to {after}");
 
     let model = seen.path("model");
-    let scores = json_of(
-        sketchless()
-            .arg("eval")
-            .arg(unseen.path("drawings.ndjson"))
-            .args(["--frames", "5", "--model"])
-            .arg(&model),
-    );
+    let eval = "eval drawings.ndjson --frames 5 --model";
+    let scores = json_of(unseen.run(eval).arg(&model));
     assert!(percentile(&scores) > 75.0, "{scores}");
 
     let drawing = &unseen.drawings()[0];
-    let served = Server::start(
-        sketchless()
-            .args(["serve", "--sample-size", "1", "--model"])
-            .arg(&model),
-    );
+    let served = Server::start(serve_sample(1).arg("--model").arg(&model));
     assert_ne!(
         served.search(drawing)["embedding"],
         Server::of_sample(1).search(drawing)["embedding"]
@@ -55,14 +45,8 @@ fn a_killed_run_resumes_to_the_model_of_an_unbroken_one() {
     let portraits = Portraits::new(11, 20);
     succeed(&mut train(&portraits, "unbroken", FLAGS));
 
-    let mut run = Running(
-        train(&portraits, "broken", FLAGS)
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap(),
-    );
-    let mut progress = BufReader::new(run.0.stderr.take().unwrap()).lines();
-    assert!(progress.any(|line| line.unwrap().starts_with("Step 10 ")));
+    let (run, mut progress) = Running::with_log(&mut train(&portraits, "broken", FLAGS));
+    assert!(progress.any(|line| line.starts_with("Step 10 ")));
     drop(run);
 
     let refusal = fail(&mut train(&portraits, "broken", "--steps 61"));
@@ -70,12 +54,8 @@ fn a_killed_run_resumes_to_the_model_of_an_unbroken_one() {
     let refusal = fail(train(&portraits, "broken", FLAGS).args(["--unpaired", "sketches"]));
     assert!(refusal.contains("a run on other"), "{refusal}");
 
-    let resumed = train(&portraits, "broken", FLAGS).output().unwrap();
-    assert!(
-        String::from_utf8(resumed.stderr)
-            .unwrap()
-            .contains("Resuming from step")
-    );
+    let resumed = stderr_of(&mut train(&portraits, "broken", FLAGS));
+    assert!(resumed.contains("Resuming from step"));
     for file in ["weights.safetensors", "model.json"] {
         let [unbroken, broken] =
             ["unbroken", "broken"].map(|out| fs::read(portraits.path(out).join(file)).unwrap());
@@ -90,19 +70,10 @@ fn photos_that_validation_uses_are_never_trained_on() {
         .iter()
         .map(|drawing| format!("{drawing}\n"))
         .collect();
-    fs::write(portraits.path("validation.ndjson"), validation).unwrap();
-    fs::copy(
-        portraits.path("sketches/portrait-014.png"),
-        portraits.path("photos/extra.png"),
-    )
-    .unwrap();
-    let output = train(
-        &portraits,
-        "model",
-        "--steps 1 --validation validation.ndjson --unpaired photos",
-    )
-    .output()
-    .unwrap();
+    portraits.write("validation.ndjson", validation);
+    portraits.copy("sketches/portrait-014.png", "photos/extra.png");
+    let flags = "--steps 1 --validation validation.ndjson --unpaired photos";
+    let output = train(&portraits, "model", flags).output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert!(
         output.status.success() && stderr.contains("on 10 photos with sketches and 1 without"),
@@ -114,25 +85,14 @@ fn photos_that_validation_uses_are_never_trained_on() {
 fn a_finished_model_is_not_overwritten_and_a_damaged_one_is_refused() {
     let portraits = Portraits::new(11, 12);
     succeed(&mut train(&portraits, "model", "--steps 1"));
-    let (weights_file, card_file) = (
-        portraits.path("model/weights.safetensors"),
-        portraits.path("model/model.json"),
-    );
-    let (mut weights, card) = (
-        fs::read(&weights_file).unwrap(),
-        fs::read_to_string(&card_file).unwrap(),
-    );
+    let weights_file = portraits.path("model/weights.safetensors");
+    let card_file = portraits.path("model/model.json");
+    let mut weights = fs::read(&weights_file).unwrap();
+    let card = fs::read_to_string(&card_file).unwrap();
     assert!(fail(&mut train(&portraits, "model", "--steps 1 --seed 1")).contains("not empty"));
     assert!(fs::read(&weights_file).unwrap() == weights);
 
-    let refusal = || {
-        fail(sketchless().current_dir(portraits.path("")).args([
-            "eval",
-            "drawings.ndjson",
-            "--model",
-            "model",
-        ]))
-    };
+    let refusal = || portraits.fail("eval drawings.ndjson --model model");
     for (from, to, words) in [
         (r#""format": 3"#, r#""format": 99"#, "format 99"),
         (r#""stride": 2"#, r#""stride": 0"#, "damaged"),
@@ -149,11 +109,8 @@ fn a_finished_model_is_not_overwritten_and_a_damaged_one_is_refused() {
 #[test]
 fn a_run_that_diverges_fails_and_leaves_no_model() {
     let portraits = Portraits::new(11, 12);
-    let stderr = fail(&mut train(
-        &portraits,
-        "model",
-        "--steps 1 --learning-rate 1e30",
-    ));
+    let flags = "--steps 1 --learning-rate 1e30";
+    let stderr = fail(&mut train(&portraits, "model", flags));
     assert!(stderr.contains("not finite"), "{stderr}");
     assert!(!portraits.path("model/model.json").exists());
 }
@@ -165,8 +122,5 @@ fn a_blank_sketch_is_named_before_training_starts() {
         .save(portraits.path("sketches/portrait-003.png"))
         .unwrap();
     let stderr = fail(&mut train(&portraits, "model", "--steps 1"));
-    assert!(
-        stderr.contains("portrait-003.png: no lines were found"),
-        "{stderr}"
-    );
+    assert_contains(&stderr, &["portrait-003.png: no lines were found"]);
 }

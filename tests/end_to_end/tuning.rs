@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::support::server::{A_LINE, Server};
-use crate::support::{Portraits, fail, json_of, succeed, wait_until};
+use crate::support::{JsonExt, Portraits, assert_contains, fail, json_of, succeed, wait_until};
 
 #[test]
 fn photos_alone_tune_the_default_model_and_a_worse_one_is_not_offered() {
@@ -19,10 +19,8 @@ fn photos_alone_tune_the_default_model_and_a_worse_one_is_not_offered() {
     };
     let report = json_of(&mut tune("--out tuned --steps 60"));
     let [own, general] = [0, 1].map(|set| &report["comparison"]["sets"][set]);
-    assert_eq!(
-        (&own["evidence"], &general["evidence"]),
-        (&json!("derived"), &json!("general"))
-    );
+    assert_eq!(own["evidence"], "derived");
+    assert_eq!(general["evidence"], "general");
     assert!(
         own["new"]["w@mB"].as_f64() > own["current"]["w@mB"].as_f64(),
         "{own}"
@@ -48,22 +46,12 @@ fn photos_alone_tune_the_default_model_and_a_worse_one_is_not_offered() {
 #[test]
 fn folders_are_paired_by_name_and_mixed_with_drawings_and_photos_alone() {
     let portraits = Portraits::new(21, 14);
-    let rename =
-        |from: String, to: &str| fs::rename(portraits.path(from), portraits.path(to)).unwrap();
-    rename(
-        format!("sketches/{}", Portraits::name(0)),
-        "sketches/Portrait_1 sketch (2).PNG",
-    );
-    rename(
-        format!("sketches/{}", Portraits::name(1)),
-        "sketches/<b>stray.png",
-    );
-    fs::write(
-        portraits.path("photos/portrait-003.jpg"),
-        Portraits::new(22, 1).photo(0),
-    )
-    .unwrap();
-    let pairing = json_of(&mut portraits.run("pairs photos sketches --out paired"));
+    for (from, to) in [(0, "Portrait_1 sketch (2).PNG"), (1, "<b>stray.png")] {
+        let sketches = portraits.path("sketches");
+        fs::rename(sketches.join(Portraits::name(from)), sketches.join(to)).unwrap();
+    }
+    portraits.write("photos/portrait-003.jpg", Portraits::new(22, 1).photo(0));
+    let pairing = portraits.json("pairs photos sketches --out paired");
     assert_eq!(pairing["pairs"], 12);
     assert_eq!(
         pairing["lone_sketches"][1]["reason"],
@@ -81,7 +69,7 @@ fn folders_are_paired_by_name_and_mixed_with_drawings_and_photos_alone() {
             .contains("../photos/portrait-001.png,../sketches/Portrait_1 sketch (2).PNG")
     );
     assert_eq!(
-        json_of(&mut portraits.run("eval paired/pairs.csv --frames 1"))["drawings"],
+        portraits.json("eval paired/pairs.csv --frames 1")["drawings"],
         12
     );
 
@@ -89,10 +77,12 @@ fn folders_are_paired_by_name_and_mixed_with_drawings_and_photos_alone() {
     let mixed = "train one.ndjson --photos photos --sketches sketches --out model --steps 2 --device cpu --framing photo --json";
     let output = portraits.run(mixed).output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
-    assert!(
-        stderr.contains("Left out the sketch <b>stray.png")
-            && stderr.contains("Training on 11 photos with sketches"),
-        "{stderr}"
+    assert_contains(
+        &stderr,
+        &[
+            "Left out the sketch <b>stray.png",
+            "Training on 11 photos with sketches",
+        ],
     );
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(report["comparison"]["sets"][0]["evidence"], "drawn");
@@ -108,13 +98,9 @@ pub fn download(server: &Server, file: &str) -> Vec<u8> {
 }
 
 pub fn unzipped(archive: &[u8], name: &str) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    zip::ZipArchive::new(Cursor::new(archive))
-        .unwrap()
-        .by_name(name)
-        .unwrap()
-        .read_to_end(&mut bytes)
-        .unwrap();
+    let mut archive = zip::ZipArchive::new(Cursor::new(archive)).unwrap();
+    let (mut file, mut bytes) = (archive.by_name(name).unwrap(), Vec::new());
+    file.read_to_end(&mut bytes).unwrap();
     bytes
 }
 
@@ -139,15 +125,9 @@ fn trainer_of(server: &Server) -> String {
     wait_until("a job is taking steps", || {
         job(server)["progress"]["step"].as_u64() > Some(0) && server.log().contains("pid=")
     });
-    server
-        .log()
-        .rsplit("pid=")
-        .next()
-        .unwrap()
-        .lines()
-        .next()
-        .unwrap()
-        .into()
+    let log = server.log();
+    let (_, rest) = log.rsplit_once("pid=").unwrap();
+    rest.lines().next().unwrap().into()
 }
 
 fn has_ended(process: &str) -> bool {
@@ -159,12 +139,8 @@ fn a_job_outlasts_a_stop_a_kill_9_and_a_lack_of_memory() {
     let portraits = Portraits::new(21, 8);
     let serve = || portraits.run("serve photos --data data --framing photo --device cpu");
     let server = Server::start(&mut serve());
-    assert_eq!(
-        server
-            .administer("POST /default/training", r#"{"steps": 0}"#)
-            .0,
-        422
-    );
+    let (status, _) = server.administer("POST /default/training", r#"{"steps": 0}"#);
+    assert_eq!(status, 422);
     server.admin("POST /default/training", r#"{"steps": 400}"#);
     assert_eq!(server.administer("POST /default/training", "{}").0, 409);
     let trainer = trainer_of(&server);
@@ -193,7 +169,7 @@ fn a_job_outlasts_a_stop_a_kill_9_and_a_lack_of_memory() {
     succeed(Command::new("prlimit").args(["--as=1000000", "--pid", &trainer_of(&server)]));
     wait_until("it has failed", || job(&server)["state"] == "failed");
     assert!(
-        job(&server)["reason"].as_str().unwrap().contains("memory"),
+        job(&server)["reason"].text().contains("memory"),
         "{}\n{}",
         job(&server),
         log()
@@ -207,7 +183,7 @@ fn a_job_outlasts_a_stop_a_kill_9_and_a_lack_of_memory() {
         progress["validation"][0]["steps"],
         json!([0, 80, 160, 240, 320, 400])
     );
-    assert_eq!(progress["loss"]["steps"].as_array().unwrap().len(), 134);
+    assert_eq!(progress["loss"]["steps"].items().len(), 134);
     wait_until("its copies of the faces are gone", || {
         !portraits.path("data/sketchless-jobs/1").exists()
     });
@@ -228,10 +204,7 @@ fn a_job_that_diverges_fails_and_a_worse_model_takes_insisting() {
         job(&server)
     };
     let failed = train(r#"{"steps": 50, "learning_rate": 1e30}"#);
-    assert!(
-        failed["reason"].as_str().unwrap().contains("finite"),
-        "{failed}"
-    );
+    assert!(failed["reason"].text().contains("finite"), "{failed}");
     server.admin("DELETE /default/training", "");
 
     let own = server.post_search(A_LINE).1;
@@ -240,7 +213,7 @@ fn a_job_that_diverges_fails_and_a_worse_model_takes_insisting() {
         "worse"
     );
     let (status, refusal) = server.administer("POST /default/training/switch", "");
-    assert!(status == 409 && refusal["error"].as_str().unwrap().contains("is worse"));
+    assert!(status == 409 && refusal["error"].text().contains("is worse"));
     server.admin("POST /default/training/switch?anyway=true", "");
     wait_until("it has switched", || {
         server.search(&A_LINE.parse().unwrap()) != own
@@ -263,7 +236,7 @@ fn a_job_that_diverges_fails_and_a_worse_model_takes_insisting() {
     ] {
         let (status, error) = other.administer("PUT /default/model", bad);
         assert!(
-            status == 422 && error["error"].as_str().unwrap().contains(words),
+            status == 422 && error["error"].text().contains(words),
             "{error}"
         );
     }
@@ -282,10 +255,10 @@ fn a_job_that_diverges_fails_and_a_worse_model_takes_insisting() {
         Server::start(&mut serve("")).post_search(A_LINE).1,
         switched
     );
-    succeed(&mut portraits.run("gallery export-model default exported --data data"));
+    portraits.succeed("gallery export-model default exported --data data");
     portraits.write("line.json", A_LINE);
     assert_eq!(
-        json_of(&mut portraits.run("search line.json photos --model exported")),
+        portraits.json("search line.json photos --model exported"),
         switched
     );
     assert_ne!(
@@ -299,10 +272,10 @@ fn a_job_that_diverges_fails_and_a_worse_model_takes_insisting() {
 #[test]
 fn drawings_are_recorded_only_when_both_agree_and_can_be_scored_and_deleted() {
     let portraits = Portraits::new(21, 3);
-    let server = Server::start(&mut portraits.run("serve photos --data data"));
+    let server = portraits.start("serve photos --data data");
     let give = |index: usize, consent: bool| {
         let mut gift = portraits.drawings().remove(index);
-        let times = Vec::from_iter(0..gift["drawing"][0][0].as_array().unwrap().len());
+        let times = Vec::from_iter(0..gift["drawing"][0][0].items().len());
         gift["drawing"][0]
             .as_array_mut()
             .unwrap()
@@ -315,27 +288,17 @@ fn drawings_are_recorded_only_when_both_agree_and_can_be_scored_and_deleted() {
     };
     assert_eq!(give(0, true), 409);
     server.admin("PUT /default/recording", r#"{"on": true}"#);
-    assert_eq!(
-        [
-            give(0, false),
-            give(0, true),
-            give(1, true),
-            give(2, true),
-            give(2, true)
-        ],
-        [422, 201, 201, 201, 201]
-    );
+    assert_eq!(give(0, false), 422);
+    assert_eq!([0, 1, 2, 2].map(|index| give(index, true)), [201; 4]);
     assert_eq!(
         server.admin("GET /default/recordings", "")[0]["drawing"]["drawing"][0][2][2],
         2.0
     );
 
-    succeed(&mut portraits.run("gallery export-recordings default class --data data"));
-    let scores = json_of(&mut portraits.run("eval class/drawings.ndjson --frames 1"));
-    assert_eq!(
-        (&scores["drawings"], &scores["photos"]),
-        (&json!(4), &json!(3))
-    );
+    portraits.succeed("gallery export-recordings default class --data data");
+    let scores = portraits.json("eval class/drawings.ndjson --frames 1");
+    assert_eq!(scores["drawings"], 4);
+    assert_eq!(scores["photos"], 3);
     assert_eq!(
         unzipped(&download(&server, "recordings.zip"), "drawings.ndjson"),
         portraits.read("class/drawings.ndjson").as_bytes()
@@ -354,8 +317,7 @@ fn drawings_are_recorded_only_when_both_agree_and_can_be_scored_and_deleted() {
 fn deleting_a_photo_takes_it_out_of_a_stopped_job_and_the_users_own_files_are_left() {
     let portraits = Portraits::new(21, 12);
     fs::create_dir_all(portraits.path("data/sketchless-jobs/mine")).unwrap();
-    let server =
-        Server::start(&mut portraits.run("serve photos --data data --framing photo --device cpu"));
+    let server = portraits.start("serve photos --data data --framing photo --device cpu");
     server.admin("POST /default/training", "{}");
     let copies = |job: usize| {
         fs::read_dir(portraits.path(format!("data/sketchless-jobs/{job}/inputs/photos")))
@@ -372,7 +334,7 @@ fn deleting_a_photo_takes_it_out_of_a_stopped_job_and_the_users_own_files_are_le
         copies(2) == 0 && copies(3) == 10
     });
     drop(server);
-    succeed(&mut portraits.run("gallery remove default portrait-003.png --data data"));
+    portraits.succeed("gallery remove default portrait-003.png --data data");
     assert_eq!(copies(3), 0);
     assert!(portraits.path("data/sketchless-jobs/mine").exists());
 }

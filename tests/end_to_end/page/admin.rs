@@ -70,7 +70,7 @@ fn an_admin_makes_a_gallery_tidies_it_and_embeds_it() {
     browser.screenshot("admin-keys");
     site.publish(
         &strict_policy(&server),
-        browser.value("$('textarea.embed').value").as_str().unwrap(),
+        browser.value("$('textarea.embed').value").text(),
     );
     browser.go(&site.origin);
     wait_until_connected(&browser);
@@ -93,20 +93,11 @@ fn from_uploading_through_training_and_switching_to_searching() {
     admin.click("#record");
     admin.wait_for("#record[aria-pressed=true]");
 
-    let pupil = Browser::open(
-        &server.url(&format!(
-            "/?gallery=class&portrait=portrait-003.png&key={}",
-            server.new_key("class")
-        )),
-        WebGpu::NoAdapter,
-    );
+    let key = server.new_key("class");
+    let link = format!("/?gallery=class&portrait=portrait-003.png&key={key}");
+    let pupil = Browser::open(&server.url(&link), WebGpu::NoAdapter);
     pupil.wait_for(".model img");
-    draw_exactly(
-        &pupil,
-        &Drawing::from_json(&portraits.drawings()[2].to_string())
-            .unwrap()
-            .strokes,
-    );
+    draw_exactly(&pupil, &parse_drawing(&portraits.drawings()[2]).strokes);
     settled_matches(&pupil);
     pupil.click("#finish");
     pupil.screenshot("consent");
@@ -147,11 +138,7 @@ fn from_uploading_through_training_and_switching_to_searching() {
 #[test]
 fn a_picture_with_no_face_is_included_with_a_tap_and_a_link_gets_names_and_an_end() {
     let portraits = Portraits::new(0, 2);
-    std::fs::write(
-        portraits.path("photos/marks.png"),
-        crate::support::screenshot_of_marks(),
-    )
-    .unwrap();
+    portraits.write("photos/marks.png", crate::support::screenshot_of_marks());
     let server = Server::of_folder(&portraits.path("photos"));
     let browser = signed_in(&server);
     browser.click("#to-left-out");
@@ -164,7 +151,7 @@ fn a_picture_with_no_face_is_included_with_a_tap_and_a_link_gets_names_and_an_en
 
     browser.click("#to-keys");
     browser.click("#names");
-    browser.run("$('#until').value = '2999-07-20'", &[]);
+    browser.execute("$('#until').value = '2999-07-20'");
     browser.click("#new-key");
     browser.wait_until("$$('.terms').length === 2");
     assert_eq!(
@@ -180,11 +167,7 @@ fn a_picture_with_no_face_is_included_with_a_tap_and_a_link_gets_names_and_an_en
 #[test]
 fn an_admin_ticks_a_persons_faces_reads_what_will_go_and_keeps_the_receipt() {
     let portraits = Portraits::new(0, 12);
-    std::fs::write(
-        portraits.path("photos/group.png"),
-        portraits.side_by_side(&[1, 0]),
-    )
-    .unwrap();
+    portraits.write("photos/group.png", portraits.side_by_side(&[1, 0]));
     let server = Server::of_folder(&portraits.path("photos"));
     server.set_caption("portrait-001.png", "<b>Ada</b>");
     let browser = signed_in(&server);
@@ -204,12 +187,8 @@ fn an_admin_ticks_a_persons_faces_reads_what_will_go_and_keeps_the_receipt() {
     browser.screenshot("admin-receipt");
     let day = browser.value("$('.erasure b').textContent.slice(-10)");
     let receipt =
-        String::from_utf8(browser.downloaded(&format!("erased-{}.txt", day.as_str().unwrap())))
-            .unwrap();
-    assert!(
-        receipt.contains("group photo group.png") && receipt.contains("Backups"),
-        "{receipt}"
-    );
+        String::from_utf8(browser.downloaded(&format!("erased-{}.txt", day.text()))).unwrap();
+    assert_contains(&receipt, &["group photo group.png", "Backups"]);
     assert_eq!(server.photos_in("default").len(), 12);
     browser.wait_until("!$(`li[title='portrait-001.png']`)");
 }

@@ -17,7 +17,7 @@ fn two_on_a_page_are_apart_and_one_that_is_removed_frees_its_socket_and_its_gpu(
     draw_exactly(&browser, &[level_line(0.5)]);
     assert_eq!(settled_matches(&browser).len(), 10);
 
-    browser.run("probe.index = 1", &[]);
+    browser.execute("probe.index = 1");
     wait_until_connected(&browser);
     assert!(strokes(&browser).is_empty() && browser.texts("nav").is_empty());
     let drawing = &Portraits::new(0, 5).drawings()[4];
@@ -31,27 +31,24 @@ fn two_on_a_page_are_apart_and_one_that_is_removed_frees_its_socket_and_its_gpu(
     );
     let loads = "const image = Object.assign(new Image(), { crossOrigin: '', src: probe.detail().matches[0].thumbnail });
         await image.decode(); return [image.naturalWidth > 0, probe.detail().embedding.length]";
-    assert_eq!(browser.run(loads, &[]), json!([true, 256]));
-    let refusal = browser.run("try { element.setDrawing({ size: 0, drawing: [] }) } catch (error) { return error.message }", &[]);
-    assert!(refusal.as_str().unwrap().contains("size is 0"));
+    assert_eq!(browser.execute(loads), json!([true, 256]));
+    let refusal = browser.execute("try { element.setDrawing({ size: 0, drawing: [] }) } catch (error) { return error.message }");
+    assert!(refusal.text().contains("size is 0"));
     let drawn = strokes(&browser);
     assert_eq!(drawn.len(), portrait(4).len());
 
     browser.reload();
-    browser.run("probe.index = 1", &[]);
+    browser.execute("probe.index = 1");
     settled_matches(&browser);
     browser.wait_for("#prepass:not(:empty)");
     assert_eq!(strokes(&browser), drawn);
     browser.wait_until("probe.sockets.size === 2");
-    browser.run(
-        "window.removed = element; element.remove(); probe.index = 0",
-        &[],
-    );
+    browser.execute("window.removed = element; element.remove(); probe.index = 0");
     browser.wait_until("[...probe.sockets].some((socket) => socket.readyState === WebSocket.CLOSED) && probe.destroyedDevices === 1");
     draw_exactly(&browser, &[level_line(0.7)]);
     assert!(settled_matches(&browser).len() == 10 && strokes(&browser).len() == 2);
 
-    browser.run("document.body.append(removed); probe.index = 1", &[]);
+    browser.execute("document.body.append(removed); probe.index = 1");
     assert!(settled_matches(&browser).len() == 3 && strokes(&browser) == drawn);
 }
 
@@ -70,7 +67,7 @@ fn the_hosts_styles_stay_out_and_its_variables_come_in() {
         const middle = $('#canvas').width / 2;
         return [backgroundColor, fontSize, textTransform, height, [...$('#canvas').getContext('2d').getImageData(middle, middle, 1, 1).data]]";
     assert_eq!(
-        browser.run(look, &[]),
+        browser.execute(look),
         json!(["rgb(1, 2, 3)", "15px", "none", "500px", [0, 0, 255, 255]])
     );
     assert!(browser.texts("#problem")[0].starts_with(r#"matches="many" is not"#));
@@ -94,7 +91,7 @@ fn a_page_that_is_turned_away_says_why() {
     assert!(notice_at(&allowed, "").contains("search-key"));
     assert!(notice_at(&allowed, &format!("{key} gallery=other")).contains("another gallery"));
 
-    browser.run("element.removeAttribute('gallery')", &[]);
+    browser.execute("element.removeAttribute('gallery')");
     wait_until_connected(&browser);
     for key in server.admin("GET /default/keys", "").as_array().unwrap() {
         server.admin(&format!("DELETE /default/keys/{}", key["id"]), "");
@@ -153,16 +150,9 @@ fn it_works_over_tls() {
     );
     let serve = |files: [&str; 2]| {
         let mut serve = serve_sample(3);
-        serve.current_dir(&folder).args([
-            "--port",
-            "0",
-            "--data",
-            "data",
-            "--tls-cert",
-            files[0],
-            "--tls-key",
-            files[1],
-        ]);
+        serve.current_dir(&folder);
+        serve.args(["--port", "0", "--data", "data"]);
+        serve.args(["--tls-cert", files[0], "--tls-key", files[1]]);
         serve
     };
     assert!(

@@ -99,9 +99,8 @@ fn a_flat_finger_draws_and_only_a_short_stroke_is_taken_back_for_its_breadth() {
     let browser = open_lesson(&site, WebGpu::NoAdapter);
     swipe(&browser, &level_line(0.2), FLAT_FINGER);
     browser.touch("End", &[]);
-    browser.run(
+    browser.execute(
         "probe.drawExactly([[[0.5, 0.35]]], { pointerType: 'touch', width: 120, height: 120 })",
-        &[],
     );
     assert!(is_inked(&browser, [0.3, 0.2]) && is_inked(&browser, [0.5, 0.35]));
 
@@ -119,7 +118,7 @@ fn a_flat_finger_draws_and_only_a_short_stroke_is_taken_back_for_its_breadth() {
     assert_eq!(strokes(&browser).len(), 3);
 }
 
-/// With dispatched events, which WebKit's driver needs and which cannot be captured.
+/// Draws with dispatched events, which WebKit's driver needs and which the canvas cannot capture.
 fn dispatched_events(browser: &Browser) {
     let script = "
         const pen = { pointerType: 'pen', pointerId: 7, pressure: 0.8 }, count = () => element.getDrawing().drawing.length;
@@ -142,7 +141,7 @@ fn dispatched_events(browser: &Browser) {
         probe.point('up', [1.3, 0.6], pen, document.body);
         probe.point('move', [0.5, 0.7], pen);
         return [...counts, count()]";
-    assert_eq!(browser.run(script, &[]), json!([0, 2, 3, 22, 24]));
+    assert_eq!(browser.execute(script), json!([0, 2, 3, 22, 24]));
     for (point, expected) in [
         ([0.1, 0.1], true),
         ([0.05, 0.3], true),
@@ -177,7 +176,7 @@ fn quick_cancelled_and_uncaptured_strokes_are_kept() {
         probe.point('down', [0.2, 0.2]);
         probe.point('move', [0.8, 0.2], { coalescedEvents: [at(0.5, 0.9), at(0.8, 0.2)] });
         probe.point('up', [0.8, 0.2])";
-    browser.run(coalesced, &[]);
+    browser.execute(coalesced);
     assert!(distance(strokes(&browser)[0][1], [0.5, 0.9]) < 0.003);
 }
 
@@ -187,11 +186,11 @@ fn webkit_draws_and_finds_in_a_lesson() {
     let browser = Browser::webkit(&site.origin);
     wait_until_connected(&browser);
     dispatched_events(&browser);
-    browser.run("element.clear()", &[]);
+    browser.execute("element.clear()");
     draw_exactly(&browser, &portrait(4));
     assert_eq!(settled_matches(&browser)[0], Portraits::name(4));
     browser.screenshot("webkit");
-    browser.run("element.setAttribute('mode', 'practice')", &[]);
+    browser.execute("element.setAttribute('mode', 'practice')");
     browser.wait_until("/\\d/.test($('#figures dd')?.textContent)");
     browser.screenshot("webkit-practice");
     assert_eq!(browser.value("probe.badControls()"), json!([]));
@@ -202,10 +201,7 @@ fn ink_stays_under_the_pen_and_sharp_whatever_moves() {
     let (_server, site) = lesson_at("localhost", 3);
     let browser = open_lesson(&site, WebGpu::NoAdapter);
     browser.begin_stroke(&[[0.2, 0.5], [0.4, 0.5]], 0.5);
-    browser.run(
-        "document.querySelector('h1').style.marginTop = '90px'; scrollTo(0, 150)",
-        &[],
-    );
+    browser.execute("document.querySelector('h1').style.marginTop = '90px'; scrollTo(0, 150)");
     browser.end_stroke(&[[0.6, 0.5], [0.8, 0.5]]);
     let drawn = strokes(&browser);
     assert!(

@@ -5,14 +5,14 @@ fn every_mode_fits_every_screen_with_targets_of_44_pixels() {
     let server = Server::of_sample(80);
     let browser = open(&server, WebGpu::NoAdapter);
     browser.screenshot("empty");
-    browser.run("element.setAttribute('portrait', 'portrait-005.png')", &[]);
+    browser.execute("element.setAttribute('portrait', 'portrait-005.png')");
     for mode in ["practice", "map", "shadow", "search"] {
         browser.resize(1180, 820, 1.0);
         browser.click(&format!("#to-{mode}"));
         if mode == "practice" {
             browser.wait_for(".model img");
         }
-        browser.run("element.clear()", &[]);
+        browser.execute("element.clear()");
         for stroke in portrait(4)
             .chunks(1)
             .take(if mode == "shadow" { 3 } else { 99 })
@@ -42,7 +42,7 @@ fn every_mode_fits_every_screen_with_targets_of_44_pixels() {
                     side.bottom <= paper.top ? 'below' : paper.left > side.left ? 'right' : 'left']";
             let paper = if height > width { "below" } else { hand };
             assert_eq!(
-                browser.run(page, &[]),
+                browser.execute(page),
                 json!([0, 0, true, [], paper]),
                 "{mode} on {screen}"
             );

@@ -14,10 +14,10 @@ use serde_json::{Value, json};
 use sketchless_core::drawing::{Drawing, Stroke};
 use sketchless_core::geometry::Point;
 
-use crate::support::Portraits;
 use crate::support::browser::{Browser, WebGpu};
 use crate::support::server::{Server, serve_sample};
 use crate::support::site::Site;
+use crate::support::{JsonExt, Portraits, assert_contains, parse_drawing};
 
 const GALLERY: &str = "#photos[data-shows=gallery] li";
 const MATCHES: &str = "#photos[data-shows=matches] li";
@@ -80,7 +80,7 @@ pub fn settled_matches(browser: &Browser) -> Vec<String> {
         .unwrap()
 }
 
-/// In the order in which they stand.
+/// The photos on the page, in the order in which they are shown.
 pub fn shown_photos(browser: &Browser) -> Vec<String> {
     serde_json::from_value(browser.value("$$('#photos li').map(({ dataset }) => dataset.photo)"))
         .unwrap()
@@ -106,14 +106,14 @@ fn strokes(browser: &Browser) -> Vec<Stroke> {
     Drawing::from_json(&drawing).unwrap_or_default().strokes
 }
 
-fn draw_exactly(browser: &Browser, strokes: &[Stroke]) {
+pub fn draw_exactly(browser: &Browser, strokes: &[Stroke]) {
     browser.run("probe.drawExactly(arguments[0])", &[json!(strokes)]);
 }
 
 /// The lines of a portrait of the sample gallery.
 fn portrait(index: usize) -> Vec<Stroke> {
     let drawing = &Portraits::new(0, index + 1).drawings()[index];
-    Drawing::from_json(&drawing.to_string()).unwrap().strokes
+    parse_drawing(drawing).strokes
 }
 
 fn level_line(y: f32) -> Stroke {

@@ -91,19 +91,19 @@ fn a_class_link_sets_the_same_portrait_which_is_shown_only_for_a_moment() {
     browser.click("#share");
     browser.screenshot("class-link");
     let link = browser.value("$('#link').value");
-    assert!(!link.as_str().unwrap().contains(".png"), "{link}");
+    assert!(!link.text().contains(".png"), "{link}");
 
-    browser.go(&link.as_str().unwrap().replace("memory=5", "memory=2"));
+    browser.go(&link.text().replace("memory=5", "memory=2"));
     browser.wait_for("#look");
     assert!(browser.value("$$('img').some((image) => image.checkVisibility())") == false);
     let looking = "$('#look').click();
         while (!$('.model img')) await new Promise((done) => setTimeout(done));
         return new URL($('.model img').src).pathname";
-    assert_eq!(browser.run(looking, &[]), set);
+    assert_eq!(browser.execute(looking), set);
     browser.wait_until("$('#look')?.textContent === 'Look again'");
     browser.screenshot("from-memory");
 
-    browser.run("element.setAttribute('portrait', '<i>gone.png')", &[]);
+    browser.execute("element.setAttribute('portrait', '<i>gone.png')");
     browser.wait_until("$('.model [role=alert]')?.textContent.includes('<i>gone.png')");
 }
 
@@ -116,7 +116,7 @@ fn the_shadow_lies_on_the_head_and_follows_the_matches() {
     browser.wait_until(&format!(
         "{darkness}([0.36, 0.39]) && {darkness}([0.56, 0.39]) && !{darkness}([0, 0])"
     ));
-    browser.run("window.before = $('#shadow').toDataURL()", &[]);
+    browser.execute("window.before = $('#shadow').toDataURL()");
     draw_exactly(&browser, &portrait(17));
     browser.wait_until("$('#shadow').toDataURL() !== before");
     assert_eq!(strokes(&browser).len(), portrait(17).len());

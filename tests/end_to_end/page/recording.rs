@@ -27,8 +27,7 @@ fn finish_and_give(browser: &Browser) -> bool {
 
 fn name_of_portrait(server: &Server, browser: &Browser) -> String {
     let shown = browser.value("$('.model img').src").to_string();
-    let is_shown =
-        |name: &String| shown.contains(server.portrait(name)["thumbnail"].as_str().unwrap());
+    let is_shown = |name: &String| shown.contains(server.portrait(name)["thumbnail"].text());
     server
         .photos_in("default")
         .into_iter()
@@ -65,7 +64,7 @@ fn a_drawing_is_never_recorded_under_another_portrait() {
     let browser = practising(&server);
     browser.draw(&level_line(0.5));
 
-    // Its file trades names with another.
+    // The portrait's file trades names with another file.
     let name = name_of_portrait(&server, &browser);
     let other = (0..3)
         .map(Portraits::name)
@@ -101,7 +100,7 @@ fn a_round_goes_on_when_its_photo_is_edited() {
     browser.draw(&level_line(0.5));
     let before = browser.value("$('.model img').src");
     let edit = crate::support::edited(&portraits.photo(0), 2);
-    std::fs::write(portraits.path("photos/portrait-001.png"), edit).unwrap();
+    portraits.write("photos/portrait-001.png", edit);
     browser.wait_until(&format!("($('.model img')?.src ?? {before}) !== {before}"));
     browser.wait_for("#finish:enabled");
     assert!(strokes(&browser).len() == 1 && !finish_and_give(&browser));

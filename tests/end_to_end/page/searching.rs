@@ -14,18 +14,13 @@ fn draw_a_portrait(webgpu: WebGpu, index: usize, prepass: &str) {
     let browser = open(&server, webgpu);
     assert_eq!(browser.texts("#count"), ["100 photos"]);
     assert!(browser.texts("#sample")[0].contains("sketchless serve FOLDER"));
-    browser.run("probe.watchTiles()", &[]);
+    browser.execute("probe.watchTiles()");
 
     let (drawing, mut rankings) = (portrait(index), Vec::new());
     for stroke in &drawing {
         // Each point costs a screen refresh, so long strokes lose some.
-        browser.draw(
-            &stroke
-                .iter()
-                .copied()
-                .step_by(stroke.len().div_ceil(12))
-                .collect(),
-        );
+        let step = stroke.len().div_ceil(12);
+        browser.draw(&stroke.iter().copied().step_by(step).collect());
         rankings.push(settled_matches(&browser));
     }
     assert_eq!(prepass_used(&browser), prepass);
@@ -82,19 +77,12 @@ fn frames_that_are_built_stroke_by_stroke_are_within_two_levels_of_the_cpu_twin(
                 panic!("no frame was sent")
             };
             let frame = &input.moments[0].frame;
-            let twin = rasterise(
-                &Drawing {
-                    strokes: strokes.clone(),
-                },
-                format,
-            );
-            let gap = frame
-                .0
-                .iter()
-                .zip(&twin.0)
-                .map(|(a, b)| a.abs_diff(*b))
-                .max();
-            assert!(gap <= Some(2), "{gap:?} levels apart on {strokes:?}");
+            let strokes = strokes.clone();
+            let drawing = Drawing { strokes };
+            let twin = rasterise(&drawing, format);
+            let pairs = frame.0.iter().zip(&twin.0);
+            let gap = pairs.map(|(a, b)| a.abs_diff(*b)).max();
+            assert!(gap <= Some(2), "{gap:?} levels apart on {drawing:?}");
             assert!(sent.len() < 4000);
             browser.click("#clear");
             browser.wait_for(GALLERY);
@@ -117,7 +105,7 @@ fn a_gpu_that_is_lost_or_gives_nothing_hands_over_to_the_cpu_twin() {
         draw_exactly(&browser, &lines[..1]);
         settled_matches(&browser);
         assert_eq!(prepass_used(&browser), "webgpu");
-        browser.run(failure, &[]);
+        browser.execute(failure);
         draw_exactly(&browser, &lines[1..]);
         assert_eq!(
             settled_matches(&browser),
@@ -127,7 +115,7 @@ fn a_gpu_that_is_lost_or_gives_nothing_hands_over_to_the_cpu_twin() {
             browser.texts("#prepass, #connection"),
             ["Connected", "CPU pre-pass"]
         );
-        browser.run("element.startAgain()", &[]);
+        browser.execute("element.startAgain()");
         browser.reload();
         wait_until_connected(&browser);
     }
@@ -171,11 +159,8 @@ fn when_wifi_drops_drawing_goes_on_and_the_matches_catch_up() {
     assert_eq!(settled_matches(&browser).len(), 3);
     assert_eq!(browser.texts("#connection"), ["Connected"]);
     let expected = server.search(&browser.value("element.getDrawing()"));
-    let gap = browser
-        .value("probe.detail().embedding[0]")
-        .as_f64()
-        .unwrap()
-        - expected["embedding"][0].as_f64().unwrap();
+    let gap =
+        browser.value("probe.detail().embedding[0]").number() - expected["embedding"][0].number();
     assert!(gap.abs() < 1e-3);
 }
 
@@ -207,7 +192,7 @@ fn matches_glide_unless_motion_is_reduced_and_more_can_be_shown_or_one_enlarged(
     let browser = open(&server, WebGpu::NoAdapter);
     let count_glides = "window.glides = 0; const { animate } = Element.prototype;
         Element.prototype.animate = function (...given) { glides += 'translate' in given[0]; return animate.apply(this, given) }";
-    browser.run(count_glides, &[]);
+    browser.execute(count_glides);
     for (index, motion) in [(0, "reduce"), (1, "no-preference"), (2, "no-preference")] {
         let features = json!({"features": [{"name": "prefers-reduced-motion", "value": motion}]});
         browser.devtools("Emulation.setEmulatedMedia", features);
@@ -236,17 +221,10 @@ fn matches_glide_unless_motion_is_reduced_and_more_can_be_shown_or_one_enlarged(
 fn names_and_captions_stay_text() {
     let portraits = Portraits::new(0, 2);
     let (name, caption) = ("<b>Zoë & \"co\" 100%#?.png", "<img src=x onerror=alert(1)>");
-    std::fs::rename(
-        portraits.path("photos/portrait-001.png"),
-        portraits.path("photos").join(name),
-    )
-    .unwrap();
+    portraits.rename("portrait-001.png", name);
     let server = Server::of_folder(&portraits.path("photos"));
     let browser = open(&server, WebGpu::NoAdapter);
-    server.admin(
-        "PATCH /default/photos?photo=portrait-002.png",
-        json!({"caption": caption}).to_string(),
-    );
+    server.set_caption("portrait-002.png", caption);
     browser.wait_until("$('#photos').textContent.includes('onerror')");
     assert_eq!(browser.texts(GALLERY), [name, caption]);
     assert_eq!(
@@ -297,8 +275,8 @@ fn messages_of_a_later_server_are_passed_over() {
         socket.onmessage = null;
         for (const data of [JSON.stringify({ type: 'news', of: [1] }), new Blob(['x'])])
             socket.dispatchEvent(new MessageEvent('message', { data }));";
-    browser.run(script, &[]);
-    browser.run("probe.lastSent = undefined", &[]);
+    browser.execute(script);
+    browser.execute("probe.lastSent = undefined");
     draw_exactly(&browser, &strokes[1..2]);
     browser.wait_until("probe.lastSent !== undefined");
     assert_eq!(

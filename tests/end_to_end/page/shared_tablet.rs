@@ -41,10 +41,10 @@ fn two_frames_keep_two_drawings_and_start_again_in_one_clears_every_canvas() {
     browser.wait_until("element.getDrawing?.().drawing.length === 1");
     let set_aside = "window.aside = document.querySelectorAll('sketchless-canvas')[1];
         aside.setDrawing(element.getDrawing()); aside.remove()";
-    browser.run(set_aside, &[]);
+    browser.execute(set_aside);
 
     browser.enter_frame(1);
-    browser.run("element.startAgain()", &[]);
+    browser.execute("element.startAgain()");
     browser.leave_frame();
     browser
         .wait_until("!element.getDrawing().drawing.length && !aside.getDrawing().drawing.length");
@@ -59,16 +59,15 @@ fn two_frames_keep_two_drawings_and_start_again_in_one_clears_every_canvas() {
 fn back_brings_up_a_drawing_only_if_nobody_has_started_again() {
     let server = Server::of_sample(3);
     let browser = open(&server, WebGpu::NoAdapter);
-    browser.run(
+    browser.execute(
         "addEventListener('pageshow', ({ persisted }) => (window.isFromCache = persisted))",
-        &[],
     );
     draw_exactly(&browser, &[level_line(0.5)]);
     settled_matches(&browser);
     for (on_next_page, left) in [("", 1), ("element.startAgain()", 0)] {
         browser.go(&server.page(&format!("lesson={left}")));
         wait_until_connected(&browser);
-        browser.run(on_next_page, &[]);
+        browser.execute(on_next_page);
         draw_exactly(&browser, &[level_line(0.2), level_line(0.3)]);
         browser.back();
         browser.wait_for("#connection[data-state=live]");
@@ -84,7 +83,7 @@ fn a_file_that_was_being_opened_does_not_appear_for_the_next_pupil() {
     let browser = open(&server, WebGpu::NoAdapter);
     let hold_back = "const { text } = Blob.prototype, released = new Promise((done) => (window.release = done));
         Blob.prototype.text = function () { return (window.reading = released.then(() => text.call(this))) }";
-    browser.run(hold_back, &[]);
+    browser.execute(hold_back);
     drop_file(
         &browser,
         "mine.json",
@@ -93,6 +92,6 @@ fn a_file_that_was_being_opened_does_not_appear_for_the_next_pupil() {
     browser.wait_for("[data-opening]");
     let start_again = "element.startAgain(); release();
         for (let turn = 0; turn < 3; turn++) await reading.then(() => new Promise((done) => setTimeout(done)))";
-    browser.run(start_again, &[]);
+    browser.execute(start_again);
     assert!(strokes(&browser).is_empty() && !browser.has("[data-opening]"));
 }

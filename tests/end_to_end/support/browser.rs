@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use fantoccini::error::CmdError;
 use fantoccini::{Client, ClientBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
@@ -9,7 +10,7 @@ use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
 use super::driver::{self, Driver};
-use super::server::agent;
+use super::server::{agent, outcome};
 use super::{numbers, wait_until};
 
 const PROBE: &str = include_str!("probe.js");
@@ -36,10 +37,8 @@ impl Browser {
     pub fn chromium(webgpu: WebGpu) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let browser = Self::driven_by(driver::chromium(webgpu, scratch.path()), scratch);
-        browser.devtools(
-            "Emulation.setTouchEmulationEnabled",
-            json!({"enabled": true, "maxTouchPoints": 5}),
-        );
+        let touch = json!({"enabled": true, "maxTouchPoints": 5});
+        browser.devtools("Emulation.setTouchEmulationEnabled", touch);
         browser.resize(1180, 820, 1.0);
         browser.before_each_page(PROBE);
         browser
@@ -53,12 +52,9 @@ impl Browser {
 
     pub fn webkit(url: &str) -> Self {
         let browser = Self::driven_by(driver::webkit(), tempfile::tempdir().unwrap());
-        browser
-            .runtime
-            .block_on(browser.client.set_window_size(1180, 900))
-            .unwrap();
+        browser.wait(browser.client.set_window_size(1180, 900));
         browser.go(url);
-        browser.run(PROBE, &[]);
+        browser.execute(PROBE);
         browser
     }
 
@@ -76,57 +72,42 @@ impl Browser {
         }
     }
 
+    fn wait<T>(&self, command: impl Future<Output = Result<T, CmdError>>) -> T {
+        self.runtime.block_on(command).unwrap()
+    }
+
     pub fn go(&self, url: &str) {
-        self.runtime.block_on(self.client.goto(url)).unwrap();
+        self.wait(self.client.goto(url));
     }
 
     pub fn back(&self) {
-        self.runtime.block_on(self.client.back()).unwrap();
+        self.wait(self.client.back());
     }
 
     pub fn reload(&self) {
-        self.runtime.block_on(self.client.refresh()).unwrap();
+        self.wait(self.client.refresh());
     }
 
     pub fn leave_frame(&self) {
-        self.runtime
-            .block_on(self.client.enter_parent_frame())
-            .unwrap();
+        self.wait(self.client.enter_parent_frame());
     }
 
     pub fn enter_frame(&self, index: u16) {
-        self.runtime
-            .block_on(self.client.enter_frame(index))
-            .unwrap();
-        self.run(&format!("if (!window.probe) {PROBE}"), &[]);
+        self.wait(self.client.enter_frame(index));
+        self.execute(&format!("if (!window.probe) {PROBE}"));
     }
 
     pub fn devtools(&self, command: &str, parameters: Value) {
-        let session = self
-            .runtime
-            .block_on(self.client.session_id())
-            .unwrap()
-            .unwrap();
-        let request = agent().post(format!(
-            "{}/session/{session}/goog/cdp/execute",
-            self.driver.url
-        ));
-        let mut response = request
-            .send_json(json!({"cmd": command, "params": parameters}))
-            .unwrap();
-        assert_eq!(
-            response.status(),
-            200,
-            "{command}: {:?}",
-            response.body_mut().read_to_string()
-        );
+        let session = self.wait(self.client.session_id()).unwrap();
+        let url = format!("{}/session/{session}/goog/cdp/execute", self.driver.url);
+        let body = json!({"cmd": command, "params": parameters});
+        let (status, answer) = outcome(agent().post(url).send_json(body).unwrap());
+        assert_eq!(status, 200, "{command}: {answer}");
     }
 
     pub fn before_each_page(&self, script: &str) {
-        self.devtools(
-            "Page.addScriptToEvaluateOnNewDocument",
-            json!({"source": script}),
-        );
+        let source = json!({"source": script});
+        self.devtools("Page.addScriptToEvaluateOnNewDocument", source);
     }
 
     pub fn resize(&self, width: u32, height: u32, pixel_ratio: f32) {
@@ -138,13 +119,15 @@ impl Browser {
     pub fn run(&self, script: &str, arguments: &[Value]) -> Value {
         let script =
             format!("{PRELUDE} return (async function () {{ {script}\n}}).apply(null, arguments)");
-        self.runtime
-            .block_on(self.client.execute(&script, arguments.to_vec()))
-            .unwrap()
+        self.wait(self.client.execute(&script, arguments.to_vec()))
+    }
+
+    pub fn execute(&self, script: &str) -> Value {
+        self.run(script, &[])
     }
 
     pub fn value(&self, expression: &str) -> Value {
-        self.run(&format!("return {expression}"), &[])
+        self.execute(&format!("return {expression}"))
     }
 
     pub fn wait_until(&self, condition: &str) {
@@ -168,7 +151,7 @@ impl Browser {
         serde_json::from_value(self.run(script, &[json!(selector)])).unwrap()
     }
 
-    /// With the mouse, once nothing is gliding or lying over it.
+    /// Clicks with the mouse, once nothing is moving or lying over the target.
     pub fn click(&self, selector: &str) {
         let script = "const target = $(arguments[0]);
             if (!target || root.getAnimations().length) return null;
@@ -210,14 +193,12 @@ impl Browser {
         move |point| [0, 1].map(|axis| place[axis] + f64::from(point[axis]) * place[2])
     }
 
-    /// Through the browser's own input pipeline. `first` is the type of the first event.
+    /// Sends pen events through the browser's own input pipeline. `first` is the type of the first event.
     fn pen(&self, first: &str, points: &[Point], force: f32) {
         let on_screen = self.on_screen();
         for (index, &point) in points.iter().enumerate() {
-            let (kind, [x, y]) = (
-                if index == 0 { first } else { "mouseMoved" },
-                on_screen(point),
-            );
+            let kind = if index == 0 { first } else { "mouseMoved" };
+            let [x, y] = on_screen(point);
             let event = json!({
                 "type": kind, "x": x, "y": y, "pointerType": "pen", "force": force, "button": "left",
                 "buttons": u8::from(kind != "mouseReleased"), "clickCount": 1,
@@ -249,15 +230,10 @@ impl Browser {
             json!({"id": id, "x": x, "y": y, "radiusX": radius, "radiusY": radius})
         };
         let points: Vec<_> = touches.iter().enumerate().map(point).collect();
-        self.devtools(
-            "Input.dispatchTouchEvent",
-            json!({"type": format!("touch{phase}"), "touchPoints": points}),
-        );
+        let event = json!({"type": format!("touch{phase}"), "touchPoints": points});
+        self.devtools("Input.dispatchTouchEvent", event);
         // Moves are held back until the next frame.
-        self.run(
-            "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))",
-            &[],
-        );
+        self.execute("await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))");
     }
 
     pub fn downloaded(&self, name: &str) -> Vec<u8> {
@@ -275,7 +251,7 @@ impl Browser {
         );
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("screenshots");
         std::fs::create_dir_all(&folder).unwrap();
-        let png = self.runtime.block_on(self.client.screenshot()).unwrap();
+        let png = self.wait(self.client.screenshot());
         std::fs::write(folder.join(format!("{name}.png")), png).unwrap();
     }
 }
@@ -290,10 +266,8 @@ fn client_waits_long(runtime: &Runtime, client: &Client) {
 impl Drop for Browser {
     /// No test may leave an exception or a breach of a Content-Security-Policy behind.
     fn drop(&mut self) {
-        let faults = self.runtime.block_on(
-            self.client
-                .execute("return window.probe?.faults ?? []", Vec::new()),
-        );
+        let script = "return window.probe?.faults ?? []";
+        let faults = self.runtime.block_on(self.client.execute(script, vec![]));
         let _ = self.runtime.block_on(self.client.clone().close());
         if !std::thread::panicking() {
             assert_eq!(faults.unwrap(), json!([]));

@@ -14,40 +14,20 @@ pub struct Mounts(Running);
 impl Mounts {
     pub fn new() -> Self {
         let mut holder = Command::new("unshare");
-        holder.args([
-            "--map-root-user",
-            "--mount",
-            "sh",
-            "-c",
-            "echo ready; exec cat",
-        ]);
-        let mut holder = Running(
-            holder
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .spawn()
-                .unwrap(),
-        );
-        let line = BufReader::new(holder.0.stdout.take().unwrap())
-            .lines()
-            .next();
-        assert!(
-            line.is_some(),
-            "this system lets no test make a mount namespace"
-        );
+        holder.args(["--map-root-user", "--mount"]);
+        holder.args(["sh", "-c", "echo ready; exec cat"]);
+        let mut holder = Running::spawn(holder.stdin(Stdio::piped()).stdout(Stdio::piped()));
+        let mut lines = BufReader::new(holder.0.stdout.take().unwrap()).lines();
+        let is_ready = lines.next().is_some();
+        assert!(is_ready, "this system lets no test make a mount namespace");
         Self(holder)
     }
 
     /// Runs `program` within it, in `folder`.
     pub fn command(&self, folder: &Path, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new("nsenter");
-        command.args([
-            "--user",
-            "--mount",
-            "--preserve-credentials",
-            "--target",
-            &self.0.0.id().to_string(),
-        ]);
+        command.args(["--user", "--mount", "--preserve-credentials", "--target"]);
+        command.arg(self.0.0.id().to_string());
         command.args(["env", "--chdir"]).arg(folder).arg(program);
         command
     }
@@ -70,11 +50,8 @@ impl Mounts {
 
 /// Adds to `file` until its file system has not a byte left.
 pub fn fill_up(file: &Path) {
-    let mut file = fs::File::options()
-        .create(true)
-        .append(true)
-        .open(file)
-        .unwrap();
+    let file = fs::File::options().create(true).append(true).open(file);
+    let mut file = file.unwrap();
     let error = std::iter::repeat_with(|| file.write_all(&[1; 4096])).find_map(Result::err);
     assert_eq!(error.unwrap().kind(), std::io::ErrorKind::StorageFull);
 }
@@ -83,12 +60,9 @@ pub fn fill_up(file: &Path) {
 pub fn holds(folder: &Path, file: &[u8]) -> bool {
     // One of the two may lie across the end of a database's page.
     let pieces = [1500, 2500].map(|at| &file[at..at + 32]);
-    fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .any(|entry| {
-            let bytes = fs::read(entry.path()).unwrap_or_default();
-            bytes.windows(32).any(|window| pieces.contains(&window)) || holds(&entry.path(), file)
-        })
+    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.any(|entry| {
+        let bytes = fs::read(entry.path()).unwrap_or_default();
+        bytes.windows(32).any(|window| pieces.contains(&window)) || holds(&entry.path(), file)
+    })
 }

@@ -27,16 +27,13 @@ fn lines_of(process: &mut Running) -> impl Iterator<Item = String> {
 /// Every name that ends in `.test` is this machine, and is not a secure origin.
 pub fn chromium(webgpu: WebGpu, scratch: &Path) -> Driver {
     let start = |_| {
-        let driver = Command::new("chromedriver")
-            .arg("--port=0")
-            .stdout(Stdio::piped())
-            .spawn();
-        let mut driver = Running(driver.expect("chromedriver is on PATH"));
+        let mut driver = Command::new("chromedriver");
+        let mut driver = Running::spawn(driver.arg("--port=0").stdout(Stdio::piped()));
         let port = lines_of(&mut driver)
             .find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")));
         Some((driver, port?))
     };
-    // Now and then it exits before it listens.
+    // Now and then chromedriver exits before it listens.
     let (driver, port) = (0..3).find_map(start).expect("chromedriver starts");
     let profile = format!("--user-data-dir={}", scratch.join("profile").display());
     let mut flags = vec![
@@ -69,35 +66,15 @@ pub fn chromium(webgpu: WebGpu, scratch: &Path) -> Driver {
 
 /// Safari's engine, on a display of its own.
 pub fn webkit() -> Driver {
-    let screen = [
-        "-displayfd",
-        "1",
-        "-nolisten",
-        "tcp",
-        "-screen",
-        "0",
-        "1400x1100x24",
-    ];
-    let display = Command::new("Xvfb")
-        .args(screen)
-        .stdout(Stdio::piped())
-        .spawn();
-    let mut display = Running(display.expect("Xvfb is on PATH"));
+    let screen = "-displayfd 1 -nolisten tcp -screen 0 1400x1100x24".split(' ');
+    let mut display = Running::spawn(Command::new("Xvfb").args(screen).stdout(Stdio::piped()));
     let number = lines_of(&mut display).next().unwrap();
-    let address = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap();
+    let free = TcpListener::bind("127.0.0.1:0").and_then(|listener| listener.local_addr());
+    let address = free.unwrap();
     let mut driver = Command::new("WebKitWebDriver");
-    driver
-        .arg(format!("--port={}", address.port()))
-        .env("DISPLAY", format!(":{number}"));
-    let driver = Running(
-        driver
-            .stderr(Stdio::null())
-            .spawn()
-            .expect("WebKitWebDriver is on PATH"),
-    );
+    driver.arg(format!("--port={}", address.port()));
+    driver.env("DISPLAY", format!(":{number}"));
+    let driver = Running::spawn(driver.stderr(Stdio::null()));
     wait_until("WebKit's driver listens", || {
         TcpStream::connect(address).is_ok()
     });

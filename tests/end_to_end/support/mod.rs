@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use image::{DynamicImage, ImageFormat};
 use serde_json::Value;
+use sketchless_core::drawing::Drawing;
 use tempfile::TempDir;
 
 /// Only a hang should ever reach this.
@@ -32,12 +34,13 @@ pub fn binary(variable: &str) -> Command {
 /// Stdout, of a command that must succeed.
 pub fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{stderr}");
     String::from_utf8(output.stdout).unwrap()
+}
+
+pub fn stderr_of(command: &mut Command) -> String {
+    String::from_utf8(command.output().unwrap().stderr).unwrap()
 }
 
 pub fn json_of(command: &mut Command) -> Value {
@@ -61,22 +64,58 @@ pub fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
     }
 }
 
+/// Reads JSON of a known shape, and panics at any other.
+pub trait JsonExt {
+    fn items(&self) -> std::slice::Iter<'_, Value>;
+    fn text(&self) -> &str;
+    fn number(&self) -> f64;
+}
+
+impl JsonExt for Value {
+    fn items(&self) -> std::slice::Iter<'_, Value> {
+        self.as_array().expect("an array").iter()
+    }
+
+    fn text(&self) -> &str {
+        self.as_str().expect("a string")
+    }
+
+    fn number(&self) -> f64 {
+        self.as_f64().expect("a number")
+    }
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(text.contains(phrase), "{phrase:?} is not in: {text}");
+    }
+}
+
 pub fn numbers(array: &Value) -> Vec<f64> {
-    array
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|number| number.as_f64().unwrap())
-        .collect()
+    array.items().map(Value::number).collect()
 }
 
 pub fn photo_names(response: &Value) -> Vec<&str> {
-    response["matches"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|found| found["photo"].as_str().unwrap())
-        .collect()
+    let matches = response["matches"].items();
+    matches.map(|found| found["photo"].text()).collect()
+}
+
+/// The largest difference between two embeddings, in any one dimension.
+pub fn largest_gap(a: &[f64], b: &[f64]) -> f64 {
+    assert_eq!(a.len(), b.len());
+    let gaps = a.iter().zip(b).map(|(a, b)| (a - b).abs());
+    gaps.fold(0.0, f64::max)
+}
+
+pub fn parse_drawing(json: &Value) -> Drawing {
+    Drawing::from_json(&json.to_string()).unwrap()
+}
+
+pub fn encoded(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+    let mut file = std::io::Cursor::new(Vec::new());
+    picture.into().write_to(&mut file, format).unwrap();
+    file.into_inner()
 }
 
 /// Generated portraits in a folder of their own. Seed 0 gives those of the sample gallery.
@@ -84,20 +123,10 @@ pub struct Portraits(TempDir);
 
 impl Portraits {
     pub fn new(seed: u64, count: usize) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        succeed(
-            sketchless()
-                .args([
-                    "sample",
-                    "--seed",
-                    &seed.to_string(),
-                    "--count",
-                    &count.to_string(),
-                    "--out",
-                ])
-                .arg(folder.path()),
-        );
-        Self(folder)
+        let portraits = Self(tempfile::tempdir().unwrap());
+        let mut sample = portraits.run(&format!("sample --seed {seed} --count {count} --out"));
+        succeed(sample.arg(portraits.0.path()));
+        portraits
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -107,18 +136,33 @@ impl Portraits {
     /// A command that runs in their folder.
     pub fn run(&self, arguments: &str) -> Command {
         let mut command = sketchless();
+        command.current_dir(&self.0);
+        command.args(arguments.split_whitespace());
         command
-            .current_dir(self.0.path())
-            .args(arguments.split_whitespace());
-        command
+    }
+
+    pub fn succeed(&self, arguments: &str) -> String {
+        succeed(&mut self.run(arguments))
+    }
+
+    pub fn json(&self, arguments: &str) -> Value {
+        json_of(&mut self.run(arguments))
+    }
+
+    pub fn fail(&self, arguments: &str) -> String {
+        fail(&mut self.run(arguments))
     }
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    pub fn write(&self, name: &str, text: impl AsRef<str>) {
-        std::fs::write(self.path(name), text.as_ref()).unwrap();
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn copy(&self, from: &str, to: &str) {
+        std::fs::copy(self.path(from), self.path(to)).unwrap();
     }
 
     pub fn photo(&self, index: usize) -> Vec<u8> {
@@ -138,16 +182,12 @@ impl Portraits {
             let photo = image::load_from_memory(&self.photo(index)).unwrap();
             image::imageops::replace(&mut group, &photo.into_rgb8(), left, 0);
         }
-        let mut png = std::io::Cursor::new(Vec::new());
-        group.write_to(&mut png, image::ImageFormat::Png).unwrap();
-        png.into_inner()
+        encoded(group, ImageFormat::Png)
     }
 
     pub fn drawings(&self) -> Vec<Value> {
-        self.read("drawings.ndjson")
-            .lines()
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect()
+        let lines = self.read("drawings.ndjson");
+        lines.lines().map(|line| line.parse().unwrap()).collect()
     }
 
     /// The names of those with `value` in a column of `traits.csv`.
@@ -173,13 +213,10 @@ pub fn retagged(file: &[u8], tag: usize) -> Vec<u8> {
 pub fn edited(file: &[u8], amount: u32) -> Vec<u8> {
     let photo = image::load_from_memory(file).unwrap();
     let (width, height) = (photo.width() - 4 * amount, photo.height() - 2 * amount);
-    let photo = photo
-        .crop_imm(4 * amount, 0, width, height)
-        .brighten(3 * amount as i32);
-    let mut jpeg = std::io::Cursor::new(Vec::new());
-    let photo = photo.thumbnail(width * 9 / 10, height).into_rgb8();
-    photo.write_to(&mut jpeg, image::ImageFormat::Jpeg).unwrap();
-    jpeg.into_inner()
+    let cropped = photo.crop_imm(4 * amount, 0, width, height);
+    let brighter = cropped.brighten(3 * amount as i32);
+    let smaller = brighter.thumbnail(width * 9 / 10, height);
+    encoded(smaller.into_rgb8(), ImageFormat::Jpeg)
 }
 
 /// A PNG of a table, with no face in it.
@@ -190,7 +227,5 @@ pub fn screenshot_of_marks() -> Vec<u8> {
     let table = image::GrayImage::from_fn(540, 360, |x, y| {
         [if is_ink(x, y) { 40 } else { 250 }].into()
     });
-    let mut png = std::io::Cursor::new(Vec::new());
-    table.write_to(&mut png, image::ImageFormat::Png).unwrap();
-    png.into_inner()
+    encoded(table, ImageFormat::Png)
 }

@@ -11,13 +11,27 @@ use tungstenite::WebSocket;
 use ureq::http::{Request, Response};
 use ureq::{Agent, Body};
 
-use super::{PATIENCE, photo_names, sketchless, wait_until};
+use super::{JsonExt, PATIENCE, Portraits, photo_names, sketchless, wait_until};
 
 pub const ADMIN_KEY: &str = "the-tests-own-admin-key";
 pub const A_LINE: &str = r#"{"size": 8, "drawing": [[[2, 4, 6], [2, 6, 2]]], "k": 1000}"#;
 
 /// A child process that does not outlive its test. It ends as by `kill -9`.
 pub struct Running(pub Child);
+
+impl Running {
+    pub fn spawn(command: &mut Command) -> Self {
+        let program = command.get_program().to_owned();
+        Self((command.spawn()).unwrap_or_else(|error| panic!("cannot start {program:?}: {error}")))
+    }
+
+    /// Starts the command, and gives the lines of its stderr as they come.
+    pub fn with_log(command: &mut Command) -> (Self, impl Iterator<Item = String> + use<>) {
+        let mut running = Self::spawn(command.stderr(Stdio::piped()));
+        let log = BufReader::new(running.0.stderr.take().unwrap());
+        (running, log.lines().map(Result::unwrap))
+    }
+}
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -36,13 +50,11 @@ pub fn agent() -> Agent {
 
 /// The status, and the body if it is JSON.
 pub fn outcome(mut response: Response<Body>) -> (u16, Value) {
-    (
-        response.status().as_u16(),
-        response.body_mut().read_json().unwrap_or_default(),
-    )
+    let json = response.body_mut().read_json().unwrap_or_default();
+    (response.status().as_u16(), json)
 }
 
-/// For a name in an address.
+/// Percent-encodes a name for use in an address.
 pub fn escaped(text: &str) -> String {
     text.bytes().map(|byte| format!("%{byte:02X}")).collect()
 }
@@ -50,7 +62,7 @@ pub fn escaped(text: &str) -> String {
 pub struct Server {
     /// Such as `127.0.0.1:40000`.
     pub address: String,
-    /// The one that it printed.
+    /// The link that the server printed.
     pub link: String,
     pub stdout: BufReader<ChildStdout>,
     pub process: Running,
@@ -75,9 +87,7 @@ impl Server {
     }
 
     pub fn wait_until_ready(&self) {
-        wait_until("the server is ready", || {
-            self.get("/readyz").status() == 200
-        });
+        wait_until("the server is ready", || self.status("/readyz") == 200);
     }
 
     /// Takes a free port and a fresh data folder, unless the command names them.
@@ -87,17 +97,13 @@ impl Server {
         serve
             .env("SKETCHLESS_PORT", "0")
             .env("SKETCHLESS_DATA", scratch.path().join("data"));
-        if !serve
-            .get_envs()
-            .any(|(name, _)| name == "SKETCHLESS_ADMIN_KEY")
-        {
-            serve.env("SKETCHLESS_ADMIN_KEY", ADMIN_KEY);
+        let variable = "SKETCHLESS_ADMIN_KEY";
+        if serve.get_envs().all(|(name, _)| name != variable) {
+            serve.env(variable, ADMIN_KEY);
         }
-        let mut process = Running(serve.stdout(Stdio::piped()).stderr(log).spawn().unwrap());
-        let (mut stdout, mut line) = (
-            BufReader::new(process.0.stdout.take().unwrap()),
-            String::new(),
-        );
+        let mut process = Running::spawn(serve.stdout(Stdio::piped()).stderr(log));
+        let mut stdout = BufReader::new(process.0.stdout.take().unwrap());
+        let mut line = String::new();
         stdout.read_line(&mut line).unwrap();
         let mut server = Self {
             address: String::new(),
@@ -108,16 +114,10 @@ impl Server {
             key: OnceLock::new(),
         };
         let log = server.log();
-        let listening = log
-            .split_once("Listening on ")
-            .unwrap_or_else(|| panic!("{line}{log}"))
-            .1;
-        let port = listening
-            .split_once(':')
-            .unwrap()
-            .1
-            .split(|c: char| !c.is_ascii_digit())
-            .next();
+        let listening = log.split_once("Listening on ");
+        let (_, address) = listening.unwrap_or_else(|| panic!("{line}{log}"));
+        let (_, rest) = address.split_once(':').unwrap();
+        let port = rest.split(|c: char| !c.is_ascii_digit()).next();
         server.address = format!("127.0.0.1:{}", port.unwrap());
         server
     }
@@ -148,7 +148,7 @@ impl Server {
         self.url(&format!("/?key={}&{query}", self.key()))
     }
 
-    /// As the administrator, unless `path` has a key of its own.
+    /// A request with the admin key, unless `path` has a key of its own.
     fn request(&self, method: &str, path: &str) -> ureq::http::request::Builder {
         let request = Request::builder().method(method).uri(self.url(path));
         match path.contains("key=") {
@@ -161,13 +161,17 @@ impl Server {
         self.send(self.request("GET", path).body(()).unwrap())
     }
 
+    pub fn status(&self, path: &str) -> u16 {
+        self.get(path).status().as_u16()
+    }
+
     pub fn portrait(&self, photo: &str) -> Value {
         outcome(self.get(&format!("/api/v1/portrait?photo={}", escaped(photo)))).1
     }
 
     /// The JPEG of a match or a portrait.
     pub fn thumbnail(&self, shown: &Value) -> Vec<u8> {
-        let mut response = self.get(&format!("/{}", shown["thumbnail"].as_str().unwrap()));
+        let mut response = self.get(&format!("/{}", shown["thumbnail"].text()));
         assert_eq!(response.status(), 200);
         response.body_mut().read_to_vec().unwrap()
     }
@@ -189,6 +193,11 @@ impl Server {
         self.post("/api/v1/search", body.as_bytes())
     }
 
+    /// `parameters` is the address's query string, such as `key=KEY`.
+    pub fn search_with(&self, parameters: &str, body: impl AsRef<[u8]>) -> (u16, Value) {
+        self.post(&format!("/api/v1/search?{parameters}"), body.as_ref())
+    }
+
     pub fn post(&self, path: &str, body: &[u8]) -> (u16, Value) {
         outcome(self.send(self.request("POST", path).body(body).unwrap()))
     }
@@ -201,15 +210,11 @@ impl Server {
 
     /// All that a search of the gallery finds, in order of name. None if it is refused.
     pub fn photos_in(&self, gallery: &str) -> Vec<String> {
-        let (status, found) = self.post(
-            &format!("/api/v1/search?gallery={}", escaped(gallery)),
-            A_LINE.as_bytes(),
-        );
-        let mut names = if status == 200 {
-            photo_names(&found)
-        } else {
-            Vec::new()
-        };
+        let (status, found) = self.search_with(&format!("gallery={}", escaped(gallery)), A_LINE);
+        if status != 200 {
+            return Vec::new();
+        }
+        let mut names = photo_names(&found);
         names.sort();
         names.into_iter().map(Into::into).collect()
     }
@@ -222,7 +227,7 @@ impl Server {
         outcome(self.send(request.body(body.as_ref()).unwrap()))
     }
 
-    /// The same, which must succeed.
+    /// Like [`Self::administer`], for a request that must succeed.
     pub fn admin(&self, route: &str, body: impl AsRef<[u8]>) -> Value {
         let (status, answer) = self.administer(route, body);
         assert!(status < 300, "{route}: {status} {answer}");
@@ -230,11 +235,8 @@ impl Server {
     }
 
     pub fn new_key(&self, gallery: &str) -> String {
-        let made = self.admin(
-            &format!("POST /{gallery}/keys"),
-            json!({"names": true}).to_string(),
-        );
-        made["key"].as_str().unwrap().into()
+        let made = self.admin(&format!("POST /{gallery}/keys"), r#"{"names":true}"#);
+        made["key"].text().into()
     }
 
     pub fn connect(&self) -> TcpStream {
@@ -253,12 +255,16 @@ impl Server {
 
     pub fn open_stream_with(&self, query: &str) -> WebSocket<TcpStream> {
         let own_key = (!query.contains("key=")).then(|| format!("&key={}", self.key()));
-        let url = format!(
-            "{}?{query}{}",
-            self.stream_url(),
-            own_key.unwrap_or_default()
-        );
+        let own_key = own_key.unwrap_or_default();
+        let url = format!("{}?{query}{own_key}", self.stream_url());
         tungstenite::client(url, self.connect()).unwrap().0
+    }
+}
+
+impl Portraits {
+    /// Runs a `serve` command in the portraits' folder, and waits until the server is ready.
+    pub fn start(&self, arguments: &str) -> Server {
+        Server::start(&mut self.run(arguments))
     }
 }
 

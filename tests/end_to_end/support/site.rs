@@ -64,10 +64,8 @@ pub struct Relay {
 
 impl Relay {
     pub fn new() -> Self {
-        let (target, is_cut) = (
-            Arc::<Mutex<String>>::default(),
-            Arc::<AtomicBool>::default(),
-        );
+        let target = Arc::<Mutex<String>>::default();
+        let is_cut = Arc::<AtomicBool>::default();
         let (address, cut) = (target.clone(), is_cut.clone());
         let port = listen(move |client| {
             if cut.load(SeqCst) {
