@@ -10,13 +10,13 @@ use crate::loaded_models::LoadedModels;
 
 pub struct Service {
     pub data: DataFolder,
-    /// It stays empty unless [`Self::run_indexer`] runs.
+    /// The galleries that searchers can reach. There are none unless [`Self::run_indexer`] runs.
     pub live: Arc<LiveGalleries>,
     pub(crate) store: Store,
     pub(crate) models: LoadedModels,
     /// Held from reading a gallery's edits to publishing them, so that older ones never replace newer.
     pub(crate) publishing: Mutex<()>,
-    /// The same for loading a whole gallery, which is slow and must not hold up an edit.
+    /// Held while a whole gallery is loaded. That is slow and must not hold up an edit, so it has its own lock.
     pub(crate) reloading: Mutex<()>,
 }
 
@@ -33,7 +33,7 @@ impl Service {
         })
     }
 
-    /// For a command, which needs a model only to compare faces.
+    /// Opens the service for a command, which needs a model only to compare faces.
     pub fn for_command(data: DataFolder) -> Result<Self> {
         let service = Self::open(data, StoredModel::open(ModelSource::Default)?)?;
         service.models.use_device(device::cpu());
@@ -42,12 +42,13 @@ impl Service {
 
     /// Makes a change, and returns once searchers see it and no job's folder has what it deleted.
     pub(crate) fn change<T>(&self, change: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
-        let outcome = change(&self.store)?;
-        self.publish_edits()?;
-        self.remove_old_job_folders().map(|()| outcome)
+        let outcome = change(&self.store);
+        // A change that fails may have deleted something already, so neither step is ever skipped.
+        let followed_up = self.publish_edits().and(self.remove_old_job_folders());
+        outcome.and_then(|value| followed_up.map(|()| value))
     }
 
-    /// Lets go of the faces and names that have not been needed for a month.
+    /// Deletes the faces and names that have not been needed for a month.
     pub fn expire_old_data(&self) -> Result<()> {
         self.change(Store::expire_old_data)
     }
