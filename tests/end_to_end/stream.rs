@@ -114,7 +114,7 @@ fn strokes_or_a_face_alone_get_on_the_stream_what_the_api_gives() {
     let (mut socket, _) = greeted(&server);
     let mut drawing = Portraits::new(0, 1).drawings().remove(0);
     (drawing["sequence"], drawing["k"]) = (json!(5), json!(3));
-    let face = json!({"more": [{"photo": "portrait-007.png"}]});
+    let face = json!({"sequence": 6, "more": [{"photo": "portrait-007.png"}]});
     for (query, first) in [(drawing, "portrait-001.png"), (face, "portrait-007.png")] {
         socket.send(Message::text(query.to_string())).unwrap();
         let mut answer = receive_answer(&mut socket);

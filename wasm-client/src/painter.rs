@@ -62,7 +62,10 @@ impl Painter {
         self.context.rect(left, top, right - left, bottom - top);
         self.context.clip();
         self.context.clear_rect(0.0, 0.0, self.side(), self.side());
-        self.paint(ink.pieces().filter(|piece| piece.bounds().meets(&region)));
+        self.paint(
+            ink.pieces()
+                .filter(|piece| piece.bounds().intersects(&region)),
+        );
         self.context.restore();
     }
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use sketchless_service::DataFolder;
-use sketchless_terminal::own_command;
+use sketchless_terminal::current_exe_command;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use ureq::Agent;
 
@@ -30,7 +30,7 @@ pub struct Server {
 
 impl Server {
     pub fn start(arguments: &[OsString], data: &Path) -> Result<Self> {
-        let mut serve = own_command()?;
+        let mut serve = current_exe_command()?;
         serve.args(["serve", "--host", "127.0.0.1", "--port", "0"]);
         serve.args(["--log-level", "warn", "--data"]).arg(data);
         let admin_key = DataFolder::at(Some(data.into()))?.admin_key()?;

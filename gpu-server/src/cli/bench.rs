@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::builder::BoolishValueParser;
 use sketchless_portraits::{GALLERY_SEED, SamplePortrait};
 use sketchless_service::index_folder;
-use sketchless_terminal::spelled;
+use sketchless_terminal::flag_value;
 use sketchless_training::datasets::drawings_file;
 
 use super::options::{Inference, Output, within};
@@ -101,8 +101,11 @@ fn serve_arguments(args: &Args) -> Vec<OsString> {
     let dimension = inference.dimension;
     let pairs = [
         ("--sample-size", Some(args.sample_size.to_string().into())),
-        ("--device", Some(spelled(&compute.device).into())),
-        ("--framing", compute.framing.map(|it| spelled(&it).into())),
+        ("--device", Some(flag_value(&compute.device).into())),
+        (
+            "--framing",
+            compute.framing.map(|it| flag_value(&it).into()),
+        ),
         ("--model", inference.model.clone().map(OsString::from)),
         ("--dimension", dimension.map(|size| size.to_string().into())),
         ("--", args.photos.clone().map(OsString::from)),

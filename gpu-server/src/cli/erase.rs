@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use anyhow::{Result, ensure};
 use sketchless_core::ids::ThumbnailId;
-use sketchless_service::{Irreplaceable, LookAlike, Receipt, Service, USUAL_LOOK_ALIKES};
+use sketchless_service::{DEFAULT_LOOK_ALIKES, GalleryLosses, LookAlike, Receipt, Service};
 use sketchless_terminal::{counted, note, printable};
 
 use super::options::Output;
@@ -26,7 +26,7 @@ pub struct LookAlikeArgs {
     #[arg(long, value_name = "N", default_value_t = 0)]
     face: usize,
     /// How many to list of each gallery
-    #[arg(long, value_name = "N", default_value_t = USUAL_LOOK_ALIKES)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_LOOK_ALIKES)]
     limit: usize,
 }
 
@@ -41,7 +41,7 @@ pub struct EraseArgs {
 }
 
 pub fn delete_gallery(args: DeleteArgs, service: &Service, output: &Output) -> Result<()> {
-    let contents = |lost: &Irreplaceable| {
+    let contents = |lost: &GalleryLosses| {
         format!(
             "the gallery {} with its captions, its keys, {}, {} and the record of {}",
             lost.gallery,

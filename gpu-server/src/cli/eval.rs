@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use sketchless_core::metrics::Schedule;
+use sketchless_core::metrics::ScoredFrames;
 use sketchless_core::model_input::FRAMES;
 use sketchless_engine::{StoredModel, device};
 use sketchless_faces::PhotoFormat;
@@ -77,12 +77,14 @@ pub fn run(mut args: Args) -> Result<()> {
 
     // Finished sketches are timed, so they must not find their features in a cache.
     let (schedule, cached_frames) = match args.finished {
-        true => (Schedule::Finished, 0),
-        false => (Schedule::sampling(args.frames), CACHED_FRAMES),
+        true => (ScoredFrames::Finished, 0),
+        false => (ScoredFrames::sampling(args.frames), CACHED_FRAMES),
     };
-    let cache = FeatureCache::holding(cached_frames);
+    let cache = FeatureCache::with_capacity(cached_frames);
     let device = device::choose(args.compute.device)?;
-    let networks = models.into_iter().map(|model| model.on(&device, &cache));
+    let networks = models
+        .into_iter()
+        .map(|model| model.load_on(&device, &cache));
     let networks: Vec<_> = networks.collect::<Result<_>>()?;
     let framed = networks.iter().zip(framings);
     let mut methods: Vec<_> = framed

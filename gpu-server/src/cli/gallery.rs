@@ -5,8 +5,8 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 use sketchless_pictures::photo::list_folder;
 use sketchless_service::{
-    DataFolder, GalleryListing, GalleryRow, KeyId, KeyTerms, ListedPhoto, MAX_UPLOAD_BYTES,
-    Refused, Service, WhyLeftOut,
+    DataFolder, GalleryListing, GalleryRow, KeyId, KeyOptions, ListedPhoto, MAX_UPLOAD_BYTES,
+    RequestError, Service, WhyLeftOut,
 };
 use sketchless_terminal::{counted, note};
 use sketchless_training::datasets::files::create_empty_folder;
@@ -172,7 +172,7 @@ pub fn run(args: Args) -> Result<()> {
             until: Until { until },
         } => {
             let gallery = named(&gallery)?;
-            let key = service.link_key(&gallery, &KeyTerms { names, until })?;
+            let key = service.link_key(&gallery, &KeyOptions { names, until })?;
             let link = http::link(&public_url.to_string(), &gallery, &key)?;
             let code = http::qr_code(&link, std::io::stdout().is_terminal())?;
             output.print(&json!({"link": link}), || format!("{link}\n{code}"))
@@ -195,8 +195,11 @@ pub fn run(args: Args) -> Result<()> {
             label,
             until: Until { until },
         } => {
-            let key =
-                service.create_key(&named(&gallery)?, &label, &KeyTerms { names: true, until })?;
+            let key = service.create_key(
+                &named(&gallery)?,
+                &label,
+                &KeyOptions { names: true, until },
+            )?;
             output.print(&key, || key.secret.clone())
         }
         Action::Revoke { gallery, id: key } => service.revoke_key(&named(&gallery)?, key),
@@ -265,7 +268,7 @@ fn add(service: &Service, gallery: &GalleryRow, paths: &[PathBuf], output: &Outp
     for (name, path) in &files {
         match read_upload(path).and_then(|file| service.add_photo(gallery, name, &file)) {
             Ok(photo) => added.push(photo),
-            Err(error) if error.is::<Refused>() || error.is::<std::io::Error>() => {
+            Err(error) if error.is::<RequestError>() || error.is::<std::io::Error>() => {
                 note(format!("Skipped {name}: {error:#}"))
             }
             Err(error) => return Err(error.context(format!("cannot store {name}"))),

@@ -81,7 +81,7 @@ pub fn run() -> ExitCode {
         Command::Gallery(args) => gallery::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Parity(args) => parity::run(args),
-        Command::Openapi => print(format!("{:#}", json!(crate::http::described()))),
+        Command::Openapi => print(format!("{:#}", json!(crate::http::openapi_document()))),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sketchless", &mut script);

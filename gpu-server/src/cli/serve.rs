@@ -9,8 +9,11 @@ use clap::builder::BoolishValueParser;
 use sketchless_engine::device;
 use sketchless_pictures::photo::Listing;
 use sketchless_portraits::{GALLERY_SEED, GALLERY_SIZE, SamplePortrait};
-use sketchless_service::{DataFolder, GalleryRow, Key, KeyTerms, SampleGallery, Service, Source};
+use sketchless_service::{
+    DataFolder, GalleryRow, Key, KeyOptions, PhotoSource, SampleGallery, Service,
+};
 use tokio::sync::oneshot;
+use tracing::subscriber::set_global_default;
 use tracing::{info, warn};
 
 use super::browser;
@@ -101,7 +104,7 @@ pub fn run(args: Args) -> Result<()> {
     let model = args.inference.open_model()?;
     let _lock = data.lock_for_serving()?;
     let policy = args.policy(listener.local_addr()?, &data)?;
-    args.start_log();
+    args.start_log()?;
     let service = Arc::new(Service::open(data, model)?);
     let gallery = service.serve(&source)?;
     info!("Listening on {}.", listener.local_addr()?);
@@ -148,9 +151,9 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 impl Args {
-    fn source(&self, data: &DataFolder) -> Result<Source> {
+    fn source(&self, data: &DataFolder) -> Result<PhotoSource> {
         let Some(photos) = &self.photos else {
-            return Ok(Source::Sample(self.sample_size));
+            return Ok(PhotoSource::Sample(self.sample_size));
         };
         let folder = data.photo_folder(photos)?;
         ensure!(
@@ -158,7 +161,7 @@ impl Args {
             "the photo folder {} holds no photos",
             photos.display()
         );
-        Ok(Source::Folder(folder))
+        Ok(PhotoSource::Folder(folder))
     }
 
     fn policy(&self, address: SocketAddr, data: &DataFolder) -> Result<Policy> {
@@ -185,16 +188,18 @@ impl Args {
         })
     }
 
-    fn start_log(&self) {
+    fn start_log(&self) -> Result<()> {
         let log = tracing_subscriber::fmt()
             .with_writer(std::io::stderr)
+            .with_ansi(false)
             .with_max_level(self.log_level);
         // A closed stderr is no reason to stop serving.
         let log = log.with_target(false).log_internal_errors(false);
-        match self.log_format {
-            LogFormat::Text => log.init(),
-            LogFormat::Json => log.json().flatten_event(true).init(),
-        }
+        // `init` would also take in the libraries' own logs, which may hold an address with a key.
+        Ok(match self.log_format {
+            LogFormat::Text => set_global_default(log.finish()),
+            LogFormat::Json => set_global_default(log.json().flatten_event(true).finish()),
+        }?)
     }
 
     /// Returns the link, if one was printed.
@@ -232,7 +237,7 @@ impl Args {
             return Ok(None);
         }
         let names = self.names;
-        let key = service.link_key(gallery, &KeyTerms { names, until })?;
+        let key = service.link_key(gallery, &KeyOptions { names, until })?;
         let is_earlier = |other: &Key| other.is_working_link() && other.id != key.id;
         if service.keys(gallery)?.iter().any(is_earlier) {
             warn!(

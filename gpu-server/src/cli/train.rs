@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use sketchless_core::job_status::Conclusion;
 use sketchless_engine::{ModelSource, StoredModel, device};
-use sketchless_terminal::spelled;
+use sketchless_terminal::flag_value;
 use sketchless_training::datasets::cases::holds_drawings;
 use sketchless_training::{Job, Overrides, Preset, RecipeKind, report_failure, report_panics};
 use thread_priority::{ThreadPriority, set_current_thread_priority};
@@ -121,7 +121,7 @@ fn train(mut args: Args) -> Result<()> {
         ("--compare", args.compare.is_some(), is_default),
         ("--photos without --sketches", has_only_photos, is_default),
     ] {
-        let recipe = spelled(&args.recipe);
+        let recipe = flag_value(&args.recipe);
         ensure!(applies || !is_given, "--recipe {recipe} takes no {flag}");
     }
     args.dimensions.sort();
@@ -165,7 +165,7 @@ fn train(mut args: Args) -> Result<()> {
         let (step, steps, out) = (report.kept.step, report.recipe.steps, job.out.display());
         let kept = format!("Kept step {step} of {steps}, which validated best, in {out}.");
         match &report.comparison {
-            Some(comparison) if comparison.verdict == Conclusion::Better => {
+            Some(comparison) if comparison.conclusion == Conclusion::Better => {
                 format!("{comparison}\n{kept} Use it with --model {out}")
             }
             Some(comparison) => format!("{comparison}\n{kept}"),

@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use sketchless_core::InputError;
 use sketchless_core::protocol::ErrorBody;
 use sketchless_core::search::SearchError;
-use sketchless_service::{GalleryStatus, Refused, is_unwritable};
+use sketchless_service::{GalleryStatus, RequestError, is_unwritable};
 
 const DISK_FULL: &str = "the server's disk is full or failing, so this was not stored";
 const FAILED: &str = "the server failed; its log says why";
@@ -101,9 +101,9 @@ impl From<anyhow::Error> for ApiError {
             return error.clone().into();
         }
         let (status, code, message) = match error.downcast_ref() {
-            Some(Refused::Missing(why)) => (StatusCode::NOT_FOUND, "not_found", &**why),
-            Some(Refused::Conflict(why)) => (StatusCode::CONFLICT, "conflict", &**why),
-            Some(Refused::Invalid(why)) => return Self::unprocessable("invalid", why),
+            Some(RequestError::NotFound(why)) => (StatusCode::NOT_FOUND, "not_found", &**why),
+            Some(RequestError::Conflict(why)) => (StatusCode::CONFLICT, "conflict", &**why),
+            Some(RequestError::Invalid(why)) => return Self::unprocessable("invalid", why),
             None if is_unwritable(&error) => {
                 (StatusCode::INSUFFICIENT_STORAGE, "cannot_store", DISK_FULL)
             }

@@ -27,5 +27,5 @@ pub use app::AppState;
 pub use connections::serve;
 pub use link::{link, qr_code};
 pub use policy::Policy;
-pub use routes::described;
+pub use routes::openapi_document;
 pub use tls::acceptor as tls_acceptor;

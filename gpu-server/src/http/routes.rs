@@ -50,12 +50,12 @@ pub fn router(app: App) -> Router {
         .with_state(app)
 }
 
-pub fn described() -> utoipa::openapi::OpenApi {
+pub fn openapi_document() -> utoipa::openapi::OpenApi {
     openapi::merged(routes().map(OpenApiRouter::into_openapi))
 }
 
 /// This document
 #[utoipa::path(get, path = "/api/v1/openapi.json", responses((status = OK, body = Object)))]
 async fn document() -> Json<utoipa::openapi::OpenApi> {
-    Json(described())
+    Json(openapi_document())
 }

@@ -11,6 +11,7 @@ use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_
 use axum::extract::{self, State};
 use axum::response::Response;
 use serde::Deserialize;
+use sketchless_core::InputError;
 use sketchless_core::limits::MAX_MESSAGE_BYTES;
 use sketchless_core::prepass::FrameFormat;
 use sketchless_core::protocol::{HEARTBEAT_MS, Query, QueryInk, ServerMessage, VERSION};
@@ -248,7 +249,11 @@ async fn read(
     Ok(Some(match message {
         Message::Text(text) => {
             let parse = || Ok(Query::from_json(&text)?);
-            searcher.run(WorkKind::for_text(text.len()), parse).await?
+            let query = searcher.run(WorkKind::for_text(text.len()), parse).await?;
+            // A query may be dropped for a newer one, so only its number tells which is answered.
+            let unnumbered = || InputError::WrongShape("missing field `sequence`".into());
+            query.sequence.ok_or_else(unnumbered)?;
+            query
         }
         Message::Binary(_) if format.strokes => {
             let advice = "this model needs a drawing's history; send its strokes as JSON text";

@@ -47,7 +47,7 @@ impl Bounds {
         between(self.min, self.max, 0.5)
     }
 
-    pub fn holds(&self, [x, y]: Point) -> bool {
+    pub fn contains(&self, [x, y]: Point) -> bool {
         (self.min[0]..=self.max[0]).contains(&x) && (self.min[1]..=self.max[1]).contains(&y)
     }
 
@@ -58,7 +58,7 @@ impl Bounds {
         }
     }
 
-    pub fn meets(&self, other: &Self) -> bool {
+    pub fn intersects(&self, other: &Self) -> bool {
         (0..2).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
     }
 

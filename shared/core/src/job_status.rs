@@ -31,7 +31,7 @@ pub struct Progress {
     /// The w@mB of each set of validation drawings.
     pub validation: Vec<Curve>,
     pub samples: Vec<SampleSearch>,
-    /// It is there once the run has finished.
+    /// How the new model compares with the current one, once the run has finished.
     pub comparison: Option<Comparison>,
 }
 
@@ -56,7 +56,8 @@ pub struct SampleSearch {
 #[derive(Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Comparison {
-    pub verdict: Conclusion,
+    #[serde(rename = "verdict")]
+    pub conclusion: Conclusion,
     /// The conclusion in words.
     pub advice: String,
     pub sets: Vec<SetComparison>,

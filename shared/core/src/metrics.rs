@@ -10,14 +10,14 @@ use crate::model_input::FRAMES;
 const QUARTER_FRAME: usize = 18;
 
 /// What is scored of each episode.
-pub enum Schedule {
+pub enum ScoredFrames {
     /// The frames that the means are taken over.
     Frames(Vec<usize>),
     /// The sketch as its artist left it, or the whole drawing.
     Finished,
 }
 
-impl Schedule {
+impl ScoredFrames {
     /// `count` of the frames, evenly spread.
     pub fn sampling(count: usize) -> Self {
         Self::Frames(spread(count))

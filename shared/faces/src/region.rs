@@ -29,11 +29,11 @@ impl Region {
     };
 
     /// From the photo's square to this region's own.
-    pub fn inward(&self, point: Point) -> Point {
+    pub fn to_region(&self, point: Point) -> Point {
         [0, 1].map(|axis| 0.5 + (point[axis] - self.centre[axis]) / self.side)
     }
 
-    pub fn outward(&self, point: Point) -> Point {
+    pub fn to_photo(&self, point: Point) -> Point {
         [0, 1].map(|axis| self.centre[axis] + (point[axis] - 0.5) * self.side)
     }
 
@@ -42,7 +42,7 @@ impl Region {
         let size = [photo.width(), photo.height()].map(|extent| extent as f32);
         let longer = size[0].max(size[1]);
         let pixel = |corner: f32, axis: usize| {
-            ((self.outward([corner; 2])[axis] - 0.5) * longer + size[axis] / 2.0).round()
+            ((self.to_photo([corner; 2])[axis] - 0.5) * longer + size[axis] / 2.0).round()
         };
         let first = [0, 1].map(|axis| pixel(-margin, axis).clamp(0.0, size[axis] - 1.0));
         let end = [0, 1].map(|axis| pixel(1.0 + margin, axis).clamp(first[axis] + 1.0, size[axis]));
@@ -53,7 +53,7 @@ impl Region {
         let [width, height] =
             [width, height].map(|extent| ((extent * scale).round() as u32).max(1));
         let [min, max] = [first, end].map(|pixel| {
-            self.inward([0, 1].map(|axis| 0.5 + (pixel[axis] - size[axis] / 2.0) / longer))
+            self.to_region([0, 1].map(|axis| 0.5 + (pixel[axis] - size[axis] / 2.0) / longer))
         });
         Cutout {
             region: *self,

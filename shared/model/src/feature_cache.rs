@@ -14,7 +14,7 @@ pub type Features = Arc<[f32]>;
 pub struct FeatureCache(Option<Arc<Mutex<LruCache<Hash, Features>>>>);
 
 impl FeatureCache {
-    pub fn holding(pictures: usize) -> Self {
+    pub fn with_capacity(pictures: usize) -> Self {
         let entries = NonZeroUsize::new(pictures).map(LruCache::new);
         Self(entries.map(|entries| Arc::new(Mutex::new(entries))))
     }

@@ -48,7 +48,7 @@ fn a_drawn_portrait_is_found_without_webgpu() {
 }
 
 #[test]
-fn frames_that_are_built_stroke_by_stroke_are_within_two_levels_of_the_cpu_twin() {
+fn frames_that_are_built_stroke_by_stroke_are_within_two_levels_of_the_cpu() {
     let server = Server::of_sample(3);
     let (_, format) = greeted(&server);
     let awkward: [Vec<Stroke>; 4] = [
@@ -79,8 +79,8 @@ fn frames_that_are_built_stroke_by_stroke_are_within_two_levels_of_the_cpu_twin(
             let frame = &input.moments[0].frame;
             let strokes = strokes.clone();
             let drawing = Drawing { strokes };
-            let twin = rasterise(&drawing, format);
-            let pairs = frame.0.iter().zip(&twin.0);
+            let cpu = rasterise(&drawing, format);
+            let pairs = frame.0.iter().zip(&cpu.0);
             let gap = pairs.map(|(a, b)| a.abs_diff(*b)).max();
             assert!(gap <= Some(2), "{gap:?} levels apart on {drawing:?}");
             assert!(sent.len() < 4000);
@@ -91,7 +91,7 @@ fn frames_that_are_built_stroke_by_stroke_are_within_two_levels_of_the_cpu_twin(
 }
 
 #[test]
-fn a_gpu_that_is_lost_or_gives_nothing_hands_over_to_the_cpu_twin() {
+fn a_gpu_that_is_lost_or_gives_nothing_hands_over_to_the_cpu() {
     const GO_BLANK: &str = "GPUComputePassEncoder.prototype.dispatchWorkgroups = () => {}";
     let server = Server::of_sample(12);
     let browser = open(&server, WebGpu::Enabled);

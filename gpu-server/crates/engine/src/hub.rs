@@ -89,7 +89,7 @@ mod tests {
     fn an_embedding_depends_on_earlier_frames_and_on_no_later_one() {
         let (inception, device) = (pretrained(), Device::flex());
         let backbone = Backbone::new(inception, &device);
-        let backbone = CachedBackbone::new(backbone, &FeatureCache::holding(0), &device);
+        let backbone = CachedBackbone::new(backbone, &FeatureCache::with_capacity(0), &device);
         let slfir = SequenceHead::new(&[16], &device).into_encoders(backbone.unwrap());
         let format = InputFormat {
             frame: FrameFormat {

@@ -13,5 +13,5 @@ mod worker;
 pub use engine::{EmbeddingFailed, Engine};
 pub use gpu::{Gpu, cuda_libraries};
 pub use gpu_vectors::GpuVectors;
-pub use model_folder::{CARD_FILE, ModelSource, StoredModel, WEIGHTS_FILE, write_whole};
+pub use model_folder::{CARD_FILE, ModelSource, StoredModel, WEIGHTS_FILE, write_atomically};
 pub use probe::answer_probe;

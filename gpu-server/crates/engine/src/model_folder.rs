@@ -79,7 +79,7 @@ pub struct StoredModel {
 impl StoredModel {
     pub fn open(source: ModelSource) -> Result<Self> {
         match source {
-            ModelSource::Default => Self::checked(
+            ModelSource::Default => Self::from_bytes(
                 include_bytes!("../default-model/model.json"),
                 include_bytes!("../default-model/weights.safetensors").to_vec(),
             ),
@@ -96,13 +96,13 @@ impl StoredModel {
                     std::fs::read(folder.join(name)).with_context(|| format!("cannot read {name}"))
                 };
                 read(CARD_FILE)
-                    .and_then(|card| Self::checked(&card, read(WEIGHTS_FILE)?))
+                    .and_then(|card| Self::from_bytes(&card, read(WEIGHTS_FILE)?))
                     .with_context(|| format!("cannot use the model in {}", folder.display()))
             }
         }
     }
 
-    pub fn checked(card: &[u8], weights: Vec<u8>) -> Result<Self> {
+    pub fn from_bytes(card: &[u8], weights: Vec<u8>) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {
             format: u32,
@@ -163,18 +163,18 @@ impl StoredModel {
         })
     }
 
-    pub fn on(self, device: &Device, cache: &FeatureCache) -> Result<Network> {
+    pub fn load_on(self, device: &Device, cache: &FeatureCache) -> Result<Network> {
         self.architecture.with_weights(self.weights, device, cache)
     }
 
-    pub fn made_by(mut self, training: impl Serialize) -> Result<Self> {
+    pub fn with_training_report(mut self, training: impl Serialize) -> Result<Self> {
         self.training = as_card_field(&training)?;
         Ok(self)
     }
 
     pub fn save(&self, folder: &Path) -> Result<()> {
-        write_whole(&folder.join(WEIGHTS_FILE), &self.weights)?;
-        write_whole(&folder.join(CARD_FILE), &self.card()?)
+        write_atomically(&folder.join(WEIGHTS_FILE), &self.weights)?;
+        write_atomically(&folder.join(CARD_FILE), &self.card()?)
     }
 
     /// The bytes of `model.json`.
@@ -222,7 +222,7 @@ fn as_card_field(value: &impl Serialize) -> Result<Box<RawValue>> {
 }
 
 /// If the process dies meanwhile, the file is either the old one or the new one, and whole.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let partial = path.with_added_extension("partial");
     let write = || {
         let mut file = std::fs::File::create(&partial)?;

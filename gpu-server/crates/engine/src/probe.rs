@@ -10,7 +10,7 @@ use burn::prelude::*;
 use burn::tensor::module::conv2d;
 use burn::tensor::ops::ConvOptions;
 use sketchless_core::embedding::{sum_over_pairs, with_unit_length};
-use sketchless_terminal::spelled;
+use sketchless_terminal::flag_value;
 use wait_timeout::ChildExt;
 
 use crate::gpu::Gpu;
@@ -36,7 +36,7 @@ pub fn ensure_agrees(found: &[f32], expected: &[f32]) -> Result<f32> {
 pub fn in_child_process(gpu: Gpu) -> Result<String> {
     let mut verdict_file = tempfile::tempfile()?;
     let mut child = Command::new(std::env::current_exe()?)
-        .args(["probe", &spelled(&gpu)])
+        .args(["probe", &flag_value(&gpu)])
         .stdin(Stdio::null())
         .stdout(verdict_file.try_clone()?)
         .stderr(Stdio::null())
@@ -83,7 +83,7 @@ fn explain(gpu: Gpu, failure: &str) -> String {
     } else {
         format!(
             "it failed a trial run, of which `sketchless probe {}` prints more: {}",
-            spelled(&gpu),
+            flag_value(&gpu),
             failure.chars().take(300).collect::<String>()
         )
     }

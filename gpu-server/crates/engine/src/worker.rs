@@ -64,9 +64,9 @@ impl Worker {
             anyhow::Ok(worker.embed_photos(photos)?.swap_remove(0))
         };
         let unpadded = |device: &Device| {
-            let cache = FeatureCache::holding(CACHED_FRAMES);
+            let cache = FeatureCache::with_capacity(CACHED_FRAMES);
             anyhow::Ok(Self {
-                network: catch_panic(|| model.clone().on(device, &cache))?,
+                network: catch_panic(|| model.clone().load_on(device, &cache))?,
                 device: device.clone(),
                 frame_batches: &[],
                 photo_batches: &[],

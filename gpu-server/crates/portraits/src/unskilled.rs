@@ -47,7 +47,7 @@ pub fn add_stray_lines(drawing: &mut Drawing, random: &mut Random) {
 /// Redraws without a photo underneath: mostly filling the canvas, and sometimes small and anywhere
 /// on it, with tilt, proportions and each stroke wrong. At a `worst` of 1, a line may be out by a
 /// fiftieth of the drawing. Returns the function that moved the points.
-pub fn misplace(
+pub fn distort(
     drawing: &mut Drawing,
     worst: f32,
     random: &mut Random,

@@ -7,7 +7,7 @@ use sketchless_faces::find_faces;
 use sketchless_faces::networks::{blaze_face, face_mesh, selfie_segmenter};
 use sketchless_pictures::likeness::Likeness;
 use sketchless_portraits::SamplePortrait;
-use sketchless_portraits::doodle::{self, Extras};
+use sketchless_portraits::doodle::{self, DrawnAccessories};
 
 /// The expected figures are the mean and the maximum of each output in LiteRT.
 #[test]
@@ -45,7 +45,7 @@ fn a_head_is_framed_with_its_eyes_on_the_pages_guide() {
         let faces = find_faces(&SamplePortrait::new(1, index).photo());
         assert_eq!(faces.len(), 1);
         for (eye, guide) in faces[0].eyes.into_iter().zip([[0.4, 0.43], [0.6, 0.43]]) {
-            let eye = faces[0].head().inward(eye);
+            let eye = faces[0].head().to_region(eye);
             assert!(distance(eye, guide) < 0.06, "{eye:?}");
         }
     }
@@ -81,14 +81,14 @@ fn a_likeness_has_its_portraits_traits_and_its_drawings_lie_over_the_head() {
             (*times, *of) = (*times + usize::from(is_seen), *of + 1);
         }
 
-        let lent = Extras::lent(&likeness, &mut random);
+        let added = DrawnAccessories::added(&likeness, &mut random);
         for drawing in [
-            doodle::in_symbols(&likeness, &lent, &mut random),
+            doodle::in_symbols(&likeness, &added, &mut random),
             doodle::in_lines(&likeness, &mut random),
         ] {
             assert!(drawing.points().flatten().all(f32::is_finite));
             let ink = Bounds::around(drawing.points());
-            assert!(face.eyes.iter().all(|&eye| ink.holds(eye)) && ink.longer_side() < 1.5);
+            assert!(face.eyes.iter().all(|&eye| ink.contains(eye)) && ink.longer_side() < 1.5);
         }
     }
     // A moustache shows only where it is darker than the skin.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use sketchless_core::ids::ThumbnailId;
-use sketchless_store::{ErasurePlan, ErasureTarget, Refused};
+use sketchless_store::{ErasurePlan, ErasureTarget, RequestError};
 use sketchless_terminal::counted;
 use utoipa::ToSchema;
 
@@ -32,11 +32,17 @@ impl Service {
     pub fn erase(&self, faces: &[ThumbnailId], is_preview: bool) -> Result<Receipt> {
         ensure!(
             !faces.is_empty(),
-            Refused::Invalid("name at least one face to erase".into())
+            RequestError::Invalid("name at least one face to erase".into())
         );
         let plan = self.store.plan_erasure(faces)?;
         if !is_preview {
             self.change(|store| store.erase(&plan))?;
+            // The receipt says that the vectors have gone, so they cannot wait for the next reload.
+            for gallery in BTreeSet::from_iter(plan.targets.iter().map(|it| it.gallery)) {
+                if self.live.status(gallery).gallery.is_some() {
+                    self.reload(gallery)?;
+                }
+            }
         }
         let always = ALWAYS_REMAINS.map(Into::into);
         Ok(Receipt {

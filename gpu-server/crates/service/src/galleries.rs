@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
-use sketchless_store::{GalleryId, GalleryRow, Refused, Source};
+use sketchless_store::{GalleryId, GalleryRow, PhotoSource, RequestError};
 use tracing::error;
 use utoipa::ToSchema;
 
@@ -28,7 +28,7 @@ pub struct GalleryListing {
     faceless: usize,
 }
 
-/// That, with what only a running server knows.
+/// A gallery's listing, with what only a running server knows of it.
 #[derive(Serialize, ToSchema)]
 pub struct GalleryState {
     #[serde(flatten)]
@@ -44,7 +44,7 @@ pub struct GalleryState {
 
 /// What deleting a gallery loses, and its folder cannot give back.
 #[derive(Serialize)]
-pub struct Irreplaceable {
+pub struct GalleryLosses {
     pub gallery: String,
     pub uploads: usize,
     pub recordings: usize,
@@ -68,21 +68,21 @@ impl Service {
     }
 
     /// Makes `source` the default gallery. A folder that was served before keeps its gallery.
-    pub fn serve(&self, source: &Source) -> Result<GalleryRow> {
+    pub fn serve(&self, source: &PhotoSource) -> Result<GalleryRow> {
         // The copy in memory serves, so a full disk may put this off.
         if let Err(error) = self.store.repair_model(&model_row(&self.models.own)?) {
             error!("Cannot mend the stored copy of the model: {error:#}");
         }
         let known = match source {
-            Source::Folder(folder) => recognise(&self.store, folder, self.models.own.framing)?,
-            Source::Sample(_) => None,
+            PhotoSource::Folder(folder) => recognise(&self.store, folder, self.models.own.framing)?,
+            PhotoSource::Sample(_) => None,
         };
         self.store.serve_gallery(source, known)
     }
 
     pub fn create_gallery(&self, name: &str, folder: Option<&Path>) -> Result<GalleryState> {
         let folder = folder.map(|it| self.data.photo_folder(it)).transpose();
-        let folder = folder.map_err(|error| Refused::Invalid(format!("{error:#}")))?;
+        let folder = folder.map_err(|error| RequestError::Invalid(format!("{error:#}")))?;
         self.state_of(self.store.create_gallery(name, folder.as_deref())?)
     }
 
@@ -94,13 +94,13 @@ impl Service {
     pub fn delete_gallery(
         &self,
         gallery: &GalleryRow,
-        confirm: impl FnOnce(&Irreplaceable) -> Result<()>,
-    ) -> Result<Irreplaceable> {
+        confirm: impl FnOnce(&GalleryLosses) -> Result<()>,
+    ) -> Result<GalleryLosses> {
         let lock = gallery.is_default.then(|| self.data.lock_for_serving());
         let served = "this gallery is being served as PHOTOS; stop the server first";
-        let _lock = (lock.transpose()).map_err(|_| Refused::Conflict(served.into()))?;
+        let _lock = (lock.transpose()).map_err(|_| RequestError::Conflict(served.into()))?;
         let [uploads, recordings, deletions] = self.store.count_irreplaceable(gallery.id)?;
-        let lost = Irreplaceable {
+        let lost = GalleryLosses {
             gallery: gallery.name.clone(),
             uploads,
             recordings,

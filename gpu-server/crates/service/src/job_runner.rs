@@ -12,7 +12,7 @@ use sketchless_core::search::Photos;
 use sketchless_engine::device::WantedDevice;
 use sketchless_engine::{ModelSource, StoredModel};
 use sketchless_store::{JobId, JobRow, JobState};
-use sketchless_terminal::{own_command, spelled};
+use sketchless_terminal::{current_exe_command, flag_value};
 use tracing::{error, info};
 
 use crate::jobs::{JobSettings, read_report};
@@ -93,12 +93,12 @@ impl Service {
         };
         let settings: JobSettings = serde_json::from_str(&job.settings)?;
         let _ = fs::remove_file(folder.join(FAILURE_FILE));
-        let mut train = own_command()?;
+        let mut train = current_exe_command()?;
         train.current_dir(folder);
         train.args(["train", "--photos", "inputs/photos", "--out", "model"]);
         train.args(["--from", from, "--compare", "inputs/current"]);
-        train.args(["--supervised", ".", "--device", &spelled(&device)]);
-        train.args(["--framing", &spelled(&current.framing)]);
+        train.args(["--supervised", ".", "--device", &flag_value(&device)]);
+        train.args(["--framing", &flag_value(&current.framing)]);
         if let Some(steps) = settings.steps {
             let interval = steps.div_ceil(CHECKPOINTS).min(250);
             train.arg(format!("--steps={steps}"));

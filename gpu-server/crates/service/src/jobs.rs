@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use sketchless_core::job_status::{PROGRESS_FILE, Progress};
-use sketchless_store::{GalleryRow, JobId, JobState, Refused};
+use sketchless_store::{GalleryRow, JobId, JobState, RequestError};
 use utoipa::ToSchema;
 
 use crate::service::Service;
@@ -73,11 +73,11 @@ impl Service {
         let limits = format!("a job has 1 to {MOST_STEPS} steps, and a learning rate above 0");
         ensure!(
             has_steps && settings.learning_rate.is_none_or(|rate| rate > 0.0),
-            Refused::Invalid(limits)
+            RequestError::Invalid(limits)
         );
         ensure!(
             gallery.model.is_some() && gallery.model == gallery.wanted_model,
-            Refused::Conflict("the gallery is being indexed; train once that is done".into())
+            RequestError::Conflict("the gallery is being indexed; train once that is done".into())
         );
         (self.store).start_job(gallery, &serde_json::to_string(settings)?)
     }

@@ -1,7 +1,7 @@
 //! Search keys. Each opens one gallery.
 
 use anyhow::Result;
-use sketchless_store::{GalleryRow, Key, KeyId, KeyTerms, LINK_LABEL};
+use sketchless_store::{GalleryRow, Key, KeyId, KeyOptions, LINK_LABEL};
 
 use crate::secret::{is_same_secret, new_secret};
 use crate::service::Service;
@@ -22,12 +22,12 @@ impl Service {
         Ok(keys.pop())
     }
 
-    pub fn create_key(&self, gallery: &GalleryRow, label: &str, terms: &KeyTerms) -> Result<Key> {
+    pub fn create_key(&self, gallery: &GalleryRow, label: &str, terms: &KeyOptions) -> Result<Key> {
         (self.store).create_key(gallery.id, &new_secret()?, label, terms)
     }
 
     /// The key of the printed link, which stays the same until it is revoked.
-    pub fn link_key(&self, gallery: &GalleryRow, terms: &KeyTerms) -> Result<Key> {
+    pub fn link_key(&self, gallery: &GalleryRow, terms: &KeyOptions) -> Result<Key> {
         let mut keys = self.keys(gallery)?.into_iter();
         let printed = keys.find(|key| key.is_working_link() && key.terms == *terms);
         printed.map_or_else(|| self.create_key(gallery, LINK_LABEL, terms), Ok)

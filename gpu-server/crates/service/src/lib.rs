@@ -28,17 +28,17 @@ mod service;
 pub use data_folder::DataFolder;
 pub use erasure::Receipt;
 pub use exact_vectors::SpillingVectors;
-pub use galleries::{GalleryListing, GalleryState, Irreplaceable};
+pub use galleries::{GalleryListing, GalleryLosses, GalleryState};
 pub use gallery::Gallery;
 pub use indexing::{SampleGallery, index_folder};
 pub use jobs::{JobSettings, TrainingState};
 pub use live::{GalleryStatus, GalleryWatch, LiveGalleries};
-pub use look_alikes::{LookAlike, USUAL_LOOK_ALIKES};
+pub use look_alikes::{DEFAULT_LOOK_ALIKES, LookAlike};
 pub use photos::{LeftOut, ListedPhoto, MAX_UPLOAD_BYTES};
 pub use recordings::Recording;
 pub use secret::is_same_secret;
 pub use service::Service;
 pub use sketchless_store::{
-    AddedPhoto, DEFAULT_NAME, GalleryId, GalleryRow, Key, KeyId, KeyTerms, Refused, Source,
-    WhichRecordings, WhyLeftOut, is_unwritable,
+    AddedPhoto, DEFAULT_NAME, GalleryId, GalleryRow, Key, KeyId, KeyOptions, PhotoSource,
+    RequestError, WhichRecordings, WhyLeftOut, is_unwritable,
 };

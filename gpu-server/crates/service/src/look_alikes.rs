@@ -8,7 +8,7 @@ use sketchless_core::embedding::similarity;
 use sketchless_core::ids::ThumbnailId;
 use sketchless_engine::Engine;
 use sketchless_pictures::photo::Decoded;
-use sketchless_store::{GalleryRow, Refused, Store};
+use sketchless_store::{GalleryRow, RequestError, Store};
 use utoipa::ToSchema;
 
 use crate::gallery::thumbnail_url;
@@ -16,7 +16,7 @@ use crate::indexing::prepare;
 use crate::service::Service;
 
 /// How many are given of each gallery.
-pub const USUAL_LOOK_ALIKES: usize = 24;
+pub const DEFAULT_LOOK_ALIKES: usize = 24;
 
 #[derive(Serialize, ToSchema)]
 pub struct LookAlike {
@@ -49,8 +49,8 @@ impl Service {
                 wanted = Some(face);
             }
         })?;
-        let wanted =
-            wanted.ok_or_else(|| Refused::Missing(format!("{name:?} has no face {number}")))?;
+        let wanted = wanted
+            .ok_or_else(|| RequestError::NotFound(format!("{name:?} has no face {number}")))?;
         let (mut galleries, mut found) = (store.galleries()?, Vec::new());
         galleries.sort_by_key(|gallery| gallery.id != own.id);
         for gallery in galleries {

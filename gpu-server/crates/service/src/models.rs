@@ -3,16 +3,17 @@
 use anyhow::{Context, Result, bail, ensure};
 use sketchless_core::job_status::Conclusion;
 use sketchless_engine::{Engine, StoredModel, device};
-use sketchless_store::{GalleryRow, ModelRow, Refused};
-use sketchless_terminal::spelled;
+use sketchless_store::{GalleryRow, ModelRow, RequestError};
+use sketchless_terminal::flag_value;
 
 use crate::service::Service;
 
 impl Service {
     /// The model that answers the gallery's searches.
     pub fn gallery_model(&self, gallery: &GalleryRow) -> Result<StoredModel> {
-        let none =
-            Refused::Conflict("the gallery has no model yet, as it has not been indexed".into());
+        let none = RequestError::Conflict(
+            "the gallery has no model yet, as it has not been indexed".into(),
+        );
         self.stored_model(gallery.answering_model().ok_or(none)?)
     }
 
@@ -20,7 +21,7 @@ impl Service {
     pub fn use_model(&self, gallery: &GalleryRow, model: &StoredModel) -> Result<()> {
         // Starting an engine tries both of the model's encoders.
         Engine::start(model.clone(), device::cpu())
-            .map_err(|error| Refused::Invalid(format!("cannot use the model: {error:#}")))?;
+            .map_err(|error| RequestError::Invalid(format!("cannot use the model: {error:#}")))?;
         let model = model_row(model)?;
         (self.store).choose_model(gallery.id, &model, &self.models.own_id)?;
         self.models.forget_failure(&model.id);
@@ -32,12 +33,15 @@ impl Service {
         let finished = (self.job(gallery)?)
             .and_then(|job| Some((job.model?, job.base_model, job.progress?.comparison?)));
         let Some((model, base, comparison)) = finished else {
-            bail!(Refused::Conflict("the gallery has no finished job".into()));
+            bail!(RequestError::Conflict(
+                "the gallery has no finished job".into()
+            ));
         };
-        let refusal =
-            |why: &str| Refused::Conflict(format!("{why} Add ?anyway=true to switch all the same"));
+        let refusal = |why: &str| {
+            RequestError::Conflict(format!("{why} Add ?anyway=true to switch all the same"))
+        };
         ensure!(
-            anyway || comparison.verdict == Conclusion::Better,
+            anyway || comparison.conclusion == Conclusion::Better,
             refusal(&comparison.advice)
         );
         ensure!(
@@ -63,7 +67,7 @@ impl Service {
 
     pub(crate) fn stored_model(&self, id: &str) -> Result<StoredModel> {
         let checked = self.store.model(id).and_then(|row| {
-            let model = StoredModel::checked(&row.card, row.weights)?;
+            let model = StoredModel::from_bytes(&row.card, row.weights)?;
             ensure!(model.id()? == id, "it is not the model that was stored");
             Ok(model)
         });
@@ -74,7 +78,7 @@ impl Service {
 pub(crate) fn model_row(model: &StoredModel) -> Result<ModelRow> {
     Ok(ModelRow {
         id: model.id()?,
-        framing: spelled(&model.framing),
+        framing: flag_value(&model.framing),
         card: model.card()?,
         weights: model.weights().into(),
     })

@@ -10,7 +10,7 @@ use sketchless_faces::{Framing, WORKING_SIDE};
 use sketchless_pictures::outline::outline;
 use sketchless_pictures::photo::{Decoded, decode_photo};
 use sketchless_store::{
-    AddedPhoto, ERASED, GalleryRow, LeftOutRow, PhotoRow, Refused, SkippedFile, WhyLeftOut,
+    AddedPhoto, ERASED, GalleryRow, LeftOutRow, PhotoRow, RequestError, SkippedFile, WhyLeftOut,
 };
 use utoipa::ToSchema;
 
@@ -21,13 +21,13 @@ pub const MAX_UPLOAD_BYTES: usize = 128 << 20;
 
 #[derive(Serialize, ToSchema)]
 pub struct ListedPhoto {
-    /// It stays the same when the file is renamed, and is taken wherever a name is.
+    /// The id is taken wherever a name is, and stays when the file is renamed.
     pub id: String,
     pub photo: String,
     pub caption: Option<String>,
-    /// None until it is indexed, or if all were removed.
+    /// The list is empty until the photo is indexed, or if all its faces were removed.
     pub faces: Vec<ListedFace>,
-    /// Those that can be restored, which an erased one cannot.
+    /// How many removed faces can be restored. An erased face cannot.
     pub removed_faces: usize,
 }
 
@@ -53,7 +53,7 @@ pub struct LeftOutPhoto {
     pub photo: String,
     pub caption: Option<String>,
     pub reason: WhyLeftOut,
-    /// Of a picture with no face.
+    /// Only a picture with no face has one.
     pub thumbnail: Option<String>,
     pub recordings: usize,
 }
@@ -116,13 +116,16 @@ impl Service {
     pub fn add_photo(&self, gallery: &GalleryRow, name: &str, file: &[u8]) -> Result<AddedPhoto> {
         let limit = MAX_UPLOAD_BYTES >> 20;
         let too_large = format!("it is over {limit} MiB; put it in a gallery's folder instead");
-        ensure!(file.len() <= MAX_UPLOAD_BYTES, Refused::Invalid(too_large));
-        decode_photo(file, 16).map_err(|error| Refused::Invalid(format!("{error:#}")))?;
+        ensure!(
+            file.len() <= MAX_UPLOAD_BYTES,
+            RequestError::Invalid(too_large)
+        );
+        decode_photo(file, 16).map_err(|error| RequestError::Invalid(format!("{error:#}")))?;
         let decoded = || Decoded::for_framing(file, Framing::Face);
         let fingerprint = || Ok(decoded()?.fingerprint_and_frame(Framing::Face).0);
         // An erased person's photo may come with a whole folder, so an upload is no sign of new consent.
         let is_erased = self.store.is_erased_picture(name, fingerprint)?;
-        ensure!(!is_erased, Refused::Conflict(ERASED.into()));
+        ensure!(!is_erased, RequestError::Conflict(ERASED.into()));
         self.store.add_photo(gallery, name, file)
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use sketchless_core::search::Photos;
-use sketchless_store::{GalleryId, GalleryRow, Source};
+use sketchless_store::{GalleryId, GalleryRow, PhotoSource};
 
 use crate::exact_vectors::SpillingVectors;
 use crate::gallery::Gallery;
@@ -45,7 +45,7 @@ impl Service {
             let (engine, exact) = (self.engine(model)?, SpillingVectors::new(self.data.path()));
             let photos = self.store.load_photos(id, model, Photos::new(exact))?;
             let mut gallery = Gallery::new(engine, photos)?;
-            gallery.is_sample = matches!(row.source, Some(Source::Sample(_)));
+            gallery.is_sample = matches!(row.source, Some(PhotoSource::Sample(_)));
             gallery.last_edit = row.last_photo_edit;
             anyhow::Ok(gallery)
         };

@@ -12,7 +12,7 @@ use sketchless_core::drawing::DrawingJson;
 use sketchless_core::model_input::{InputFormat, ModelInput};
 use sketchless_faces::Framing;
 use sketchless_pictures::sketch_file::SketchFile;
-use sketchless_terminal::own_command;
+use sketchless_terminal::current_exe_command;
 use wait_timeout::ChildExt;
 
 /// The limits count CPU time, so that a busy machine does not fail a good file. A text file gets
@@ -56,7 +56,7 @@ fn ask<T: DeserializeOwned>(
         format,
         seconds,
     })?;
-    let mut child = own_command()?
+    let mut child = current_exe_command()?
         .args(["read-sketch", &task])
         .env("RAYON_NUM_THREADS", "1")
         .stdin(Stdio::piped())

@@ -7,7 +7,7 @@ use sketchless_core::ids::content_hash;
 use sketchless_core::search::ShownPhoto;
 use utoipa::ToSchema;
 
-use crate::database::{Refused, Store};
+use crate::database::{RequestError, Store};
 use crate::edits::note_edit;
 use crate::faces::{UNDELETED, shown_photo};
 use crate::galleries::{GalleryId, GalleryRow};
@@ -85,7 +85,7 @@ impl Store {
             && !name.contains(char::is_control);
         let unfit =
             format!("a photo's name has 1 to {LONGEST_NAME} bytes, and no control characters");
-        ensure!(is_valid, Refused::Invalid(unfit));
+        ensure!(is_valid, RequestError::Invalid(unfit));
         let content = content_hash(file);
         let prefix = gallery.source.as_ref().map_or("", |_| UPLOADS);
         let name = format!("{prefix}{name}");
@@ -95,7 +95,10 @@ impl Store {
             let bring_back = || {
                 let photo = identity::photo_with(db, gallery.id, &content)?;
                 let is_erased = maybe(db, "SELECT is_erased FROM photos WHERE id = ?", [photo])?;
-                ensure!(is_erased != Some(true), Refused::Conflict(ERASED.into()));
+                ensure!(
+                    is_erased != Some(true),
+                    RequestError::Conflict(ERASED.into())
+                );
                 run(db, "UPDATE photos SET is_deleted = 0 WHERE id = ?", [photo])?;
                 photo.map_or(Ok(()), |photo| note_edit(db, photo))
             };
@@ -128,7 +131,7 @@ impl Store {
     pub fn set_caption(&self, gallery: GalleryId, photo: &str, caption: &str) -> Result<()> {
         let too_long = format!("a caption has at most {LONGEST_CAPTION} characters");
         let fits = caption.chars().count() <= LONGEST_CAPTION;
-        ensure!(fits, Refused::Invalid(too_long));
+        ensure!(fits, RequestError::Invalid(too_long));
         self.write_even_if_full(|db| {
             let photo = photo_named(db, gallery, photo)?;
             let sql = "UPDATE photos SET caption = nullif(?, '') WHERE id = ?";
@@ -146,7 +149,7 @@ impl Store {
             let sql = "SELECT content, framing FROM version_faces WHERE photo = ? AND model = ? AND number = ?";
             let wanted = (photo, gallery.answering_model(), face.min(u16::MAX.into()));
             let found: Vec<(String, String)> = tuples(db, sql, wanted)?;
-            ensure!(!found.is_empty(), Refused::Missing(format!("{name:?} has no face {face}")));
+            ensure!(!found.is_empty(), RequestError::NotFound(format!("{name:?} has no face {face}")));
             for (content, framing) in found {
                 removed_faces::remove_face(db, photo, &content, &framing, face, false)?;
             }
@@ -182,7 +185,7 @@ impl Store {
                     return Ok(());
                 }
             }
-            Err(Refused::Missing(format!("nothing of {name:?} can be restored")).into())
+            Err(RequestError::NotFound(format!("nothing of {name:?} can be restored")).into())
         })
     }
 }

@@ -27,9 +27,9 @@ pub const LOCK_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A request that the store cannot follow, in words that are safe to show to whoever made it.
 #[derive(Debug, thiserror::Error)]
-pub enum Refused {
+pub enum RequestError {
     #[error("{0}")]
-    Missing(String),
+    NotFound(String),
     #[error("{0}")]
     Conflict(String),
     #[error("{0}")]

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use rusqlite::Connection;
 use sketchless_core::ids::{PhotoId, ThumbnailId};
 
-use crate::database::{Refused, Store};
+use crate::database::{RequestError, Store};
 use crate::edits::note_edit;
 use crate::faces::{UNDELETED, floats};
 use crate::galleries::{GalleryId, GalleryRow};
@@ -36,7 +36,7 @@ pub struct ErasurePlan {
 /// One photo of one gallery that has some of the faces.
 #[derive(Default)]
 pub struct ErasureTarget {
-    gallery: GalleryId,
+    pub gallery: GalleryId,
     photo: PhotoKey,
     /// Each face's content hash, framing and number.
     faces: Vec<(String, String, usize)>,
@@ -116,7 +116,7 @@ fn targets(db: &Connection, faces: &[ThumbnailId]) -> Result<Vec<ErasureTarget>>
                    WHERE thumbnail = ? ORDER BY 2, 4";
         let places = tuples(db, sql, [face.to_string()])?;
         let gone = format!("no gallery has the face {face} now; look for the look-alikes again");
-        ensure!(!places.is_empty(), Refused::Missing(gone));
+        ensure!(!places.is_empty(), RequestError::NotFound(gone));
         for (gallery, gallery_name, photo, name, caption, content, framing, number) in places {
             let place = (content, framing, number);
             match targets.iter_mut().find(|target| target.photo == photo) {

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, Params};
 
-use crate::database::{Refused, Store};
+use crate::database::{RequestError, Store};
 use crate::sql::{all, count_changed, maybe, one, run};
 
 /// Stands for the gallery of `serve PHOTOS`, whatever its own name.
@@ -15,7 +15,7 @@ pub type GalleryId = i64;
 
 /// Where a gallery's photos come from, besides uploads.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Source {
+pub enum PhotoSource {
     Folder(PathBuf),
     /// This many generated portraits.
     Sample(usize),
@@ -25,7 +25,7 @@ pub enum Source {
 pub struct GalleryRow {
     pub id: GalleryId,
     pub name: String,
-    pub source: Option<Source>,
+    pub source: Option<PhotoSource>,
     pub is_default: bool,
     /// Whether `serve` made it for its PHOTOS.
     pub is_served: bool,
@@ -46,7 +46,7 @@ pub struct GalleryRow {
 impl GalleryRow {
     pub fn folder(&self) -> Option<&Path> {
         match &self.source {
-            Some(Source::Folder(folder)) => Some(folder),
+            Some(PhotoSource::Folder(folder)) => Some(folder),
             _ => None,
         }
     }
@@ -74,20 +74,21 @@ impl Store {
 
     pub fn gallery(&self, name: &str) -> Result<GalleryRow> {
         let found = self.gallery_named(name)?;
-        Ok(found.ok_or_else(|| Refused::Missing(format!("there is no gallery named {name:?}")))?)
+        Ok(found
+            .ok_or_else(|| RequestError::NotFound(format!("there is no gallery named {name:?}")))?)
     }
 
     pub fn create_gallery(&self, name: &str, folder: Option<&Path>) -> Result<GalleryRow> {
         ensure!(
             is_valid(name),
-            Refused::Invalid(format!(
+            RequestError::Invalid(format!(
                 "a gallery's name has 1 to {LONGEST_NAME} characters, none of {NOT_IN_NAMES} and no space at its ends, and is not {DEFAULT_NAME:?}"
             ))
         );
         let folder = folder.map(as_text).transpose()?;
         self.write(|db| {
             let taken = format!("a gallery named {name:?} exists already");
-            ensure!(!is_taken(db, name)?, Refused::Conflict(taken));
+            ensure!(!is_taken(db, name)?, RequestError::Conflict(taken));
             let sql = "INSERT INTO galleries (name, folder) VALUES (?, ?)";
             run(db, sql, (name, folder))
         })?;
@@ -96,10 +97,14 @@ impl Store {
 
     /// Makes the gallery of this source the default, and stops serving the earlier default. `known` is
     /// the gallery that the folder has been recognised as.
-    pub fn serve_gallery(&self, source: &Source, known: Option<GalleryId>) -> Result<GalleryRow> {
+    pub fn serve_gallery(
+        &self,
+        source: &PhotoSource,
+        known: Option<GalleryId>,
+    ) -> Result<GalleryRow> {
         let (folder, size, name) = match source {
-            Source::Folder(folder) => (Some(as_text(folder)?), None, name_after(folder)),
-            Source::Sample(size) => (None, Some(*size), "sample".into()),
+            PhotoSource::Folder(folder) => (Some(as_text(folder)?), None, name_after(folder)),
+            PhotoSource::Sample(size) => (None, Some(*size), "sample".into()),
         };
         self.write_even_if_full(|db| {
             let sample = "SELECT id FROM galleries WHERE is_served AND sample_size IS NOT NULL AND ?";
@@ -132,14 +137,14 @@ impl Store {
 
     /// Points the gallery at the folder that its photos have moved to. Captions, deletions and keys stay.
     pub fn move_gallery(&self, gallery: &GalleryRow, folder: &Path) -> Result<()> {
-        let has_none = Refused::Invalid(format!("{:?} has no folder", gallery.name));
+        let has_none = RequestError::Invalid(format!("{:?} has no folder", gallery.name));
         ensure!(gallery.folder().is_some(), has_none);
         let folder = as_text(folder)?;
         self.edit(gallery.id, |db| {
             let other = "SELECT name FROM galleries WHERE is_served AND folder = ?1 AND id != ?2
                         AND (SELECT is_served FROM galleries WHERE id = ?2)";
             if let Some(other) = maybe::<String>(db, other, (folder, gallery.id))? {
-                bail!(Refused::Conflict(format!(
+                bail!(RequestError::Conflict(format!(
                     "the gallery {other:?} has that folder; delete it first, or keep using it"
                 )));
             }
@@ -188,7 +193,7 @@ impl Store {
     ) -> Result<T> {
         self.write(|db| {
             let sql = "UPDATE galleries SET edits = edits + 1 WHERE id = ?";
-            let deleted = Refused::Missing("the gallery has been deleted".into());
+            let deleted = RequestError::NotFound("the gallery has been deleted".into());
             ensure!(count_changed(db, sql, [gallery])? > 0, deleted);
             change(db)
         })
@@ -204,11 +209,11 @@ fn rows(db: &Connection, filter: &str, params: impl Params) -> Result<Vec<Galler
     );
     all(db, &sql, params, |row| {
         let folder: Option<String> = row.get(2)?;
-        let folder = folder.map(|path| Source::Folder(path.into()));
+        let folder = folder.map(|path| PhotoSource::Folder(path.into()));
         Ok(GalleryRow {
             id: row.get(0)?,
             name: row.get(1)?,
-            source: folder.or(row.get::<_, Option<usize>>(3)?.map(Source::Sample)),
+            source: folder.or(row.get::<_, Option<usize>>(3)?.map(PhotoSource::Sample)),
             is_default: row.get(4)?,
             is_live: row.get(5)?,
             model: row.get(6)?,

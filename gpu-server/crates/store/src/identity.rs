@@ -6,7 +6,7 @@ use rusqlite::{Connection, Params};
 use sketchless_core::fingerprint::Fingerprint;
 use sketchless_core::ids::PhotoId;
 
-use crate::database::{Refused, Store};
+use crate::database::{RequestError, Store};
 use crate::fingerprints::{fingerprint_in, stored_fingerprint};
 use crate::galleries::GalleryId;
 use crate::removed_faces::follow_removed_faces;
@@ -20,7 +20,10 @@ pub(crate) fn photo_named(db: &Connection, gallery: GalleryId, name: &str) -> Re
             WHERE gallery = ?1 AND (is_absent OR is_deleted) AND name = ?2 AND name != '' AND missing_since";
     let id = name.parse().ok().map(|PhotoId(id)| id);
     let photo = maybe(db, sql, (gallery, name, id))?;
-    Ok(photo.ok_or_else(|| Refused::Missing(format!("the gallery has no photo {name:?}")))?)
+    Ok(
+        photo
+            .ok_or_else(|| RequestError::NotFound(format!("the gallery has no photo {name:?}")))?,
+    )
 }
 
 pub(crate) fn photo_with(

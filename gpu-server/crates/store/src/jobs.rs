@@ -5,7 +5,7 @@ use rusqlite::{Connection, Params};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::database::{Refused, Store};
+use crate::database::{RequestError, Store};
 use crate::galleries::{GalleryId, GalleryRow};
 use crate::models;
 use crate::models::ModelRow;
@@ -45,7 +45,7 @@ impl Store {
 
     pub fn start_job(&self, gallery: &GalleryRow, settings: &str) -> Result<()> {
         self.write(|db| {
-            let has_one = Refused::Conflict("the gallery has a job; resume it, or discard it first".into());
+            let has_one = RequestError::Conflict("the gallery has a job; resume it, or discard it first".into());
             ensure!(rows(db, "WHERE gallery = ?", [gallery.id])?.is_empty(), has_one);
             ensure_none_runs(db)?;
             let sql = "INSERT INTO jobs (gallery, state, settings, base_model) VALUES (?, 'running', ?, ?)";
@@ -56,7 +56,7 @@ impl Store {
     pub fn stop_job(&self, gallery: GalleryId) -> Result<()> {
         let sql = "UPDATE jobs SET state = 'stopped' WHERE gallery = ? AND state = 'running'";
         let stopped = self.write_even_if_full(|db| count_changed(db, sql, [gallery]))?;
-        let has_none = Refused::Conflict("the gallery has no job that is running".into());
+        let has_none = RequestError::Conflict("the gallery has no job that is running".into());
         ensure!(stopped > 0, has_none);
         Ok(())
     }
@@ -65,7 +65,7 @@ impl Store {
         self.write(|db| {
             ensure_none_runs(db)?;
             let sql = "UPDATE jobs SET state = 'running', reason = NULL WHERE gallery = ? AND state != 'finished'";
-            ensure!(count_changed(db, sql, [gallery])? > 0, Refused::Conflict("the gallery has no job to resume".into()));
+            ensure!(count_changed(db, sql, [gallery])? > 0, RequestError::Conflict("the gallery has no job to resume".into()));
             Ok(())
         })
     }
@@ -87,7 +87,10 @@ impl Store {
     pub fn discard_job(&self, gallery: GalleryId) -> Result<()> {
         let sql = "DELETE FROM jobs WHERE gallery = ?";
         let found = self.write_even_if_full(|db| count_changed(db, sql, [gallery]))?;
-        ensure!(found > 0, Refused::Missing("the gallery has no job".into()));
+        ensure!(
+            found > 0,
+            RequestError::NotFound("the gallery has no job".into())
+        );
         // A model is too large for the reserve, and the next purge takes it if there is no room now.
         let _ = self.commit(models::drop_unused);
         self.purge_contents(&[])
@@ -95,7 +98,7 @@ impl Store {
 }
 
 fn ensure_none_runs(db: &Connection) -> Result<()> {
-    let busy = Refused::Conflict("a job is running, and one runs at a time".into());
+    let busy = RequestError::Conflict("a job is running, and one runs at a time".into());
     ensure!(rows(db, "WHERE state = 'running'", [])?.is_empty(), busy);
     Ok(())
 }

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use rusqlite::{Connection, Params};
 
-use crate::database::{Refused, Store};
+use crate::database::{RequestError, Store};
 use crate::galleries::GalleryId;
 use crate::sql::{all, count_changed, one, run};
 
@@ -22,13 +22,13 @@ pub struct Key {
     pub secret: String,
     pub label: String,
     #[serde(flatten)]
-    pub terms: KeyTerms,
+    pub terms: KeyOptions,
     /// Whether its last day has passed.
     pub ended: bool,
 }
 
 #[derive(Clone, PartialEq, serde::Serialize)]
-pub struct KeyTerms {
+pub struct KeyOptions {
     /// Whether the key's holder is told the names of files, and not only the ids of photos.
     pub names: bool,
     /// The key's last day, as YYYY-MM-DD in the server's time zone.
@@ -59,15 +59,16 @@ impl Store {
         gallery: GalleryId,
         secret: &str,
         label: &str,
-        terms: &KeyTerms,
+        terms: &KeyOptions,
     ) -> Result<Key> {
-        let too_long = Refused::Invalid(format!("a label has at most {LONGEST_LABEL} characters"));
+        let too_long =
+            RequestError::Invalid(format!("a label has at most {LONGEST_LABEL} characters"));
         ensure!(label.chars().count() <= LONGEST_LABEL, too_long);
         // A server on a full disk still needs a link to print.
         self.write_even_if_full(|db| {
             if let Some(until) = &terms.until {
                 let advice = format!("the end date {until} has passed; give today or a later day, as YYYY-MM-DD");
-                ensure!(!has_passed(db, until)?, Refused::Invalid(advice));
+                ensure!(!has_passed(db, until)?, RequestError::Invalid(advice));
             }
             let sql = "INSERT INTO keys (gallery, secret, label, shows_names, until) VALUES (?, ?, ?, ?, ?)";
             run(db, sql, (gallery, secret, label, terms.names, &terms.until))?;
@@ -88,7 +89,7 @@ impl Store {
         let sql = "DELETE FROM keys WHERE gallery = ? AND id = ?";
         let found = self.write_even_if_full(|db| count_changed(db, sql, [gallery, id]))?;
         let missing = format!("the gallery has no key number {id}");
-        ensure!(found > 0, Refused::Missing(missing));
+        ensure!(found > 0, RequestError::NotFound(missing));
         Ok(())
     }
 }
@@ -96,7 +97,7 @@ impl Store {
 fn has_passed(db: &Connection, day: &str) -> Result<bool> {
     let sql = "SELECT iif(date(?1, '+0 days') IS ?1, ?1 < date('now', 'localtime'), NULL)";
     let advice = format!("the end date {day:?} is not a day that is written as YYYY-MM-DD");
-    Ok(one::<Option<bool>>(db, sql, [day])?.ok_or(Refused::Invalid(advice))?)
+    Ok(one::<Option<bool>>(db, sql, [day])?.ok_or(RequestError::Invalid(advice))?)
 }
 
 fn rows(db: &Connection, filter: &str, params: impl Params) -> Result<Vec<Key>> {
@@ -110,7 +111,7 @@ fn rows(db: &Connection, filter: &str, params: impl Params) -> Result<Vec<Key>> 
             gallery,
             secret,
             label,
-            terms: KeyTerms { names, until },
+            terms: KeyOptions { names, until },
             ended,
         })
     })

@@ -27,13 +27,13 @@ mod reserve;
 mod sql;
 
 pub use curation::{AddedPhoto, ERASED, PhotoRow};
-pub use database::{Refused, Store, is_unwritable};
+pub use database::{RequestError, Store, is_unwritable};
 pub use erasure::{ErasurePlan, ErasureTarget, StoredFace};
 pub use faces::{PreparedFace, PreparedPhoto};
 pub use files::{FileOutcome, FileRecord, KnownFile};
-pub use galleries::{DEFAULT_NAME, GalleryId, GalleryRow, Source};
+pub use galleries::{DEFAULT_NAME, GalleryId, GalleryRow, PhotoSource};
 pub use jobs::{JobId, JobRow, JobState};
-pub use keys::{Key, KeyId, KeyTerms, LINK_LABEL};
+pub use keys::{Key, KeyId, KeyOptions, LINK_LABEL};
 pub use left_out::{LeftOutRow, SkippedFile, WhyLeftOut};
 pub use models::ModelRow;
 pub use recordings::{RecordingRow, WhichRecordings};

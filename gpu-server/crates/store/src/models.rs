@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use rusqlite::Connection;
 
-use crate::database::{Refused, Store};
+use crate::database::{RequestError, Store};
 use crate::galleries::GalleryId;
 use crate::sql::{count_changed, maybe, run, tuples};
 
@@ -45,7 +45,7 @@ impl Store {
             "UPDATE galleries SET previous_model = chosen_model, chosen_model = previous_model,
                    chosen_over = ? WHERE id = ? AND can_roll_back";
         let found = self.edit(gallery, |db| count_changed(db, sql, (own, gallery)))?;
-        let never = Refused::Conflict("the gallery has never switched its model".into());
+        let never = RequestError::Conflict("the gallery has never switched its model".into());
         ensure!(found > 0, never);
         Ok(())
     }

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use sketchless_core::ids::{PhotoId, ThumbnailId};
 
-use crate::database::{Refused, Store};
+use crate::database::{RequestError, Store};
 use crate::galleries::GalleryId;
 use crate::jobs;
 use crate::sql::{column, count_changed, one, run};
@@ -51,15 +51,15 @@ impl Store {
     ) -> Result<()> {
         self.write(|db| {
             let is_on: bool = one(db, "SELECT is_recording FROM galleries WHERE id = ?", [gallery])?;
-            ensure!(is_on, Refused::Conflict("this gallery does not record drawings".into()));
+            ensure!(is_on, RequestError::Conflict("this gallery does not record drawings".into()));
             let size = "SELECT coalesce(sum(bytes), 0) FROM recordings WHERE gallery = ?";
-            let is_full = Refused::Conflict("this gallery has as many recorded drawings as it can keep".into());
+            let is_full = RequestError::Conflict("this gallery has as many recorded drawings as it can keep".into());
             ensure!(one::<usize>(db, size, [gallery])? < MOST_BYTES_A_GALLERY, is_full);
             let sql = "INSERT INTO recordings (gallery, photo_id, day, bytes, drawing, portrait)
                        SELECT ?1, ?2, date(), length(?3) + length(jpeg), ?3, jpeg FROM thumbnails, photos
                        WHERE thumbnails.id = ?4 AND photos.id = ?2 AND NOT is_deleted";
             let kept = count_changed(db, sql, (gallery, photo.0, drawing, portrait.to_string()))?;
-            ensure!(kept > 0, Refused::Missing("the portrait has left the gallery".into()));
+            ensure!(kept > 0, RequestError::NotFound("the portrait has left the gallery".into()));
             Ok(())
         })
     }
@@ -109,7 +109,7 @@ impl Store {
         let sql = format!("SELECT id FROM {selection}");
         let ids: Vec<i64> = self.read(|db| column(db, &sql, [gallery, id]))?;
         if ids.is_empty() {
-            let missing = Refused::Missing("the gallery has no such recording".into());
+            let missing = RequestError::NotFound("the gallery has no such recording".into());
             ensure!(!matches!(which, WhichRecordings::One(_)), missing);
             return Ok(());
         }

@@ -25,7 +25,7 @@ pub fn note(line: impl AsRef<str>) {
 }
 
 /// A command that runs this program, without the settings that are in the environment.
-pub fn own_command() -> std::io::Result<Command> {
+pub fn current_exe_command() -> std::io::Result<Command> {
     // On Linux this still leads to the running program after an upgrade has replaced its file.
     let running = Some("/proc/self/exe").filter(|link| std::fs::exists(link).unwrap_or(false));
     let mut command =
@@ -38,7 +38,7 @@ pub fn own_command() -> std::io::Result<Command> {
 }
 
 /// An enum's value as the command line spells it.
-pub fn spelled(variant: &impl clap::ValueEnum) -> String {
+pub fn flag_value(variant: &impl clap::ValueEnum) -> String {
     let value = variant.to_possible_value().expect("no variant is skipped");
     value.get_name().into()
 }

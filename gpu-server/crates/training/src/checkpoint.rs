@@ -9,7 +9,7 @@ use burn::optim::ModuleOptimizer;
 use burn::store::ModuleRecord;
 use serde::{Deserialize, Serialize};
 use sketchless_core::job_status::{Curve, SampleSearch};
-use sketchless_engine::write_whole;
+use sketchless_engine::write_atomically;
 
 use crate::error::TrainingError;
 use crate::recipe::Recipe;
@@ -56,9 +56,9 @@ impl Checkpoint {
         fs::create_dir_all(&self.folder)
             .with_context(|| format!("cannot create {}", self.folder.display()))?;
         let current = self.tensor_files(state.step);
-        write_whole(&current[0], &network.clone().into_record().into_bytes()?)?;
-        write_whole(&current[1], &optimizer.into_bytes()?)?;
-        write_whole(&self.folder.join(STATE_FILE), &serde_json::to_vec(state)?)?;
+        write_atomically(&current[0], &network.clone().into_record().into_bytes()?)?;
+        write_atomically(&current[1], &optimizer.into_bytes()?)?;
+        write_atomically(&self.folder.join(STATE_FILE), &serde_json::to_vec(state)?)?;
         for entry in fs::read_dir(&self.folder)? {
             let path = entry?.path();
             if path.extension() == Some("bpk".as_ref()) && !current.contains(&path) {

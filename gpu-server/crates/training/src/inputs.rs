@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use sketchless_pictures::photo::{self, PhotoFile};
-use sketchless_terminal::{note, spelled};
+use sketchless_terminal::{flag_value, note};
 
 use crate::datasets::cases::{self, Case};
 use crate::datasets::drawings_file::{self, PairedDrawing};
@@ -46,7 +46,7 @@ impl Inputs {
         ensure!(
             job.kind == RecipeKind::Default || drawings.is_empty(),
             "--recipe {} trains on pictures of sketches, and takes no drawings file",
-            spelled(&job.kind)
+            flag_value(&job.kind)
         );
         if let Some(first) = job.sketches.first() {
             let pairing = Pairing::of(&job.photos, &job.sketches)?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sketchless_faces::Framing;
 use sketchless_pictures::stroke_order::StrokeOrder;
-use sketchless_terminal::spelled;
+use sketchless_terminal::flag_value;
 
 use crate::preset::Preset;
 use crate::recipe::Overrides;
@@ -72,13 +72,13 @@ impl Job {
     pub(crate) fn flags(&self) -> String {
         let dimensions: Vec<_> = self.dimensions.iter().map(usize::to_string).collect();
         let dimensions = (!dimensions.is_empty()).then(|| dimensions.join(","));
-        let preset = self.kind.has_inception().then(|| spelled(&self.preset));
+        let preset = self.kind.has_inception().then(|| flag_value(&self.preset));
         let overrides = &self.overrides;
         let flags = [
-            ("recipe", Some(spelled(&self.kind))),
+            ("recipe", Some(flag_value(&self.kind))),
             ("preset", preset),
             ("dimensions", dimensions),
-            ("order", Some(spelled(&self.order))),
+            ("order", Some(flag_value(&self.order))),
             ("steps", overrides.steps.map(|steps| steps.to_string())),
             ("batch", overrides.batch.map(|batch| batch.to_string())),
             (

@@ -5,7 +5,7 @@ use burn::optim::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
 use burn::optim::{AdamConfig, ModuleOptimizer};
 use burn::prelude::*;
 use burn::tensor::Gradients;
-use sketchless_core::metrics::Schedule;
+use sketchless_core::metrics::ScoredFrames;
 use sketchless_model::Network;
 
 use crate::recipe::Recipe;
@@ -47,7 +47,7 @@ pub trait Learner {
     fn loss(&self, trained: &Self::Trained, step: &Step) -> Result<Loss>;
 
     /// The frames that validation scores, to choose which step's model to keep.
-    fn validation(&self) -> Schedule;
+    fn validation(&self) -> ScoredFrames;
 
     fn network(&self, trained: Self::Trained, device: &Device) -> Result<Network>;
 }

@@ -8,7 +8,7 @@ use sketchless_core::job_status::{
     Comparison, Curve, FAILURE_FILE, JobFailure, PROGRESS_FILE, Progress, SampleSearch,
 };
 use sketchless_core::model_input::FRAMES;
-use sketchless_engine::write_whole;
+use sketchless_engine::write_atomically;
 use sketchless_model::NotFinite;
 use sketchless_pictures::episode::Episode;
 
@@ -77,7 +77,7 @@ pub fn progress_of(
 }
 
 pub fn write_progress(folder: &Path, progress: &Progress) -> Result<()> {
-    write_whole(&folder.join(PROGRESS_FILE), &serde_json::to_vec(progress)?)
+    write_atomically(&folder.join(PROGRESS_FILE), &serde_json::to_vec(progress)?)
 }
 
 /// Adds the comparison to the progress. The server takes that as the sign that the run has

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use sketchless_core::job_status::Comparison;
-use sketchless_core::metrics::{Metrics, Schedule, average_precision};
+use sketchless_core::metrics::{Metrics, ScoredFrames, average_precision};
 
 use crate::evaluation::Ranking;
 use crate::recipe::Recipe;
@@ -63,11 +63,11 @@ impl Validation {
 }
 
 impl Scores {
-    pub fn of(ranking: &Ranking, schedule: &Schedule, photos: usize) -> Self {
+    pub fn of(ranking: &Ranking, schedule: &ScoredFrames, photos: usize) -> Self {
         let outcomes = ranking.outcomes.iter();
         match schedule {
-            Schedule::Frames(frames) => Self::Early(ranking.metrics(frames, photos)),
-            Schedule::Finished => {
+            ScoredFrames::Frames(frames) => Self::Early(ranking.metrics(frames, photos)),
+            ScoredFrames::Finished => {
                 let each = outcomes.map(|outcome| average_precision(&outcome.relevant_ranks));
                 let precision = each.sum::<f64>() / ranking.outcomes.len() as f64;
                 Self::Finished { precision }

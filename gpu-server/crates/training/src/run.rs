@@ -8,7 +8,7 @@ use burn::module::Module;
 use burn::optim::GradientsParams;
 use burn::tensor::Device;
 use indicatif::HumanDuration;
-use sketchless_core::metrics::Schedule;
+use sketchless_core::metrics::ScoredFrames;
 use sketchless_engine::{ModelSource, StoredModel};
 use sketchless_model::Network;
 use sketchless_terminal::{note, progress_bar};
@@ -107,7 +107,7 @@ impl Run<'_> {
                     let heads = network.architecture.dimensions().len();
                     network.architecture.serve_head(validation.best_head(heads));
                     StoredModel::of(&network, self.job.framing, self.schedule.clone())?
-                        .made_by(&report)?
+                        .with_training_report(&report)?
                         .save(self.out)?;
                 }
                 checkpoint.save(&state, &module, &optimizer)?;
@@ -128,7 +128,7 @@ impl Run<'_> {
         }
         let report = self.report(&state)?;
         StoredModel::open(ModelSource::Folder(self.out))?
-            .made_by(&report)?
+            .with_training_report(&report)?
             .save(self.out)?;
         Ok(report)
     }
@@ -143,7 +143,7 @@ impl Run<'_> {
     fn validate(
         &self,
         network: &Network,
-        frames: &Schedule,
+        frames: &ScoredFrames,
         state: &mut State,
         loss: Option<f32>,
     ) -> Result<Validation> {

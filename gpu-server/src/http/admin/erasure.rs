@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use serde::Deserialize;
-use sketchless_service::{LookAlike, Receipt, USUAL_LOOK_ALIKES};
+use sketchless_service::{DEFAULT_LOOK_ALIKES, LookAlike, Receipt};
 use utoipa::{IntoParams, ToSchema};
 
 use super::extractors::{AdminGallery, GalleryName, JsonBody, Parameters};
@@ -27,7 +27,7 @@ pub async fn list_look_alikes(
     parameters: Parameters<LookAlikeParameters>,
 ) -> Result<Json<Vec<LookAlike>>, ApiError> {
     let LookAlikeParameters { photo, face, limit } = parameters?.0;
-    let most = limit.unwrap_or(USUAL_LOOK_ALIKES);
+    let most = limit.unwrap_or(DEFAULT_LOOK_ALIKES);
     gallery.call(|service, row| service.look_alikes(row, &photo, face, most).map(Json))
 }
 

@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use qrcode::QrCode;
 use qrcode::render::svg;
 use serde::{Deserialize, Serialize};
-use sketchless_service::{Key, KeyId, KeyTerms, Service};
+use sketchless_service::{Key, KeyId, KeyOptions, Service};
 use utoipa::ToSchema;
 
 use super::extractors::{AdminGallery, GalleryName, JsonBody, NoContent};
@@ -71,7 +71,7 @@ pub async fn create_key(
 ) -> Result<(StatusCode, Json<SearchKey>), ApiError> {
     let new = new?.0;
     let (names, until) = (new.names, new.until);
-    let terms = KeyTerms { names, until };
+    let terms = KeyOptions { names, until };
     let key = gallery.call(|service, row| service.create_key(row, &new.label, &terms))?;
     Ok((StatusCode::CREATED, Json(described(&gallery, key)?)))
 }

@@ -3,7 +3,7 @@
 use axum::body::Body;
 use axum::response::IntoResponse;
 use sketchless_engine::{CARD_FILE, WEIGHTS_FILE};
-use sketchless_service::Refused;
+use sketchless_service::RequestError;
 
 use super::extractors::{AdminGallery, GalleryName, NoContent};
 use super::zip_files::{MOST_MODEL_BYTES, unzipped_model, zipped};
@@ -32,7 +32,7 @@ pub async fn download_model(gallery: AdminGallery) -> Result<impl IntoResponse, 
 pub async fn upload_model(gallery: AdminGallery, body: Body) -> NoContent {
     let limits = &gallery.app.limits;
     let archive = limits.read(None, body, MOST_MODEL_BYTES).await?;
-    let unusable = |error| Refused::Invalid(format!("cannot use the model: {error:#}"));
+    let unusable = |error| RequestError::Invalid(format!("cannot use the model: {error:#}"));
     gallery.change(|service, row| {
         service.use_model(row, &unzipped_model(&archive.bytes).map_err(unusable)?)
     })

@@ -42,5 +42,5 @@ pub fn unzipped_model(archive: &[u8]) -> Result<StoredModel> {
         Ok(bytes)
     };
     let card = read(CARD_FILE, MOST_CARD_BYTES)?;
-    StoredModel::checked(&card, read(WEIGHTS_FILE, MOST_MODEL_BYTES as u64)?)
+    StoredModel::from_bytes(&card, read(WEIGHTS_FILE, MOST_MODEL_BYTES as u64)?)
 }

@@ -40,7 +40,7 @@ pub struct GalleryPhoto {
 pub struct Portrait {
     #[serde(flatten)]
     pub shown: GalleryPhoto,
-    /// It is taken wherever a photo's name is, and stays with the photo when its file is renamed.
+    /// The photo's id, which is taken wherever a name is, and stays when the file is renamed.
     pub id: String,
     pub face: usize,
     /// The left, top, right and bottom of the thumbnail, on a canvas of side 1.

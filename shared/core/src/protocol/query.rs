@@ -38,7 +38,7 @@ pub struct Query {
     /// The gallery to search. A stream names its gallery when it is opened, and ignores this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gallery: Option<String>,
-    /// Any number, which the answer repeats.
+    /// Any number, which the answer repeats. The stream needs one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sequence: Option<u32>,
 }

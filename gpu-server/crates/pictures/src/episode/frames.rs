@@ -73,7 +73,7 @@ impl PencilEpisode {
     }
 
     /// Whether its folder holds more or fewer frames than an episode has.
-    pub fn is_spread(&self) -> bool {
+    pub fn has_other_frame_count(&self) -> bool {
         matches!(&self.frames, Frames::ReadyMade(folder) if folder.count() != FRAMES)
     }
 

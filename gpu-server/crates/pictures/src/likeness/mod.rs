@@ -69,7 +69,7 @@ impl Likeness {
     pub fn of(photo: &RgbImage, face: &DetectedFace) -> Option<Self> {
         let head = face.head();
         let cutout = head.cut(photo, 0.3, head_picture::SIDE);
-        let colour = |point: Point| cutout.colour(head.inward(point));
+        let colour = |point: Point| cutout.colour(head.to_region(point));
 
         let around_face = Pose::level_with(face.eyes, face.centre, face.size * 1.5);
         let place = |point: Point| around_face.onto_photo(point.map(|share| share - 0.5));
@@ -90,7 +90,11 @@ impl Likeness {
         }
         let tracings = [tracing::trace_edges, tracing::trace_lines].map(|trace| {
             let mut lines = upright.lines(trace);
-            lines.keep_where(|point| cutout.place.holds(head.inward(pose.onto_photo(point))));
+            lines.keep_where(|point| {
+                cutout
+                    .place
+                    .contains(head.to_region(pose.onto_photo(point)))
+            });
             let lines = lines.strokes.into_iter().filter(|line| line.len() > 2);
             let (mut face, rest): (Vec<_>, _) =
                 lines.partition(|line| landmarks.distance_out(line[line.len() / 2]) < 0.92);

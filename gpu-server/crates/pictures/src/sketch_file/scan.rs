@@ -122,7 +122,7 @@ fn without_enclosed_dark(bare: &GrayImage) -> GrayImage {
     let mut filled = GrayImage::from_fn(width, height, unknown_inside);
     let (row, shades): (usize, &mut [u8]) = (width as usize, &mut filled);
     let inner = row..shades.len() - row;
-    // Dark shades spread inward from the edge. Two sweeps each way get them round most corners.
+    // Dark shades spread to_region from the edge. Two sweeps each way get them round most corners.
     for _ in 0..2 {
         for at in inner.clone() {
             let darkest = shades[at].min(shades[at - 1]).min(shades[at - row]);
@@ -192,7 +192,7 @@ fn main_cluster(mut strokes: Vec<Stroke>) -> Option<Vec<Stroke>> {
         while cluster.len() > count {
             count = cluster.len();
             let reach = Bounds::around(cluster.iter().flatten().copied()).grown(WIDEST_GAP);
-            let is_near = |stroke: &mut Stroke| stroke.iter().any(|&at| reach.holds(at));
+            let is_near = |stroke: &mut Stroke| stroke.iter().any(|&at| reach.contains(at));
             cluster.extend(strokes.extract_if(.., is_near));
         }
         clusters.push(cluster);

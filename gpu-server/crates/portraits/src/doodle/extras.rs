@@ -14,13 +14,13 @@ use crate::shapes::{Strip, arc, evenly, joined, scaled, shifted};
 type FacialHair = [Stroke; 2];
 
 #[derive(Default)]
-pub struct Extras {
+pub struct DrawnAccessories {
     glasses: Option<Vec<Stroke>>,
     moustache: Option<FacialHair>,
     beard: Option<FacialHair>,
 }
 
-impl Extras {
+impl DrawnAccessories {
     /// What the photo seems to show already.
     pub fn own(likeness: &Likeness, random: &mut Random) -> Self {
         let shown = likeness
@@ -30,7 +30,7 @@ impl Extras {
     }
 
     /// Now and then picks something that the photo does not show, to be added to it.
-    pub fn lent(likeness: &Likeness, random: &mut Random) -> Self {
+    pub fn added(likeness: &Likeness, random: &mut Random) -> Self {
         let accessories = &likeness.accessories;
         let glasses = accessories.glasses == 0.0 && random.random_bool(0.08);
         let is_shaven = accessories.moustache == 0.0 && likeness.hair.length.is_none();

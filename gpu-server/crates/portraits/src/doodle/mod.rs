@@ -16,7 +16,7 @@ use sketchless_pictures::likeness::{Likeness, mesh};
 use crate::shapes::{arc, evenly, joined, scaled, shifted};
 use crate::unskilled;
 
-pub use extras::Extras;
+pub use extras::DrawnAccessories;
 
 /// In face heights. Long straight strokes need points along them, to be bent and cut.
 const POINT_SPACING: f32 = 0.08;
@@ -24,9 +24,9 @@ const USUAL_HALF_WIDTH: f32 = 0.42;
 
 /// Draws as a beginner would: one part after another, some missing, and the features too high, too
 /// large or too small. The drawing lies over the photo. `added` is what was painted onto the photo.
-pub fn in_symbols(likeness: &Likeness, added: &Extras, random: &mut Random) -> Drawing {
+pub fn in_symbols(likeness: &Likeness, added: &DrawnAccessories, random: &mut Random) -> Drawing {
     let face = &likeness.landmarks;
-    let [glasses, moustache, beard] = Extras::own(likeness, random).drawn(random);
+    let [glasses, moustache, beard] = DrawnAccessories::own(likeness, random).drawn(random);
     let [added_glasses, added_moustache, added_beard] = added.drawn(random);
     let [hair, hair_filling] = hair::hair(likeness, random);
     let ear_chance = if likeness.hair.length.is_none() {

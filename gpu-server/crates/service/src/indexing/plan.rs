@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use sketchless_pictures::photo::Listing;
-use sketchless_store::{FileOutcome, FileRecord, GalleryRow, KnownFile, Source};
+use sketchless_store::{FileOutcome, FileRecord, GalleryRow, KnownFile, PhotoSource};
 
 use super::task::{Origin, SampleGallery, Task};
 
@@ -95,8 +95,10 @@ impl Plan {
                 .extend(Some(task).filter(|task| is_due(task, Some(&upload))));
         }
         let present = match &gallery.source {
-            Some(Source::Folder(folder)) => plan.list(folder, &files, subfolders),
-            Some(Source::Sample(size)) => Ok((0..*size).map(|index| sample.task(index)).collect()),
+            Some(PhotoSource::Folder(folder)) => plan.list(folder, &files, subfolders),
+            Some(PhotoSource::Sample(size)) => {
+                Ok((0..*size).map(|index| sample.task(index)).collect())
+            }
             None => Ok(Vec::new()),
         };
         let Ok(present) = present.inspect_err(|error| plan.problem = Some(format!("{error:#}")))

@@ -10,7 +10,7 @@ use sketchless_core::random::{Random, roughly_normal};
 use sketchless_faces::{PADDING, SILHOUETTE_CHANNEL};
 use sketchless_model::dual_encoder::{Alignment, DualEncoderConfig, Example};
 use sketchless_pictures::stroke_order::StrokeOrder;
-use sketchless_portraits::doodle::Extras;
+use sketchless_portraits::doodle::DrawnAccessories;
 use sketchless_portraits::{doodle, unskilled};
 
 use super::freehand;
@@ -48,9 +48,10 @@ pub fn sample(
     let is_by_hand =
         likeness.is_none() && sketch.is_some() && place >= Some(subject.sketches.len());
     let is_rough = is_symbols || is_by_hand;
-    let lent = (likeness.filter(|_| is_symbols)).map(|likeness| Extras::lent(likeness, random));
-    let mut drawing = match (likeness, &lent) {
-        (Some(likeness), Some(lent)) => doodle::in_symbols(likeness, lent, random),
+    let drawn =
+        (likeness.filter(|_| is_symbols)).map(|likeness| DrawnAccessories::added(likeness, random));
+    let mut drawing = match (likeness, &drawn) {
+        (Some(likeness), Some(drawn)) => doodle::in_symbols(likeness, drawn, random),
         (Some(likeness), None) => doodle::in_lines(likeness, random),
         (None, _) => sketch.unwrap_or(&subject.edges).clone(),
     };
@@ -65,11 +66,11 @@ pub fn sample(
         (None, whole) => View::of_whole(whole.as_ref().expect("a subject has a cutout"), random),
     };
     let mut pixels = view.photo(config.photo_side as u32);
-    let added = lent.as_ref().map_or([false; 3], Extras::present);
+    let added = drawn.as_ref().map_or([false; 3], DrawnAccessories::present);
     let unpainted = pixels.clone();
-    if let Some((likeness, lent)) = likeness.zip(lent) {
+    if let Some((likeness, drawn)) = likeness.zip(drawn) {
         let place = |point| view.place(likeness.place(point));
-        lent.paint(&mut pixels, place, random);
+        drawn.paint(&mut pixels, place, random);
     }
     if subject.is_freehand {
         freehand::randomise_colours(&mut pixels, random);
@@ -103,7 +104,7 @@ pub fn sample(
             }
         }
         let worst = if is_rough { 0.8 } else { 1.3 };
-        Alignment::fitted_to(unskilled::misplace(&mut drawing, worst, random))
+        Alignment::fitted_to(unskilled::distort(&mut drawing, worst, random))
     };
     if !is_rough || random.random_bool(0.15) {
         StrokeOrder::any(random).reorder(&mut drawing, random);
@@ -128,11 +129,13 @@ pub fn sample(
 pub fn derived(subject: &Subject, random: &mut Random) -> Option<Drawing> {
     let is_symbols = subject.likeness.is_some() && random.random_bool(SYMBOLS_SHARE);
     let mut drawing = match &subject.likeness {
-        Some(likeness) if is_symbols => doodle::in_symbols(likeness, &Extras::default(), random),
+        Some(likeness) if is_symbols => {
+            doodle::in_symbols(likeness, &DrawnAccessories::default(), random)
+        }
         Some(likeness) => doodle::in_lines(likeness, random),
         None => subject.edges.clone(),
     };
-    drawing.map_points(|point| subject.canvas.inward(point));
+    drawing.map_points(|point| subject.canvas.to_region(point));
     drawing.keep_where(|point| point.iter().all(|at| (0.0..=1.0).contains(at)));
     if drawing.is_empty() {
         return None;
@@ -141,7 +144,7 @@ pub fn derived(subject: &Subject, random: &mut Random) -> Option<Drawing> {
         unskilled::simplify(&mut drawing, random);
         StrokeOrder::any(random).reorder(&mut drawing, random);
     }
-    let _ = unskilled::misplace(&mut drawing, if is_symbols { 0.8 } else { 1.3 }, random);
+    let _ = unskilled::distort(&mut drawing, if is_symbols { 0.8 } else { 1.3 }, random);
     Some(drawing)
 }
 

@@ -34,7 +34,7 @@ pub fn mark<'a>(subjects: impl Iterator<Item = &'a mut Subject>) {
         let to = around(&thing.edges);
         for sketch in &mut thing.sketches {
             let from = around(sketch);
-            sketch.map_points(|point| to.outward(from.inward(point)));
+            sketch.map_points(|point| to.to_photo(from.to_region(point)));
         }
     }
 }

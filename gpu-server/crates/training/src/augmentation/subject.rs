@@ -97,7 +97,7 @@ impl Subject {
 }
 
 fn on_photo(mut drawing: Drawing, canvas: Region) -> Drawing {
-    drawing.map_points(|point| canvas.outward(point));
+    drawing.map_points(|point| canvas.to_photo(point));
     drawing
 }
 
@@ -124,7 +124,9 @@ fn over_head(Sketch { page, mut traced }: Sketch, head: Region) -> Drawing {
         Some(drawn) if is_on_head(drawn) => return traced,
         Some(drawn) => drawn,
         // A tracing of a portrait holds its head, and not very much more.
-        None if ink.holds(head.centre) && (0.5..2.0).contains(&(ink.longer_side() / head.side)) => {
+        None if ink.contains(head.centre)
+            && (0.5..2.0).contains(&(ink.longer_side() / head.side)) =>
+        {
             return traced;
         }
         None => Region {
@@ -132,7 +134,7 @@ fn over_head(Sketch { page, mut traced }: Sketch, head: Region) -> Drawing {
             side: ink.longer_side().max(0.05) / 0.85,
         },
     };
-    traced.map_points(|point| head.outward(drawn.inward(point)));
+    traced.map_points(|point| head.to_photo(drawn.to_region(point)));
     traced
 }
 

@@ -76,7 +76,7 @@ impl<'a> View<'a> {
 
     /// Where a point of the whole photo lands. It undoes [`Self::source`].
     pub fn place(&self, point: Point) -> Point {
-        let point = self.cutout.region.inward(point);
+        let point = self.cutout.region.to_region(point);
         let scaled = [0, 1].map(|axis| (point[axis] - 0.5) * self.scale[axis]);
         let tilted = rotated(scaled, self.tilt);
         let bent = [0, 1].map(|axis| 0.5 + self.shift[axis] + tilted[axis]);
@@ -97,7 +97,7 @@ impl<'a> View<'a> {
             if x % PIXELS_A_BEND == 0 {
                 ends = [ends[1], self.source(point(x + PIXELS_A_BEND, y))];
             }
-            if !self.shown.holds(point(x, y)) {
+            if !self.shown.contains(point(x, y)) {
                 return PADDING;
             }
             let share = (x % PIXELS_A_BEND) as f32 / PIXELS_A_BEND as f32;
@@ -126,7 +126,7 @@ impl<'a> View<'a> {
                 kept.max[axis] = f32::MAX;
             }
         }
-        drawing.keep_where(|point| kept.holds(point));
+        drawing.keep_where(|point| kept.contains(point));
     }
 }
 

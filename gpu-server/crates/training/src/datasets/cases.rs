@@ -73,7 +73,7 @@ pub fn open_episodes(pairs: &[Pair], order: StrokeOrder) -> Result<Vec<PencilEpi
         .inspect(|_| progress.inc(1))
         .map(|pair| PencilEpisode::open(&pair.sketch, order));
     let episodes = all_or_problems(opened.collect(), "there are sketches")?;
-    let mut spread = (0..pairs.len()).filter(|&place| episodes[place].is_spread());
+    let mut spread = (0..pairs.len()).filter(|&place| episodes[place].has_other_frame_count());
     if let Some(first) = spread.next() {
         let count = spread.count() + 1;
         progress.suspend(|| note(format!(

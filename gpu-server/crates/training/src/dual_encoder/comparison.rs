@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use sketchless_core::job_status::{Comparison, Conclusion, Evidence, SetComparison};
-use sketchless_core::metrics::{Metrics, Schedule};
+use sketchless_core::metrics::{Metrics, ScoredFrames};
 use sketchless_faces::Framing;
 use sketchless_model::Network;
 use statrs::distribution::{ContinuousCDF, StudentsT};
@@ -18,7 +18,7 @@ pub fn compare(
     sets: &[ValidationSet],
     networks: [&Network; 2],
     framing: Framing,
-    schedule: &Schedule,
+    schedule: &ScoredFrames,
 ) -> Result<Comparison> {
     let methods = networks.map(|network| Method::Model(network, framing));
     let frames = schedule.frames();
@@ -49,7 +49,7 @@ pub fn compare(
     let sets: Vec<_> = sets.iter().map(compare).collect::<Result<_>>()?;
     let (conclusion, advice) = judge(&sets);
     Ok(Comparison {
-        verdict: conclusion,
+        conclusion,
         advice: advice.into(),
         sets,
     })

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use anyhow::{Result, bail};
 use burn::optim::ModuleOptimizer;
 use burn::prelude::*;
-use sketchless_core::metrics::Schedule;
+use sketchless_core::metrics::ScoredFrames;
 use sketchless_core::prepass::FrameFormat;
 use sketchless_engine::{ModelSource, StoredModel};
 use sketchless_faces::{Framing, PhotoFormat};
@@ -92,10 +92,10 @@ pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<TrainingRepor
 
     // The new model is read back from its folder, because saving rounds it to half precision.
     let new = StoredModel::open(ModelSource::Folder(&job.out))?;
-    let load = |model: StoredModel| model.on(device, &FeatureCache::holding(0));
+    let load = |model: StoredModel| model.load_on(device, &FeatureCache::with_capacity(0));
     let networks = [&load(current)?, &load(new.clone())?];
     report.comparison = Some(compare(&data.sets, networks, job.framing, &frames)?);
-    new.made_by(&report)?.save(&job.out)?;
+    new.with_training_report(&report)?.save(&job.out)?;
     if let Some(folder) = &job.status_folder {
         report_comparison(folder, report.comparison.clone())?;
     }
@@ -175,8 +175,8 @@ impl Learner for DualEncoderLearner {
         })
     }
 
-    fn validation(&self) -> Schedule {
-        Schedule::sampling(10)
+    fn validation(&self) -> ScoredFrames {
+        ScoredFrames::sampling(10)
     }
 
     fn network(&self, encoders: DualEncoder, _: &Device) -> Result<Network> {

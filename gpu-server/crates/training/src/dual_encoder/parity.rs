@@ -42,7 +42,9 @@ impl Parity {
         };
         let examples: Vec<Example> = (0..EXAMPLES).map(example).collect::<Result<_>>()?;
         let on = |device: &Device| -> Result<[Vec<f32>; 2]> {
-            let network = model.clone().on(device, &FeatureCache::holding(0))?;
+            let network = model
+                .clone()
+                .load_on(device, &FeatureCache::with_capacity(0))?;
             let frames = Vec::from_iter(examples.iter().map(|it| it.frame.clone().into()));
             let photos = Vec::from_iter(examples.iter().map(|it| it.photo.clone()));
             let mut embeddings = network.encoders.embed_inputs(&frames)?;

@@ -127,7 +127,7 @@ fn cases_of(Entry { path, subject, .. }: Entry, random: &mut Random) -> Vec<Case
         StrokeOrder::any(random).reorder(sketch, random);
     }
     for drawing in &mut drawings {
-        drawing.map_points(|point| subject.canvas.inward(point));
+        drawing.map_points(|point| subject.canvas.to_region(point));
     }
     let all = sketches.into_iter().chain(drawings);
     all.map(|drawing| case(&path, drawing)).collect()

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use sketchless_core::metrics::Schedule;
+use sketchless_core::metrics::ScoredFrames;
 use sketchless_faces::{Framing, PhotoFormat};
 use sketchless_model::{ByHead, Network, extend_heads};
 use sketchless_pictures::episode::Episode;
@@ -56,10 +56,14 @@ impl Method<'_> {
         Ok(EmbeddedGallery { by_head, counts })
     }
 
-    pub(super) fn embed_episode(self, episode: &Episode, schedule: &Schedule) -> Result<ByHead> {
+    pub(super) fn embed_episode(
+        self,
+        episode: &Episode,
+        schedule: &ScoredFrames,
+    ) -> Result<ByHead> {
         let numbers = schedule.frames_to_rank();
         match (self, episode, schedule) {
-            (Self::Model(network, _), Episode::Pencil(pencil), Schedule::Finished) => {
+            (Self::Model(network, _), Episode::Pencil(pencil), ScoredFrames::Finished) => {
                 let input = pencil.finished_input(network.architecture.input())?;
                 network.encoders.embed_inputs(&[input])
             }
@@ -67,7 +71,7 @@ impl Method<'_> {
                 let input = episode.model_input(&numbers, network.architecture.input())?;
                 network.encoders.embed_inputs(&[input])
             }
-            (Self::External(file), Episode::Pencil(pencil), Schedule::Finished) => {
+            (Self::External(file), Episode::Pencil(pencil), ScoredFrames::Finished) => {
                 look_up(file, [pencil.finished_file()])
             }
             (Self::External(file), ..) => {

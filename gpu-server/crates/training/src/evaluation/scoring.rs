@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-use sketchless_core::metrics::Schedule;
+use sketchless_core::metrics::ScoredFrames;
 
 use super::distance::Distance;
 use super::method::Method;
@@ -16,7 +16,7 @@ impl TestSet {
     pub fn run_for_validation(
         &self,
         methods: &[Method],
-        frames: &Schedule,
+        frames: &ScoredFrames,
     ) -> Result<Vec<Ranking>> {
         self.run(methods, &[Distance::Cosine], frames, &ProgressBar::hidden())
     }
@@ -27,7 +27,7 @@ impl TestSet {
         &self,
         methods: &[Method],
         distances: &[Distance],
-        schedule: &Schedule,
+        schedule: &ScoredFrames,
         progress: &ProgressBar,
     ) -> Result<Vec<Ranking>> {
         let galleries = methods.iter().map(|method| method.embed_gallery(self));

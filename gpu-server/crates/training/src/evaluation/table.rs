@@ -4,8 +4,8 @@ use std::fmt;
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
-use sketchless_core::metrics::{Metrics, Schedule, average_precision, precision_at};
-use sketchless_terminal::{printable, spelled};
+use sketchless_core::metrics::{Metrics, ScoredFrames, average_precision, precision_at};
+use sketchless_terminal::{flag_value, printable};
 
 use super::ranking::{Outcome, Ranking};
 use super::test_set::TestSet;
@@ -68,16 +68,16 @@ impl Table {
         test_set: &TestSet,
         labels: &[Label],
         rankings: Vec<Ranking>,
-        schedule: &Schedule,
+        schedule: &ScoredFrames,
         cutoffs: &[usize],
     ) -> Self {
         let (drawings, photos) = (test_set.cases.len(), test_set.photos.len());
         let figures = |outcome: &Outcome| match schedule {
-            Schedule::Frames(frames) => Metrics::of([&outcome.ranks], frames, photos)
+            ScoredFrames::Frames(frames) => Metrics::of([&outcome.ranks], frames, photos)
                 .named()
                 .map(|(name, value)| (name.to_owned(), value))
                 .into(),
-            Schedule::Finished => finished_figures(&outcome.relevant_ranks, cutoffs, photos),
+            ScoredFrames::Finished => finished_figures(&outcome.relevant_ranks, cutoffs, photos),
         };
         let (figure_names, _): (Vec<_>, Vec<f64>) =
             figures(&rankings[0].outcomes[0]).into_iter().unzip();
@@ -86,7 +86,7 @@ impl Table {
             let estimate =
                 |column: usize| Estimate::of(&test_set.by_photo(|case| by_case[case][column].1));
             let label = labels[ranking.method].clone();
-            let is_timed = label.is_timed && matches!(schedule, Schedule::Finished);
+            let is_timed = label.is_timed && matches!(schedule, ScoredFrames::Finished);
             Row {
                 figures: (0..figure_names.len()).map(estimate).collect(),
                 ms_a_case: is_timed.then(|| ranking.time.as_secs_f64() * 1e3 / drawings as f64),
@@ -119,7 +119,7 @@ impl Table {
                 "model": row.label.name,
                 "schedule": row.label.schedule,
                 "dimension": row.ranking.dimension,
-                "distance": spelled(&row.ranking.distance),
+                "distance": flag_value(&row.ranking.distance),
                 "margins": named(row, |figure| figure.margin()),
                 "ms_a_query": row.ms_a_case,
             });
@@ -167,7 +167,7 @@ impl Table {
                 row.label.name.clone(),
                 row.label.schedule.clone().unwrap_or_default(),
                 row.ranking.dimension.to_string(),
-                spelled(&row.ranking.distance),
+                flag_value(&row.ranking.distance),
             ];
             line.extend(row.figures.iter().flat_map(&figure));
             let time = row.ms_a_case.map(|ms| format!("{ms:.2}"));

@@ -7,7 +7,7 @@ use burn::prelude::*;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
-use sketchless_core::metrics::Schedule;
+use sketchless_core::metrics::ScoredFrames;
 use sketchless_core::model_input::{FRAMES, PhotoPixels};
 use sketchless_core::prepass::{Frame, rasterise};
 use sketchless_core::random::Random;
@@ -85,15 +85,15 @@ impl Learner for B1Learner<'_> {
     }
 
     /// Every frame costs a pass through InceptionV3.
-    fn validation(&self) -> Schedule {
-        Schedule::sampling(2)
+    fn validation(&self) -> ScoredFrames {
+        ScoredFrames::sampling(2)
     }
 
     fn network(&self, b1: B1, device: &Device) -> Result<Network> {
         let inception = self.config.clone();
         Ok(Network {
             architecture: Architecture::B1(B1Config { inception }),
-            encoders: b1.into_encoders(&FeatureCache::holding(0), device)?,
+            encoders: b1.into_encoders(&FeatureCache::with_capacity(0), device)?,
         })
     }
 }

@@ -6,7 +6,7 @@ use burn::prelude::*;
 use rand::seq::{IndexedRandom, index};
 use rayon::prelude::*;
 use sketchless_core::embedding::Embedding;
-use sketchless_core::metrics::Schedule;
+use sketchless_core::metrics::ScoredFrames;
 use sketchless_core::prepass::rasterise;
 use sketchless_core::random::Random;
 use sketchless_model::papers::{FfnConfig, HogConfig, PLAIN_HOG, Perceptron, Picture, PrnConfig};
@@ -106,8 +106,8 @@ impl Learner for PerceptronLearner {
         Ok(differentiated(loss.forward(logits, classes)))
     }
 
-    fn validation(&self) -> Schedule {
-        Schedule::Finished
+    fn validation(&self) -> ScoredFrames {
+        ScoredFrames::Finished
     }
 
     fn network(&self, perceptron: Perceptron, _: &Device) -> Result<Network> {

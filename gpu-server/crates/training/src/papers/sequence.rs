@@ -5,7 +5,7 @@ use burn::optim::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
 use burn::prelude::*;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
-use sketchless_core::metrics::Schedule;
+use sketchless_core::metrics::ScoredFrames;
 use sketchless_core::model_input::{FRAMES, History};
 use sketchless_core::prepass::{Frame, rasterise};
 use sketchless_core::random::Random;
@@ -51,7 +51,8 @@ impl<'a> SequenceLearner<'a> {
         recipe: &Recipe,
         device: &Device,
     ) -> Result<Self> {
-        let backbone = CachedBackbone::new(base, &FeatureCache::holding(CACHED_FRAMES), device)?;
+        let backbone =
+            CachedBackbone::new(base, &FeatureCache::with_capacity(CACHED_FRAMES), device)?;
         // A usual drawing should come to as many frames as a pencil episode does.
         let mut random = recipe.random(0, 0);
         let ink = subjects.iter().map(|subject| {
@@ -133,7 +134,7 @@ impl Learner for SequenceLearner<'_> {
     fn prepare(&mut self, recipe: &Recipe, device: &Device) -> Result<()> {
         let progress = progress_bar("Embedding frames", self.subjects.len());
         // These frames are kept below, and would only push validation's out of the cache.
-        let no_cache = FeatureCache::holding(0);
+        let no_cache = FeatureCache::with_capacity(0);
         let backbone = CachedBackbone::new(self.backbone.backbone.clone(), &no_cache, device)?;
         for (place, subject) in self.subjects.iter().enumerate() {
             let mut random = recipe.random(0, place + 1);
@@ -163,8 +164,8 @@ impl Learner for SequenceLearner<'_> {
         Ok(differentiated(loss::triplet(pairs)))
     }
 
-    fn validation(&self) -> Schedule {
-        Schedule::sampling(10)
+    fn validation(&self) -> ScoredFrames {
+        ScoredFrames::sampling(10)
     }
 
     fn network(&self, head: SequenceHead, _: &Device) -> Result<Network> {

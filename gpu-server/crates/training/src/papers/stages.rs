@@ -7,7 +7,7 @@ use burn::tensor::Device;
 use sketchless_engine::{ModelSource, StoredModel, hub};
 use sketchless_model::Architecture;
 use sketchless_model::papers::{Backbone, InceptionConfig};
-use sketchless_terminal::{note, spelled};
+use sketchless_terminal::{flag_value, note};
 
 use super::b1::B1Learner;
 use super::sequence::SequenceLearner;
@@ -104,12 +104,12 @@ fn open_base(job: &Job, folder: &Path, device: &Device) -> Result<(StoredModel, 
     ensure!(
         base.framing == job.framing,
         "{folder} was trained with --framing {}; give both stages the same",
-        spelled(&base.framing)
+        flag_value(&base.framing)
     );
     ensure!(
         b1.inception.frame == job.preset.settings().frame,
         "{folder} was not trained with --preset {}; give both stages the same preset",
-        spelled(&job.preset)
+        flag_value(&job.preset)
     );
     let backbone = base.loaded_into(b1.blank(device))?.backbone;
     Ok((base, backbone))
@@ -130,5 +130,5 @@ fn stage_recipe(stage: usize, job: &Job, photos: usize) -> (Recipe, String) {
     let shares_backbone = job.preset == Preset::Paper && job.dimensions.len() > 1;
     let is_usual = chosen == recipe(usual_batch) && !shares_backbone;
     let remark = if is_usual { "" } else { ", altered" };
-    (chosen, spelled(&job.preset) + remark)
+    (chosen, flag_value(&job.preset) + remark)
 }

@@ -5,7 +5,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use sketchless_core::metrics::percentile;
 use sketchless_core::model_input::FRAMES;
-use sketchless_terminal::{printable, spelled};
+use sketchless_terminal::{flag_value, printable};
 
 use crate::evaluation::table::{Row, Table};
 
@@ -78,7 +78,7 @@ fn legend(area: &Area, table: &Table) -> Result<()> {
     for (place, row) in table.rows.iter().enumerate() {
         let y = LEGEND_PITCH as i32 * (place as i32 + 2);
         let mut name = format!("{}, {}", printable(&row.label.name), row.ranking.dimension);
-        name.extend((!has_one_distance).then(|| format!(", {}", spelled(&distance(row)))));
+        name.extend((!has_one_distance).then(|| format!(", {}", flag_value(&distance(row)))));
         name.extend(row.label.schedule.iter().map(|it| format!(" ({it})")));
         area.draw(&PathElement::new([(4, y), (28, y)], stroke(table, place)))?;
         area.draw(&Text::new(name, (34, y - 6), FONT))?;

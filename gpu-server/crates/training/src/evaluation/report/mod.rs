@@ -8,8 +8,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use sketchless_core::metrics::Schedule;
-use sketchless_terminal::spelled;
+use sketchless_core::metrics::ScoredFrames;
+use sketchless_terminal::flag_value;
 
 use super::table::Table;
 use super::test_set::TestSet;
@@ -22,11 +22,11 @@ pub fn write(
     title: &str,
     test_set: &TestSet,
     table: &Table,
-    schedule: &Schedule,
+    schedule: &ScoredFrames,
 ) -> Result<()> {
     let curves = match schedule {
-        Schedule::Frames(_) => Some(curves::svg(table, test_set.photos.len())?),
-        Schedule::Finished => None,
+        ScoredFrames::Frames(_) => Some(curves::svg(table, test_set.photos.len())?),
+        ScoredFrames::Finished => None,
     };
     let page = page::html(title, test_set, table, schedule, curves.as_deref())?;
     let files = [
@@ -44,7 +44,7 @@ pub fn write(
     Ok(())
 }
 
-fn ranks_csv(test_set: &TestSet, table: &Table, schedule: &Schedule) -> Result<Vec<u8>> {
+fn ranks_csv(test_set: &TestSet, table: &Table, schedule: &ScoredFrames) -> Result<Vec<u8>> {
     let mut csv = csv::Writer::from_writer(Vec::new());
     let header = ["model", "dimension", "distance", "query", "photo"].map(String::from);
     let frames = schedule.frames_to_rank().into_iter();
@@ -55,7 +55,7 @@ fn ranks_csv(test_set: &TestSet, table: &Table, schedule: &Schedule) -> Result<V
             let described = [
                 spreadsheet_text(&row.label.name),
                 row.ranking.dimension.to_string(),
-                spelled(&row.ranking.distance),
+                flag_value(&row.ranking.distance),
                 spreadsheet_text(&case.name),
                 spreadsheet_text(&short_name(&test_set.photos[case.target])),
             ];

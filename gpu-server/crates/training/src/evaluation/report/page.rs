@@ -7,7 +7,7 @@ use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::{DynamicImage, ImageFormat};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use sketchless_core::metrics::Schedule;
+use sketchless_core::metrics::ScoredFrames;
 use sketchless_core::model_input::FRAMES;
 use sketchless_pictures::episode::Episode;
 use sketchless_pictures::photo;
@@ -24,7 +24,7 @@ pub fn html(
     title: &str,
     test_set: &TestSet,
     table: &Table,
-    schedule: &Schedule,
+    schedule: &ScoredFrames,
     curves: Option<&str>,
 ) -> Result<String> {
     let count = test_set.cases.len();
@@ -63,22 +63,27 @@ pub fn html(
     Ok(page.into_string())
 }
 
-fn summary(test_set: &TestSet, schedule: &Schedule) -> String {
+fn summary(test_set: &TestSet, schedule: &ScoredFrames) -> String {
     let (cases, photos) = (test_set.cases.len(), test_set.photos.len());
     let medium = match test_set.cases[0].episode {
         Episode::Pen(_) => "pen drawings",
         Episode::Pencil(_) => "pencil sketches",
     };
     match schedule {
-        Schedule::Finished => format!("{cases} finished {medium} against {photos} photos."),
-        Schedule::Frames(frames) => format!(
+        ScoredFrames::Finished => format!("{cases} finished {medium} against {photos} photos."),
+        ScoredFrames::Frames(frames) => format!(
             "{cases} {medium} against {photos} photos, at {} of their {FRAMES} frames.",
             frames.len()
         ),
     }
 }
 
-fn strip(test_set: &TestSet, place: usize, rows: &[&Row], schedule: &Schedule) -> Result<Markup> {
+fn strip(
+    test_set: &TestSet,
+    place: usize,
+    rows: &[&Row],
+    schedule: &ScoredFrames,
+) -> Result<Markup> {
     let case = &test_set.cases[place];
     let photo = |photo: usize| {
         html! {
@@ -88,7 +93,7 @@ fn strip(test_set: &TestSet, place: usize, rows: &[&Row], schedule: &Schedule) -
     };
     let frame = |number: usize| {
         let page = match (&case.episode, schedule) {
-            (Episode::Pencil(pencil), Schedule::Finished) => pencil.sketch.page.clone(),
+            (Episode::Pencil(pencil), ScoredFrames::Finished) => pencil.sketch.page.clone(),
             (episode, _) => episode.page(number)?,
         };
         jpeg_uri(page.0.into(), FRAME_SIDE)
