@@ -14,6 +14,8 @@ from torch import Tensor, nn
 ENCODER = [(32, 2), (64, 2), (64, 1), (128, 2), (128, 1), (192, 2)]
 ALIGNER = [(16, 2), (32, 2), (64, 2), (96, 2), (128, 2)]
 FRAME_SIDE, PHOTO_SIDE, EMBEDDING = 64, 72, 128
+# The built-in model gives 80 numbers for shape and 96 for meaning.
+BUILT_IN_OUTPUTS = 176
 
 
 def encoder(channels: int, side: int, layers: list[tuple[int, int]], size: int) -> nn.Module:
@@ -28,10 +30,10 @@ def encoder(channels: int, side: int, layers: list[tuple[int, int]], size: int) 
 class SketchEncoder(nn.Module):
     """The aligner and the encoder. It is spared the resampling between them, which sketchless does."""
 
-    def __init__(self) -> None:
+    def __init__(self, outputs: int = BUILT_IN_OUTPUTS) -> None:
         super().__init__()
         self.aligner = encoder(2, FRAME_SIDE, ALIGNER, 4)
-        self.encoder = encoder(3, FRAME_SIDE, ENCODER, EMBEDDING)
+        self.encoder = encoder(3, FRAME_SIDE, ENCODER, outputs)
 
     def forward(self, frames: Tensor) -> tuple[Tensor, Tensor]:
         return self.aligner(frames[:, :2]), self.encoder(frames)
@@ -49,7 +51,7 @@ def median_ms(work: Callable[[], object], runs: int, pause: float = 0) -> float:
 
 def training_step_ms(device: str, batch: int, runs: int) -> float:
     """Eager, in f32 with AdamW, on a batch that is already made and on the device."""
-    sketch, photo = SketchEncoder(), encoder(3, PHOTO_SIDE, ENCODER, EMBEDDING)
+    sketch, photo = SketchEncoder(EMBEDDING), encoder(3, PHOTO_SIDE, ENCODER, EMBEDDING)
     both = nn.ModuleList([sketch, photo]).to(device)
     optimizer = torch.optim.AdamW(both.parameters())
     frames, photos = (torch.rand(batch, 3, side, side, device=device) for side in (FRAME_SIDE, PHOTO_SIDE))

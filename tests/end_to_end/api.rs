@@ -47,7 +47,7 @@ fn an_answer_has_a_unit_embedding_and_k_matches_best_first() {
 }
 
 #[test]
-fn mirroring_a_drawing_swaps_the_halves_of_its_embedding() {
+fn mirroring_a_drawing_swaps_the_two_shapes_of_its_embedding_and_keeps_its_meaning() {
     let server = Server::of_sample(1);
     let embed = |xs: [u8; 3]| {
         numbers(&server.search(&json!({"size": 64, "drawing": [[xs, [8, 40, 56]]]}))["embedding"])
@@ -55,7 +55,7 @@ fn mirroring_a_drawing_swaps_the_halves_of_its_embedding() {
     let (plain, mut mirrored) = (embed([8, 16, 40]), embed([56, 48, 24]));
     let gap = |other: &[f64]| largest_gap(&plain, other);
     assert!(gap(&mirrored) > 0.05);
-    mirrored.rotate_left(plain.len() / 2);
+    mirrored[..160].rotate_left(80);
     assert!(gap(&mirrored) < 1e-3);
 }
 

@@ -55,7 +55,10 @@ fn a_model_with_a_wild_number_or_a_broken_encoder_is_refused() {
         ("line_width", "1.2", "1e30", "line_width"),
         ("stride", "2", "0", "stride is 0"),
         ("channels", "32", "18446744073709551615", "channels"),
-        ("embedding_size", "128", "3", "embedding_size is 3"),
+        ("embedding_size", "80", "0", "embedding_size is 0"),
+        ("photo_side", "161", "160", "multiple of 32"),
+        ("words_weight", "4.5", "-1", "words_weight"),
+        ("damped_directions", "8", "0", "damped_directions"),
     ] {
         let changed = card.replacen(
             &format!(r#""{field}": {usual}"#),
@@ -73,6 +76,9 @@ fn a_model_with_a_wild_number_or_a_broken_encoder_is_refused() {
         "photo.head.weight",
         "photo.blocks.0.conv.weight",
         "sketch.head.weight",
+        "meaning.photo.output.bias",
+        "meaning.words",
+        "damping",
     ] {
         let weights = with_nan(&weights, tensor);
         assert_refused(&signed(&card, &weights), &weights, "not finite");

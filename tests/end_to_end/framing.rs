@@ -1,6 +1,7 @@
 use image::imageops::{self, FilterType};
 use image::{Rgb, RgbImage};
 use serde_json::{Value, json};
+use sketchless_core::geometry::rotated;
 
 use crate::support::server::Server;
 use crate::support::{JsonExt, Portraits, json_of, numbers, photo_names};
@@ -164,4 +165,30 @@ fn a_lone_small_face_in_a_wide_view_is_found() {
     let (_, portrait) = crate::support::server::outcome(server.get("/api/v1/portrait"));
     let thumbnail = thumbnail(&server, &portrait);
     assert!(thumbnail.width() < 160, "{}", thumbnail.width());
+}
+
+#[test]
+fn a_tilted_head_is_embedded_as_if_it_were_level() {
+    let portraits = Portraits::new(0, 30);
+    let top1 = || portraits.json("eval drawings.ndjson --frames 1")["top1"].number();
+    let upright = top1();
+    for index in 0..30 {
+        let photo = image::load_from_memory(&portraits.photo(index))
+            .unwrap()
+            .into_rgb8();
+        let radians = [25f32, -25.0][index % 2].to_radians();
+        let tilted = RgbImage::from_fn(384, 384, |x, y| {
+            let source = rotated([x, y].map(|at| at as f32 - 192.0), radians);
+            let [x, y] = source.map(|at| (at + 192.5).clamp(0.0, 383.0) as u32);
+            photo[(x, y)]
+        });
+        tilted
+            .save(portraits.path("photos").join(Portraits::name(index)))
+            .unwrap();
+    }
+    let tilted = top1();
+    assert!(
+        upright > 90.0 && tilted > upright - 11.0,
+        "{tilted} against {upright}"
+    );
 }

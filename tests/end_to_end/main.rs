@@ -26,3 +26,4 @@ mod stream;
 mod support;
 mod training;
 mod tuning;
+mod words;

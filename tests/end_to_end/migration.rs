@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::decisions::exported;
-use crate::support::server::{A_LINE, Server};
+use crate::support::server::{A_LINE, Server, outcome};
 use crate::support::{
     JsonExt, Portraits, json_of, photo_names, retagged, sketchless, succeed, wait_until,
 };
@@ -140,4 +140,25 @@ fn a_command_upgrades_the_store_without_a_server() {
     photos.current_dir(copy.path());
     let listed = json_of(photos.args(["gallery", "--data", "data", "photos", "trip"]));
     assert_eq!(listed[1]["caption"], "Alan");
+}
+
+#[test]
+fn a_chosen_model_is_kept_and_embeds_again_when_a_release_frames_faces_differently() {
+    let copy = copy_of_fixture();
+    // The fixture's model becomes the choice of `trip`, under the id that its release gave it.
+    let store = rusqlite::Connection::open(copy.path().join("data/sketchless.db")).unwrap();
+    let choose = "UPDATE galleries SET chosen_model = model, chosen_over = model WHERE name = 'trip' RETURNING model";
+    let old_id: String = store.query_row(choose, [], |row| row.get(0)).unwrap();
+    drop(store);
+    let server = serve(&copy, false);
+    let model = || {
+        outcome(server.get("/api/v1/gallery?gallery=trip")).1["model"]
+            .as_str()
+            .map(String::from)
+    };
+    wait_until("it has been embedded again", || {
+        model().is_some_and(|id| id != old_id)
+    });
+    assert!(model().unwrap().starts_with(&old_id));
+    assert_eq!(server.photos_in("trip").len(), 2);
 }

@@ -257,7 +257,7 @@ fn weights_that_cannot_be_had_get_advice_and_spoil_nothing() {
                 .env_remove("HF_HUB_CACHE")
                 .env("HF_HOME", portraits.path("cache")),
         );
-        assert_contains(&stderr, &[cause, "give it with --inception"]);
+        assert_contains(&stderr, &[cause, "give its folder with --inception"]);
     }
     let kept = portraits.path("cache/hub/models--timm--inception_v3.tv_in1k/blobs");
     assert_eq!(kept.read_dir().unwrap().count(), 0);

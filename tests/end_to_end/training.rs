@@ -94,7 +94,7 @@ fn a_finished_model_is_not_overwritten_and_a_damaged_one_is_refused() {
 
     let refusal = || portraits.fail("eval drawings.ndjson --model model");
     for (from, to, words) in [
-        (r#""format": 3"#, r#""format": 99"#, "format 99"),
+        (r#""format": 4"#, r#""format": 99"#, "format 99"),
         (r#""stride": 2"#, r#""stride": 0"#, "damaged"),
     ] {
         fs::write(&card_file, card.replace(from, to)).unwrap();

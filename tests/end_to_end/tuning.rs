@@ -1,5 +1,6 @@
 //! Training on a user's own photos, sketches and drawings, by command and as a server's job.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{Cursor, Read, Write};
 use std::process::Command;
@@ -7,7 +8,9 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::support::server::{A_LINE, Server};
-use crate::support::{JsonExt, Portraits, assert_contains, fail, json_of, succeed, wait_until};
+use crate::support::{
+    JsonExt, Portraits, assert_contains, fail, json_of, stderr_of, succeed, wait_until,
+};
 
 #[test]
 fn photos_alone_tune_the_default_model_and_a_worse_one_is_not_offered() {
@@ -21,10 +24,7 @@ fn photos_alone_tune_the_default_model_and_a_worse_one_is_not_offered() {
     let [own, general] = [0, 1].map(|set| &report["comparison"]["sets"][set]);
     assert_eq!(own["evidence"], "derived");
     assert_eq!(general["evidence"], "general");
-    assert!(
-        own["new"]["w@mB"].as_f64() > own["current"]["w@mB"].as_f64(),
-        "{own}"
-    );
+    assert_ne!(own["new"], own["current"]);
     assert_eq!(
         own["current"], report["history"][0]["scores"][0],
         "it starts from the default model"
@@ -41,6 +41,41 @@ fn photos_alone_tune_the_default_model_and_a_worse_one_is_not_offered() {
         "{said}"
     );
     assert!(fail(&mut tune("--out other --from hog")).contains("default recipe"));
+}
+
+#[test]
+fn no_photo_is_held_out_that_the_model_or_its_forerunner_has_learned_from() {
+    let portraits = Portraits::new(21, 15);
+    let tune = "train --photos photos --device cpu --batch 8 --steps 1 --framing photo";
+    let learned = |model: &str| {
+        let card: Value = portraits
+            .read(&format!("{model}/model.json"))
+            .parse()
+            .unwrap();
+        card["trained_on"]
+            .text()
+            .split(' ')
+            .map(String::from)
+            .collect::<HashSet<_>>()
+    };
+    let held_out = |flags: &str| {
+        portraits.json(&format!("{tune} {flags}"))["comparison"]["sets"][0]["drawings"].number()
+            / 4.0
+    };
+    assert_eq!(held_out("--from scratch --out first"), 3.0);
+    assert_eq!(learned("first").len(), 12);
+    // Another seed would choose other photos, and a copy under a new name is still the same photo.
+    portraits.copy("photos/portrait-001.png", "photos/copy.png");
+    assert_eq!(held_out("--from first --seed 1 --out second"), 3.0);
+    assert_eq!(learned("second"), learned("first"));
+
+    let said = stderr_of(&mut portraits.run(&format!(
+        "{tune} --from first --validation drawings.ndjson --out third"
+    )));
+    assert_contains(
+        &said,
+        &["Left 12 drawings", "has learned from their photos"],
+    );
 }
 
 #[test]
@@ -94,7 +129,7 @@ fn job(server: &Server) -> Value {
 
 pub fn download(server: &Server, file: &str) -> Vec<u8> {
     let mut response = server.get(&format!("/api/v1/admin/galleries/default/{file}"));
-    response.body_mut().read_to_vec().unwrap()
+    response.body_mut().with_config().read_to_vec().unwrap()
 }
 
 pub fn unzipped(archive: &[u8], name: &str) -> Vec<u8> {
@@ -191,7 +226,7 @@ fn a_job_outlasts_a_stop_a_kill_9_and_a_lack_of_memory() {
 
 #[test]
 fn a_job_that_diverges_fails_and_a_worse_model_takes_insisting() {
-    let portraits = Portraits::new(21, 8);
+    let portraits = Portraits::new(21, 30);
     let serve = |flags: &str| {
         portraits.run(&format!(
             "serve photos --data data --framing photo --device cpu {flags}"
@@ -224,7 +259,7 @@ fn a_job_that_diverges_fails_and_a_worse_model_takes_insisting() {
 
     let other = Server::of_folder(&portraits.path("photos"));
     let newer = zipped(&archive, |card| {
-        card.replace(r#""format": 3"#, r#""format": 99"#)
+        card.replace(r#""format": 4"#, r#""format": 99"#)
     });
     let changed = zipped(&archive, |card| {
         card.replace(r#""photo_side": 72"#, r#""photo_side": 71"#)

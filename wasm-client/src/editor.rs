@@ -41,6 +41,7 @@ pub struct Contact {
 #[derive(Clone, Default)]
 pub struct State {
     pub ink: Ink,
+    pub words: String,
     pub steering: Steering,
     /// How many strokes were drawn, however the eraser has split them since.
     pub strokes: usize,
@@ -70,6 +71,10 @@ pub struct Editor {
     pub reset_revision: u32,
     /// What the page asks of each search, besides the ink and the verdicts.
     query: Query,
+    /// Whether the gallery's model understands words.
+    has_word_search: bool,
+    /// The revision of the last keystroke, so that a run of them is undone as one.
+    typed_revision: Option<u32>,
     gesture: Option<Gesture>,
     /// When the drawing's own clock began.
     origin_ms: Option<f64>,
@@ -87,6 +92,8 @@ impl Editor {
             requested_revision: 0,
             reset_revision: 0,
             query: Query::default(),
+            has_word_search: false,
+            typed_revision: None,
             gesture: None,
             origin_ms: None,
             painter,
@@ -102,14 +109,28 @@ impl Editor {
         self.state.ink.sample_count() >= MOST_SAMPLES
     }
 
+    /// The words that a search uses. Like verdicts, they would change the rank of a portrait that is being practised.
+    fn searched_words(&self) -> &str {
+        match self.has_word_search && self.query.target.is_none() {
+            true => self.state.words.trim(),
+            false => "",
+        }
+    }
+
+    pub fn has_nothing_to_search(&self) -> bool {
+        self.state.ink.strokes.is_empty() && self.searched_words().is_empty()
+    }
+
     /// The query to send next, or `None` if the revision that was last `searched` is recent enough.
     pub fn next_query(&self, searched: Option<u32>) -> Option<Query> {
-        if searched >= Some(self.requested_revision) || self.state.ink.strokes.is_empty() {
+        if searched >= Some(self.requested_revision) || self.has_nothing_to_search() {
             return None;
         }
         let mut query = self.query.clone();
         query.sequence = Some(self.revision);
-        query.ink = Some(QueryInk::Strokes(self.state.ink.drawing()));
+        query.words = self.searched_words().into();
+        let ink = &self.state.ink;
+        query.ink = (!ink.strokes.is_empty()).then(|| QueryInk::Strokes(ink.drawing()));
         // Verdicts would change the rank of the portrait that is being practised.
         if query.target.is_none() {
             query.more = self.state.steering.more.clone();
@@ -246,10 +267,19 @@ impl Editor {
         self.repaint_and_search();
     }
 
+    pub fn clear(&mut self) {
+        self.replace(Ink::default(), String::new());
+    }
+
+    pub fn load(&mut self, ink: Ink) {
+        self.replace(ink, self.state.words.clone());
+    }
+
     /// Also drops the verdicts, since they were given on the old drawing.
-    pub fn replace(&mut self, ink: Ink) {
+    fn replace(&mut self, ink: Ink, words: String) {
         self.lift();
-        if ink.strokes.is_empty() && self.state.ink.strokes.is_empty() {
+        if ink.strokes.is_empty() && self.state.ink.strokes.is_empty() && words == self.state.words
+        {
             return;
         }
         let state = State {
@@ -257,9 +287,34 @@ impl Editor {
             steering: Steering::default(),
             begun_for: self.query.target.clone(),
             ink,
+            words,
         };
         (self.history).record(std::mem::replace(&mut self.state, state));
         self.repaint_and_search();
+    }
+
+    pub fn set_words(&mut self, words: String, is_typed: bool) {
+        self.lift();
+        if words == self.state.words {
+            return;
+        }
+        if !is_typed || self.typed_revision != Some(self.revision) {
+            self.history.record(self.state.clone());
+        }
+        self.state.words = words;
+        // Verdicts go with the last of the ink and the words.
+        if self.has_nothing_to_search() {
+            self.state.steering = Steering::default();
+        }
+        self.search_again();
+        self.typed_revision = is_typed.then_some(self.revision);
+    }
+
+    pub fn allow_words(&mut self, has_word_search: bool) {
+        let before = std::mem::replace(&mut self.has_word_search, has_word_search);
+        if before != has_word_search && !self.state.words.is_empty() {
+            self.search_again();
+        }
     }
 
     pub fn forget_history(&mut self, strokes: usize, begun_for: Option<FaceName>) {

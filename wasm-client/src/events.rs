@@ -15,11 +15,11 @@ export type Prepass = "webgpu" | "cpu" | "server";
 export interface GalleryEvent extends GallerySummary { type: "gallery" }
 export interface DrawingEvent {
   type: "drawing"; revision: number; strokes: number; empty: boolean; full: boolean; penDown: boolean;
-  canUndo: boolean; canRedo: boolean; steering: Steering; begunFor?: FaceName;
+  words: string; hasNothingToSearch: boolean; canUndo: boolean; canRedo: boolean; steering: Steering; begunFor?: FaceName;
 }
 export interface AnswerEvent {
   type: "answer"; revision: number; strokes: number; matches: Match[]; embedding: number[];
-  rank?: number; prepass: Prepass;
+  ignoredWords: string[]; rank?: number; prepass: Prepass;
 }
 export type SketchpadEvent =
   | { type: "offline" }
@@ -56,7 +56,10 @@ pub enum Event {
         /// Rises with every change.
         revision: u32,
         strokes: usize,
+        /// Whether there is no ink.
         empty: bool,
+        words: String,
+        has_nothing_to_search: bool,
         /// Whether it takes no more ink.
         full: bool,
         pen_down: bool,
@@ -68,6 +71,7 @@ pub enum Event {
     Answer {
         matches: Vec<Match>,
         embedding: Vec<f32>,
+        ignored_words: Vec<String>,
         rank: Option<usize>,
         /// Which pre-pass made the frame.
         prepass: PrepassKind,

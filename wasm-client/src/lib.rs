@@ -17,7 +17,7 @@ use std::rc::Rc;
 use futures_channel::mpsc;
 use gloo_events::EventListener;
 use sketchless_core::ink::Ink;
-use sketchless_core::protocol::FaceName;
+use sketchless_core::protocol::{FaceName, Query};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
@@ -71,7 +71,7 @@ impl Sketchpad {
         self.editor.borrow_mut().tool = if erases { Tool::Eraser } else { Tool::Pen };
     }
 
-    /// Takes back the last stroke, erasing, verdict, clearing or loading.
+    /// Takes back the last stroke, erasing, change of words, verdict, clearing or loading.
     pub fn undo(&self) {
         self.editor.borrow_mut().undo();
     }
@@ -80,13 +80,34 @@ impl Sketchpad {
         self.editor.borrow_mut().redo();
     }
 
+    /// Clears the ink and the words.
     pub fn clear(&self) {
-        self.editor.borrow_mut().replace(Ink::default());
+        self.editor.borrow_mut().clear();
     }
 
     /// Puts a drawing, given as JSON, in place of the one on the canvas.
     pub fn load(&self, drawing: &str) -> Result<(), JsError> {
-        self.editor.borrow_mut().replace(Ink::from_json(drawing)?);
+        self.editor.borrow_mut().load(Ink::from_json(drawing)?);
+        Ok(())
+    }
+
+    pub fn words(&self) -> String {
+        self.editor.borrow().state.words.clone()
+    }
+
+    /// A run of typed changes is one step to undo.
+    #[wasm_bindgen(js_name = setWords)]
+    pub fn set_words(
+        &self,
+        words: String,
+        #[wasm_bindgen(js_name = isTyped)] is_typed: bool,
+    ) -> Result<(), JsError> {
+        let query = Query {
+            words,
+            ..Query::default()
+        }
+        .checked()?;
+        self.editor.borrow_mut().set_words(query.words, is_typed);
         Ok(())
     }
 

@@ -93,6 +93,8 @@ impl Stream {
             revision: editor.revision,
             strokes: editor.state.strokes,
             empty: editor.state.ink.strokes.is_empty(),
+            words: editor.state.words.clone(),
+            has_nothing_to_search: editor.has_nothing_to_search(),
             full: editor.is_full(),
             pen_down: editor.is_pen_down(),
             can_undo: editor.history.can_undo(),
@@ -168,6 +170,7 @@ impl Stream {
             Ok(ServerMessage::Gallery(gallery)) => {
                 // Other photos may be the closest now.
                 (connection.gallery_is_ready, connection.last_sent) = (true, None);
+                self.editor.borrow_mut().allow_words(gallery.words);
                 Some(Event::Gallery(gallery))
             }
             Ok(ServerMessage::Answer(answer)) => {
@@ -229,6 +232,7 @@ fn answered(SentQuery { prepass, strokes }: SentQuery, answer: Answer) -> Event 
     Event::Answer {
         matches: answer.matches,
         embedding: answer.embedding,
+        ignored_words: answer.ignored_words,
         rank: answer.rank,
         revision: answer.sequence.unwrap_or_default(),
         prepass,

@@ -19,9 +19,11 @@ export interface Match {
 }
 
 export interface MatchesDetail {
-  /** Best first. Both arrays are empty once the canvas has been emptied. */
+  /** Best first. The arrays are empty once there is neither ink nor a word. */
   matches: Match[];
   embedding: number[];
+  /** The words that changed nothing, as they were typed. */
+  ignoredWords: string[];
   /** In practice, that of the portrait, from 1. */
   rank?: number;
 }
@@ -31,9 +33,12 @@ export interface SketchlessCanvas extends HTMLElement {
   getDrawing(): Drawing;
   /** Throws for a drawing that is not valid, and leaves the canvas as it was. */
   setDrawing(drawing: Drawing): void;
-  /** The person drawing can undo it, as they can `setDrawing`. */
+  getWords(): string;
+  /** Searches by what can be seen of the person, beside any ink. Throws for more than 500 characters. */
+  setWords(text: string): void;
+  /** Clears the ink and the words. The person drawing can undo it, as they can `setDrawing` and `setWords`. */
   clear(): void;
-  /** Forgets the drawing, its history and the practice of every canvas in the tab, also in the browser's storage. */
+  /** Forgets the drawing, the words, their history and the practice of every canvas in the tab, also in the browser's storage. */
   startAgain(): void;
 }
 

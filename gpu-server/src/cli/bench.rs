@@ -107,6 +107,7 @@ fn serve_arguments(args: &Args) -> Vec<OsString> {
             compute.framing.map(|it| flag_value(&it).into()),
         ),
         ("--model", inference.model.clone().map(OsString::from)),
+        ("--teacher", compute.teacher.clone().map(OsString::from)),
         ("--dimension", dimension.map(|size| size.to_string().into())),
         ("--", args.photos.clone().map(OsString::from)),
     ];

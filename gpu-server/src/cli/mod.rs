@@ -2,6 +2,7 @@
 
 mod bench;
 mod browser;
+mod distil;
 mod doctor;
 mod episodes;
 mod erase;
@@ -38,7 +39,7 @@ struct Cli {
 enum Command {
     /// Serve the drawing page and the API over a folder of photos
     Serve(serve::Args),
-    /// Find the photos closest to a drawing, an SVG or a picture of a sketch
+    /// Find the photos closest to a drawing, an SVG, a picture of a sketch, or some words
     Search(search::Args),
     /// Manage galleries, their photos and their keys, whether or not the server is running
     Gallery(gallery::Args),
@@ -46,6 +47,8 @@ enum Command {
     Pairs(pairs::Args),
     /// Train a model on photos alone, on sketches or on drawings, or resume an interrupted run
     Train(train::Args),
+    /// Teach a small model what photos and words mean, from SigLIP, for `train --meaning`
+    Distil(distil::Args),
     /// Score how early one or more models find the photos of a drawings file or a pair list
     Eval(eval::Args),
     /// Turn finished sketches into the 70 frames of their drawing
@@ -74,6 +77,7 @@ pub fn run() -> ExitCode {
         Command::Search(args) => search::run(args),
         Command::Pairs(args) => pairs::run(args),
         Command::Train(args) => train::run(args),
+        Command::Distil(args) => distil::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Episodes(args) => episodes::run(args),
         Command::Sample(args) => sample::run(args),

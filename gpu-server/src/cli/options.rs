@@ -20,19 +20,23 @@ pub struct Compute {
     /// The part of each photo that the canvas stands for [default: face, or what another model was trained with]
     #[arg(long, env = "SKETCHLESS_FRAMING")]
     pub framing: Option<Framing>,
+    /// A folder with the model.safetensors and tokenizer.json of google/siglip-base-patch16-224, for the large model [default: download them]
+    #[arg(long, env = "SKETCHLESS_TEACHER", value_name = "DIR")]
+    pub teacher: Option<PathBuf>,
 }
 
 impl Compute {
     pub fn open_model(&self, name: Option<&Path>) -> Result<StoredModel> {
         let mut model = StoredModel::open(ModelSource::of(name))?;
         model.framing = self.framing.unwrap_or(model.framing);
+        model.teacher_folder = self.teacher.clone();
         Ok(model)
     }
 }
 
 #[derive(clap::Args)]
 pub struct Inference {
-    /// A model folder, as `train` writes it, or `hog` for plain HOG [default: the built-in model]
+    /// A model folder, as `train` writes it, `large` for SigLIP beside the built-in model, or `hog` for plain HOG [default: the built-in model]
     #[arg(long, env = "SKETCHLESS_MODEL", value_name = "DIR")]
     pub model: Option<PathBuf>,
     /// The size of embedding, where the model has several [default: the one that validated best]

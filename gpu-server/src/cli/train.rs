@@ -28,6 +28,12 @@ pub struct Args {
     /// The model that the result is shown beside [default: that of --from, or the built-in one]
     #[arg(long, env = "SKETCHLESS_COMPARE", value_name = "MODEL")]
     compare: Option<PathBuf>,
+    /// For a run from scratch, the model whose words it takes: what `distil` wrote, or `default` [default: no words]
+    #[arg(long, env = "SKETCHLESS_MEANING", value_name = "MODEL")]
+    meaning: Option<PathBuf>,
+    /// Real people's doodles of faces with their parts named, from which crude drawings are made
+    #[arg(long, env = "SKETCHLESS_DOODLES", value_name = "FILE")]
+    doodles: Option<PathBuf>,
     /// Run as a server's job: report into this folder, at low priority, until stdin closes
     #[arg(long, hide = true, value_name = "DIR")]
     supervised: Option<PathBuf>,
@@ -78,7 +84,7 @@ pub struct Args {
     output: Output,
 }
 
-fn positive(text: &str) -> Result<f64, &'static str> {
+pub fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|rate: &f64| rate.is_finite() && *rate > 0.0)
@@ -118,6 +124,8 @@ fn train(mut args: Args) -> Result<()> {
         ),
         ("--unpaired", !args.unpaired.is_empty(), is_default),
         ("--from", args.from.is_some(), is_default),
+        ("--meaning", args.meaning.is_some(), is_default),
+        ("--doodles", args.doodles.is_some(), is_default),
         ("--compare", args.compare.is_some(), is_default),
         ("--photos without --sketches", has_only_photos, is_default),
     ] {
@@ -131,6 +139,10 @@ fn train(mut args: Args) -> Result<()> {
     let tunes = is_default && (has_drawings || !args.photos.is_empty());
     let start = args.from.or(tunes.then(|| "default".into()));
     let start = start.filter(|from| from != "scratch");
+    ensure!(
+        start.is_none() || args.meaning.is_none(),
+        "a tuned model keeps its own words; give --from scratch with --meaning"
+    );
     let usual_framing = match &start {
         Some(start) => StoredModel::open(ModelSource::of(Some(start)))?.framing,
         None => args.recipe.framing(),
@@ -142,6 +154,9 @@ fn train(mut args: Args) -> Result<()> {
         sketches: args.sketches,
         start,
         compare: args.compare,
+        meaning: args.meaning,
+        doodles: args.doodles,
+        teacher: args.compute.teacher,
         status_folder: args.supervised,
         unpaired: args.unpaired,
         validation: args.validation,

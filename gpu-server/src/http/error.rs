@@ -100,6 +100,9 @@ impl From<anyhow::Error> for ApiError {
         if let Some(SearchError::Input(error)) = error.downcast_ref() {
             return error.clone().into();
         }
+        if let Some(error) = error.downcast_ref::<InputError>() {
+            return error.clone().into();
+        }
         let (status, code, message) = match error.downcast_ref() {
             Some(RequestError::NotFound(why)) => (StatusCode::NOT_FOUND, "not_found", &**why),
             Some(RequestError::Conflict(why)) => (StatusCode::CONFLICT, "conflict", &**why),

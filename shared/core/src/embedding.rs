@@ -14,8 +14,9 @@ pub fn with_unit_length(mut embedding: Embedding) -> Embedding {
     embedding.iter_mut().for_each(|value| *value /= length);
     embedding
 }
+
 /// Adds `vector`, multiplied by `weight`, to `sum`.
-pub(crate) fn add_scaled(sum: &mut [f32], vector: &[f32], weight: f32) {
+pub fn add_scaled(sum: &mut [f32], vector: &[f32], weight: f32) {
     (sum.iter_mut().zip(vector)).for_each(|(sum, value)| *sum += weight * value);
 }
 

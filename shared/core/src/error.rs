@@ -1,4 +1,4 @@
-use crate::limits::{MAX_MATCHES, MAX_POINTS};
+use crate::limits::{MAX_MATCHES, MAX_POINTS, MAX_WORDS_CHARACTERS};
 
 /// Why a drawing, a request or a frame was refused. Strokes are counted from 1.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -21,6 +21,10 @@ pub enum InputError {
     BadMatchCount(f64),
     #[error("the frame has the wrong size: {found} bytes, where this model takes {expected}")]
     WrongFrameSize { found: usize, expected: usize },
+    #[error("the words have {0} characters, and the limit is {MAX_WORDS_CHARACTERS}")]
+    TooManyWords(usize),
+    #[error("the model understands no words; search with a drawing alone")]
+    NoWords,
     #[error("cannot steer: {0}")]
     BadSteering(String),
     #[error("cannot practise on that portrait: {0}")]
@@ -42,6 +46,8 @@ impl InputError {
             Self::TooManyPoints => "too_many_points",
             Self::BadMatchCount(_) => "bad_k",
             Self::WrongFrameSize { .. } => "wrong_frame_size",
+            Self::TooManyWords(_) => "too_many_words",
+            Self::NoWords => "no_words",
             Self::BadSteering(_) => "bad_steering",
             Self::BadTarget(_) => "bad_target",
             Self::BadDeflate => "bad_deflate",

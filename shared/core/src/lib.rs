@@ -16,6 +16,7 @@ pub mod protocol;
 pub mod random;
 pub mod search;
 pub mod steering;
+pub mod words;
 
 mod error;
 

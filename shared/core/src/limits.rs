@@ -6,3 +6,4 @@ pub const MAX_MATCHES: usize = 1000;
 pub const MAX_VERDICTS: usize = 100;
 /// A message on the stream, before and after inflating, for a model that takes frames.
 pub const MAX_MESSAGE_BYTES: usize = 1 << 20;
+pub const MAX_WORDS_CHARACTERS: usize = 500;

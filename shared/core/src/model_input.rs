@@ -10,7 +10,8 @@ pub const FRAMES: usize = 70;
 /// A drawing's history stops at this many times the usual length, which bounds a request's cost.
 const LONGEST_HISTORY: usize = 2;
 
-/// A framed photo, by row, then column, then red, green and blue.
+/// A framed photo, by row, then column, then red, green and blue. For a model with a
+/// [`InputFormat::meaning_side`], a second picture of that side follows the first.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PhotoPixels(pub Vec<u8>);
 
@@ -23,6 +24,8 @@ pub struct InputFormat {
     pub photo_side: usize,
     /// Whether a photo's green channel is replaced by the person's silhouette.
     pub silhouette: bool,
+    /// The side of the picture in full colour from which a model reads what the photo shows.
+    pub meaning_side: Option<usize>,
 }
 
 /// The form in which a model was trained on pictures of sketches.

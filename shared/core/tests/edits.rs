@@ -6,7 +6,7 @@ use sketchless_core::embedding::with_unit_length;
 use sketchless_core::ids::{PhotoId, ThumbnailId};
 use sketchless_core::protocol::{FaceName, Query};
 use sketchless_core::random::random;
-use sketchless_core::search::{Face, Naming, Photos, Search, ShownPhoto, Snapshot};
+use sketchless_core::search::{EmbeddedQuery, Face, Naming, Photos, Search, ShownPhoto, Snapshot};
 
 fn loaded(all: &[ShownPhoto]) -> Snapshot {
     let mut photos = Photos::default();
@@ -28,7 +28,16 @@ fn seen(snapshot: &Snapshot, photo: &ShownPhoto, face: &Face) -> Value {
         target: portrait.as_ref().map(|_| name),
         ..Query::default()
     };
-    let search = Search::new(snapshot, &query, ink, naming).unwrap();
+    let search = Search::new(
+        snapshot,
+        &query,
+        EmbeddedQuery {
+            ink,
+            ..Default::default()
+        },
+        naming,
+    )
+    .unwrap();
     let any = |random| snapshot.any_portrait(random, &photo.name, naming).ok();
     json!([
         search.answer(None).unwrap(),

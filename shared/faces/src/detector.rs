@@ -3,7 +3,7 @@
 use image::RgbImage;
 use image::buffer::ConvertBuffer;
 use image::imageops::{self, FilterType};
-use sketchless_core::geometry::{Point, between, distance};
+use sketchless_core::geometry::{Point, between, distance, rotated};
 
 use crate::measuring::{MESH_SIDE, landmarks};
 use crate::networks::blaze_face;
@@ -26,6 +26,9 @@ const SMALLEST_FACE_PIXELS: f32 = 16.0;
 const MOST_FACES: usize = 200;
 /// The side of a head's region, as a multiple of the face's size.
 const HEAD_SCALE: f32 = 2.05;
+
+/// In radians. A smaller tilt is within the error of the eyes' places, and the models are trained on it.
+const LEAST_TILT: f32 = 0.1;
 
 /// Positions and sizes are measured as a [`Region`] is.
 #[derive(Debug, Clone, Copy)]
@@ -50,6 +53,43 @@ impl DetectedFace {
             ],
             side: self.size * HEAD_SCALE,
         }
+    }
+
+    /// The head's region for a model, and how far its contents must be turned back to be level.
+    pub fn levelled_head(&self, photo: &RgbImage) -> (Region, f32) {
+        /// Leaves room for the first guess to be wrong.
+        const WIDER: f32 = 1.2;
+        let (head, tilt) = (self.head(), self.tilt());
+        if tilt.abs() < LEAST_TILT {
+            return (head, 0.0);
+        }
+        // The detector is surer of an upright face, so it looks again at the roughly levelled one.
+        let around = Region {
+            side: head.side * WIDER,
+            ..head
+        };
+        let picture = around
+            .cut_level(photo, tilt, TRAINED_SIDE)
+            .square(TRAINED_SIDE);
+        let faces = detect(&picture, TRAINED_SIDE, LEAST_LOGIT);
+        let Some(again) = faces.iter().find(|it| distance(it.centre, [0.5; 2]) < 0.15) else {
+            return (head, tilt);
+        };
+        let Region { centre, side } = again.head();
+        let centre = around.to_photo(rotated(centre.map(|at| at - 0.5), tilt).map(|at| at + 0.5));
+        (
+            Region {
+                centre,
+                side: side * around.side,
+            },
+            tilt + again.tilt(),
+        )
+    }
+
+    /// Clockwise, in radians.
+    fn tilt(&self) -> f32 {
+        let [left, right] = self.eyes;
+        (right[1] - left[1]).atan2(right[0] - left[0])
     }
 
     fn is_same(&self, other: &Self) -> bool {
@@ -88,7 +128,12 @@ fn has_landmarks(photo: &RgbImage, face: &DetectedFace) -> bool {
         centre: face.centre,
         side: face.size * 1.5,
     };
-    landmarks(&around.cut(photo, 0.0, MESH_SIDE).square(MESH_SIDE)).is_some()
+    landmarks(
+        &around
+            .cut_level(photo, face.tilt(), MESH_SIDE)
+            .square(MESH_SIDE),
+    )
+    .is_some()
 }
 
 fn detect(photo: &RgbImage, side: u32, least_logit: f32) -> Vec<DetectedFace> {

@@ -1,5 +1,7 @@
 //! Cuts out the part of a photo that the canvas stands for.
 
+use std::sync::LazyLock;
+
 use image::imageops::{self, FilterType};
 use image::{ImageBuffer, Pixel, RgbImage};
 use serde::{Deserialize, Serialize};
@@ -7,6 +9,7 @@ use sketchless_core::model_input::{InputFormat, PhotoPixels};
 
 use crate::detector::{DetectedFace, find_faces};
 use crate::measuring::mark_silhouette;
+use crate::networks::WEIGHTS;
 use crate::region::{Cutout, PADDING, Region};
 
 /// The longer side that a picture is shrunk to. Thumbnails have this size too.
@@ -31,6 +34,7 @@ pub struct PhotoFormat {
     pub framing: Framing,
     pub side: usize,
     pub silhouette: bool,
+    pub meaning_side: Option<usize>,
 }
 
 impl PhotoFormat {
@@ -39,6 +43,7 @@ impl PhotoFormat {
             framing,
             side: input.photo_side,
             silhouette: input.silhouette,
+            meaning_side: input.meaning_side,
         }
     }
 
@@ -48,13 +53,19 @@ impl PhotoFormat {
             framing,
             side,
             silhouette: false,
+            meaning_side: None,
         }
     }
 }
 
 /// One thing to find in a photo.
 pub enum Framed {
-    Head(Cutout),
+    Head {
+        /// As the photo has it, for people to see.
+        shown: Cutout,
+        /// What a model is shown in its place, if the head is tilted.
+        levelled: Option<Cutout>,
+    },
     Whole(RgbImage),
 }
 
@@ -79,22 +90,46 @@ impl Framing {
     pub fn apply(self, photo: RgbImage) -> Vec<Framed> {
         let faces = self.faces(&photo);
         if faces.is_empty() {
-            let is_small = photo.width().max(photo.height()) <= WORKING_SIDE;
-            return vec![Framed::Whole(match is_small {
-                true => photo,
-                false => Region::WHOLE.cut(&photo, 0.0, WORKING_SIDE).picture,
-            })];
+            return vec![Framed::whole(photo)];
         }
-        let cut = |face: &DetectedFace| Framed::Head(face.head().cut(&photo, 0.0, WORKING_SIDE));
-        faces.iter().map(cut).collect()
+        faces
+            .iter()
+            .map(|face| Framed::head(&photo, face))
+            .collect()
     }
 }
 
+/// Changes whenever the same photo would be framed differently.
+pub fn framing_version() -> &'static str {
+    /// Raise this after a change to how faces are found, cut out or levelled.
+    const RULES: u8 = 2;
+    static VERSION: LazyLock<String> = LazyLock::new(|| {
+        let hash = blake3::hash(&[&WEIGHTS.concat()[..], &[RULES]].concat());
+        hash.to_hex()[..8].into()
+    });
+    &VERSION
+}
+
 impl Framed {
+    pub fn head(photo: &RgbImage, face: &DetectedFace) -> Self {
+        let (level, tilt) = face.levelled_head(photo);
+        Self::Head {
+            shown: face.head().cut(photo, 0.0, WORKING_SIDE),
+            levelled: (tilt != 0.0).then(|| level.cut_level(photo, tilt, WORKING_SIDE)),
+        }
+    }
+
+    pub fn whole(photo: RgbImage) -> Self {
+        Self::Whole(match photo.width().max(photo.height()) <= WORKING_SIDE {
+            true => photo,
+            false => Region::WHOLE.cut(&photo, 0.0, WORKING_SIDE).picture,
+        })
+    }
+
     /// The picture that search results show.
     pub fn picture(&self) -> &RgbImage {
         match self {
-            Self::Head(cutout) => &cutout.picture,
+            Self::Head { shown, .. } => &shown.picture,
             Self::Whole(photo) => photo,
         }
     }
@@ -102,7 +137,7 @@ impl Framed {
     /// The left, top, right and bottom of that picture on the canvas.
     pub fn place(&self) -> [f32; 4] {
         let ([left, top], [right, bottom]) = match self {
-            Self::Head(cutout) => (cutout.place.min, cutout.place.max),
+            Self::Head { shown, .. } => (shown.place.min, shown.place.max),
             Self::Whole(photo) => {
                 let size = [photo.width(), photo.height()].map(|extent| extent as f32);
                 let min = size.map(|extent| (1.0 - extent / size[0].max(size[1])) / 2.0);
@@ -114,17 +149,35 @@ impl Framed {
 
     pub fn square(&self, side: u32) -> RgbImage {
         match self {
-            Self::Head(cutout) => cutout.square(side),
+            Self::Head { shown, .. } => shown.square(side),
             Self::Whole(photo) => centred(photo, side, PADDING),
         }
     }
 
-    pub fn pixels(mut self, photo_format: PhotoFormat) -> PhotoPixels {
+    /// What a model is shown.
+    pub fn levelled(mut self) -> Self {
+        if let Self::Head { shown, levelled } = &mut self
+            && let Some(cutout) = levelled.take()
+        {
+            *shown = cutout;
+        }
+        self
+    }
+
+    pub fn pixels(self, photo_format: PhotoFormat) -> PhotoPixels {
+        let mut framed = self.levelled();
+        let for_meaning = (photo_format.meaning_side).map(|side| framed.square(side as u32));
         if photo_format.silhouette {
-            let (Self::Head(Cutout { picture, .. }) | Self::Whole(picture)) = &mut self;
+            let (Self::Head {
+                shown: Cutout { picture, .. },
+                ..
+            }
+            | Self::Whole(picture)) = &mut framed;
             mark_silhouette(picture);
         }
-        PhotoPixels(self.square(photo_format.side as u32).into_raw())
+        let mut pixels = framed.square(photo_format.side as u32).into_raw();
+        pixels.extend(for_meaning.unwrap_or_default().into_raw());
+        PhotoPixels(pixels)
     }
 }
 

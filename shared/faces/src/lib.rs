@@ -9,6 +9,6 @@ mod measuring;
 mod region;
 
 pub use detector::{DetectedFace, find_faces};
-pub use framing::{Framed, Framing, PhotoFormat, WORKING_SIDE, centred};
+pub use framing::{Framed, Framing, PhotoFormat, WORKING_SIDE, centred, framing_version};
 pub use measuring::{MESH_SIDE, SILHOUETTE_CHANNEL, landmarks, mark_silhouette, silhouette};
 pub use region::{Cutout, PADDING, Region};

@@ -7,9 +7,15 @@ use sketchless_kernel::Maps;
 
 use crate::layers::{Layer, Layers, read_layers};
 
+pub(crate) static WEIGHTS: [&[u8]; 3] = [
+    include_bytes!("../weights/face_detection_full_range.safetensors"),
+    include_bytes!("../weights/face_landmark.safetensors"),
+    include_bytes!("../weights/selfie_segmentation.safetensors"),
+];
+
 macro_rules! built_in {
-    ($file:literal) => {{
-        static ALL: LazyLock<Vec<Layer>> = LazyLock::new(|| read_layers(include_bytes!($file)));
+    ($place:literal) => {{
+        static ALL: LazyLock<Vec<Layer>> = LazyLock::new(|| read_layers(WEIGHTS[$place]));
         &mut Layers(ALL.iter())
     }};
 }
@@ -17,7 +23,7 @@ macro_rules! built_in {
 /// The full-range BlazeFace. For each square of 4x4 pixels, it gives 16 numbers of a face's box and
 /// key points, and a logit. The picture's sides are multiples of 32.
 pub fn blaze_face(picture: &RgbImage) -> [Vec<f32>; 2] {
-    let layers = built_in!("../weights/face_detection_full_range.safetensors");
+    let layers = built_in!(0);
     let blocks = |layers: &mut Layers, maps: &Maps, strides: &[usize]| {
         strides.iter().fold(maps.clone(), |maps, &stride| {
             let narrow = layers.separable(&maps, stride).relu();
@@ -41,7 +47,7 @@ pub fn blaze_face(picture: &RgbImage) -> [Vec<f32>; 2] {
 /// Face Mesh, for a picture of 192x192. It gives the x, y and z of 468 points, in pixels, and the
 /// logit of there being a face.
 pub fn face_mesh(picture: &RgbImage) -> [Vec<f32>; 2] {
-    let layers = built_in!("../weights/face_landmark.safetensors");
+    let layers = built_in!(1);
     let blocks = |layers: &mut Layers, maps: Maps, strides: &[usize]| {
         strides.iter().fold(maps, |maps, &stride| {
             let sum = with_shortcut(layers.separable(&maps, stride), &maps);
@@ -63,7 +69,7 @@ pub fn face_mesh(picture: &RgbImage) -> [Vec<f32>; 2] {
 /// The selfie segmenter, a MobileNetV3. For each pixel it gives the probability that it shows a
 /// person. The picture's sides are multiples of 16.
 pub fn selfie_segmenter(picture: &RgbImage) -> Vec<f32> {
-    let layers = built_in!("../weights/selfie_segmentation.safetensors");
+    let layers = built_in!(2);
     let half = layers.convolve(&input(picture, 0.0), 2).hard_swish();
     let mut bottleneck = |maps: &Maps, stride, activation: fn(Maps) -> Maps, is_weighted| {
         let wide = activation(layers.convolve(maps, 1));

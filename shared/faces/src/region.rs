@@ -2,7 +2,7 @@
 
 use image::imageops::{self, FilterType};
 use image::{Rgb, RgbImage};
-use sketchless_core::geometry::{Bounds, Point};
+use sketchless_core::geometry::{Bounds, Point, between, rotated};
 
 /// The colour of a square where the photo does not reach.
 pub const PADDING: Rgb<u8> = Rgb([128; 3]);
@@ -60,6 +60,25 @@ impl Region {
             picture: imageops::resize(&part, width, height, FilterType::Triangle),
             place: Bounds { min, max },
         }
+    }
+
+    /// As [`Self::cut`] with no margin, but what the region shows is turned back by `tilt`.
+    pub fn cut_level(&self, photo: &RgbImage, tilt: f32, most_pixels: u32) -> Cutout {
+        /// Holds the corners at any tilt.
+        const MARGIN: f32 = 0.21;
+        let mut cutout = self.cut(photo, 0.0, most_pixels);
+        if tilt == 0.0 {
+            return cutout;
+        }
+        let wide = self.cut(photo, MARGIN, most_pixels);
+        let (Bounds { min, max }, (width, height)) = (cutout.place, cutout.picture.dimensions());
+        for (x, y, pixel) in cutout.picture.enumerate_pixels_mut() {
+            let across = between(min, max, (x as f32 + 0.5) / width as f32)[0];
+            let down = between(min, max, (y as f32 + 0.5) / height as f32)[1];
+            let source = rotated([across - 0.5, down - 0.5], tilt).map(|at| at + 0.5);
+            *pixel = Rgb(wide.colour(source).map(|shade| (shade + 0.5) as u8));
+        }
+        cutout
     }
 }
 

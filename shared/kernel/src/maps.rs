@@ -31,6 +31,10 @@ impl Maps {
         self.map(|x| x * (x + 3.0).clamp(0.0, 6.0) * (1.0 / 6.0))
     }
 
+    pub fn hard_sigmoid(self) -> Self {
+        self.map(|x| (x + 3.0).clamp(0.0, 6.0) * (1.0 / 6.0))
+    }
+
     pub fn sigmoid(self) -> Self {
         self.map(|x| 1.0 / (1.0 + (-x).exp()))
     }

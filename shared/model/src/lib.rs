@@ -1,7 +1,8 @@
-//! The Burn networks: the built-in model's, and those of the two papers.
+//! The Burn networks: the built-in model's, its teacher's, and those of the two papers.
 
 pub mod dual_encoder;
 pub mod papers;
+pub mod teacher;
 
 mod architecture;
 mod feature_cache;

@@ -1,10 +1,11 @@
 //! The interface that every kind of model is behind.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use burn::tensor::Device;
 use sketchless_core::embedding::Embedding;
 use sketchless_core::model_input::{InputFormat, ModelInput, PhotoPixels};
 use sketchless_core::prepass::Frame;
+use sketchless_core::words::{Description, Vocabulary};
 
 use crate::feature_cache::FeatureCache;
 
@@ -19,6 +20,11 @@ pub trait ModelConfig {
     /// The size of the embedding that each head gives.
     fn dimensions(&self) -> Vec<usize>;
 
+    /// The words that the model understands, if it has any.
+    fn vocabulary(&self) -> Option<&Vocabulary> {
+        None
+    }
+
     /// A model's file may come from anyone, so every number in it is bounded.
     fn ensure_within_limits(&self) -> Result<()>;
 
@@ -32,6 +38,15 @@ pub trait Encoders {
 
     /// Embeds every moment of every input, in order.
     fn embed_inputs(&self, inputs: &[ModelInput]) -> Result<ByHead>;
+
+    /// As [`Self::embed_inputs`], but at the length that weighs the ink rightly against words.
+    fn embed_queries(&self, inputs: &[ModelInput]) -> Result<ByHead> {
+        self.embed_inputs(inputs)
+    }
+
+    fn embed_words(&self, _: &Description) -> Result<Embedding> {
+        bail!("the model has no words")
+    }
 
     /// The safetensors file that [`ModelConfig::load`] takes.
     fn weights(&self) -> Result<Vec<u8>>;

@@ -26,6 +26,10 @@ pub fn read_rows(rows: Tensor<2>) -> Result<Vec<Embedding>> {
     Ok(values.chunks(size).map(<[f32]>::to_vec).collect())
 }
 
+pub fn numbers<const D: usize>(weights: Tensor<D>) -> Vec<f32> {
+    (weights.try_into_vec_as()).expect("weights that were loaded can be read")
+}
+
 pub fn read_heads(heads: Vec<Tensor<2>>) -> Result<Vec<Vec<Embedding>>> {
     heads.into_iter().map(read_rows).collect()
 }

@@ -9,6 +9,7 @@ mod modes;
 mod recording;
 mod searching;
 mod shared_tablet;
+mod words;
 
 use serde_json::{Value, json};
 use sketchless_core::drawing::{Drawing, Stroke};

@@ -77,7 +77,7 @@
       const frame = probe.element().getBoundingClientRect();
       const isBad = (/** @type {HTMLElement} */ control) => {
         const box = control.getBoundingClientRect();
-        const mayLeave = control.closest(".shelf, dialog");
+        const mayLeave = control.closest(".shelf, #chips, dialog");
         const leaves = box.left < frame.left || box.right > frame.right + 1 || box.top < frame.top || box.bottom > frame.bottom + 1;
         const isNamed = control.ariaLabel || control.title || control.innerText || control.closest("label");
         return Math.min(box.width, box.height) < 43.5 || !isNamed || (leaves && !mayLeave);

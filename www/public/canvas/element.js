@@ -6,6 +6,8 @@ import { Shell } from "./shell.js";
 import { startAgainEverywhere, resetCount } from "./start-again.js";
 import { TabStorage } from "./storage.js";
 
+/** @typedef {{ drawing?: string, words?: string }} Contents */
+
 const TAG = "sketchless-canvas";
 
 /** @type {CSSStyleSheet[]} */
@@ -17,24 +19,24 @@ class CanvasElement extends HTMLElement {
   #root = this.attachShadow({ mode: "open" });
   /** @type {Shell | undefined} Exists only while the element is in a document. */
   #shell;
-  /** @type {{ drawing?: string, resetCount: number }} */
-  #detached = { resetCount };
+  /** @type {{ contents: Contents, resetCount: number }} */
+  #detached = { contents: {}, resetCount };
 
-  /** @returns {string | undefined} The drawing while the element is out of the document. Start again discards it. */
-  get #detachedDrawing() {
-    return this.#detached.resetCount === resetCount ? this.#detached.drawing : undefined;
+  /** @returns {Contents} What the element holds while it is out of the document. Start again discards it. */
+  get #detachedContents() {
+    return this.#detached.resetCount === resetCount ? this.#detached.contents : {};
   }
 
-  set #detachedDrawing(drawing) {
-    this.#detached = { drawing, resetCount };
+  set #detachedContents(contents) {
+    this.#detached = { contents, resetCount };
   }
 
   /** @returns {void} */
   connectedCallback() {
     if (this.#shell) return;
     this.#root.adoptedStyleSheets = styles;
-    const shell = new Shell(this.#root, settingsOf(this, Object.keys(MODES)), new TabStorage(this), this.#detachedDrawing);
-    [this.#shell, this.#detachedDrawing] = [shell, undefined];
+    const shell = new Shell(this.#root, settingsOf(this, Object.keys(MODES)), new TabStorage(this), this.#detachedContents);
+    [this.#shell, this.#detachedContents] = [shell, {}];
     if (this.autofocus) shell.focus();
   }
 
@@ -43,7 +45,7 @@ class CanvasElement extends HTMLElement {
     // An element that is only being moved is reattached before this runs, and keeps its history and connection.
     queueMicrotask(() => {
       if (this.isConnected || !this.#shell) return;
-      this.#detachedDrawing = this.#shell.pad.drawing();
+      this.#detachedContents = { drawing: this.#shell.pad.drawing(), words: this.#shell.pad.words() };
       this.#shell.dispose();
       this.#shell = undefined;
     });
@@ -68,6 +70,19 @@ class CanvasElement extends HTMLElement {
     this.#withPad((pad) => pad.load(JSON.stringify(drawing) ?? "null"));
   }
 
+  /** @returns {string} */
+  getWords() {
+    return this.#withPad((pad) => pad.words());
+  }
+
+  /**
+   * @param {string} text
+   * @returns {void}
+   */
+  setWords(text) {
+    this.#withPad((pad) => pad.setWords(`${text ?? ""}`.replace(/\r?\n/g, ", "), false));
+  }
+
   /** @returns {void} */
   clear() {
     this.#withPad((pad) => pad.clear());
@@ -87,9 +102,14 @@ class CanvasElement extends HTMLElement {
     if (this.#shell) return use(this.#shell.pad);
     const pad = new Sketchpad(document.createElement("canvas"), () => {});
     try {
-      if (this.#detachedDrawing) pad.load(this.#detachedDrawing);
-      const [before, result, after] = /** @type {const} */ ([pad.drawing(), use(pad), pad.drawing()]);
-      if (after !== before) this.#detachedDrawing = after;
+      let { drawing, words } = this.#detachedContents;
+      if (drawing) pad.load(drawing);
+      pad.setWords(words ?? "", false);
+      const [before, result] = /** @type {const} */ ([pad.drawing(), use(pad)]);
+      // What was never set stays unset, so that the element still restores it after a reload.
+      if (pad.drawing() !== before) drawing = pad.drawing();
+      if (pad.words() !== (words ?? "")) words = pad.words();
+      this.#detachedContents = { drawing, words };
       return result;
     } finally {
       pad.free();

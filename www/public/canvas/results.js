@@ -1,4 +1,4 @@
-/** The closest matches, or some of the gallery while the canvas is empty. */
+/** The closest matches, or some of the gallery while there is nothing to search with. */
 /** @import { GalleryPhoto, Match } from "../api.js" */
 /** @import { AnswerEvent, DrawingEvent, GalleryEvent } from "../client.js" */
 /** @import { Judge } from "./verdicts.js" */
@@ -13,7 +13,7 @@ const RUNNERS_UP = 4;
 const ADDED_BY_SHOW_MORE = 20;
 const MOST_SHOWN = 300;
 /** In pixels. On a smaller tile, the caption and the verdict buttons would leave too little of the photo to tap. */
-const LARGE_TILE = 104;
+const LARGE_TILE = 88;
 const CAMERA_NAME = /(^|\/)_?(img|dsc[nf]?|pxl|p)?[\d\s()._-]+(\.\w+)?$/i;
 
 export class Results {
@@ -42,7 +42,7 @@ export class Results {
   #gallery = { names: false, photos: 0 };
   #pageSize = 10;
   #extra = 0;
-  #drawing = { empty: true, revision: 0, penDown: false };
+  #drawing = { hasNothingToSearch: true, revision: 0, penDown: false };
   #shownRevision = 0;
 
   /**
@@ -77,7 +77,7 @@ export class Results {
   reset(page) {
     [this.#pageSize, this.#extra] = [page, 0];
     this.#closeViewer();
-    if (this.#drawing.empty) this.showPreview();
+    if (this.#drawing.hasNothingToSearch) this.showPreview();
   }
 
   /**
@@ -91,7 +91,7 @@ export class Results {
     this.#gallery = { names, photos };
     this.#preview = preview;
     this.#sample.hidden = !sample;
-    if (this.#drawing.empty || !preview.length) this.showPreview();
+    if (this.#drawing.hasNothingToSearch || !preview.length) this.showPreview();
   }
 
   /**
@@ -102,7 +102,7 @@ export class Results {
     this.#drawing = drawing;
     this.#verdicts.show(drawing.steering);
     this.#updateBusy();
-    if (!drawing.empty) return;
+    if (!drawing.hasNothingToSearch) return;
     this.showPreview();
     if (this.#extra) {
       this.#extra = 0;
@@ -115,6 +115,7 @@ export class Results {
    * @returns {Promise<void>}
    */
   async onAnswer({ matches, revision, prepass }) {
+    if (!matches.length) return this.showPreview();
     const visible = stableOrder(matches, this.#order).slice(0, this.count);
     const hasMore = matches.length > visible.length && visible.length < MOST_SHOWN;
     this.#order = visible.map(({ photo }) => photo);

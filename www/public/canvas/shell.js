@@ -14,6 +14,7 @@ import { serverBackend } from "./server-backend.js";
 import { pageEvents, resetPage, startAgainEverywhere } from "./start-again.js";
 import { Status } from "./status.js";
 import { Toolbar } from "./toolbar.js";
+import { WordsField } from "./words.js";
 
 /** Saving a long drawing takes a moment, so it waits for a pause in the drawing. */
 const SAVE_AFTER_MS = 600;
@@ -27,6 +28,7 @@ export class Shell {
   #systemIsDark = matchMedia("(prefers-color-scheme: dark)");
   pad = new Sketchpad(this.#paper.canvas, (event) => this.#lifetime.signal.aborted || this.#onEvent(event));
   #results = new Results(({ photo, face = 0 }, isWanted) => this.pad.judge(photo, face, isWanted), () => this.updateQuery(), this.#lifetime.signal);
+  #words = new WordsField(this.pad, this.#lifetime.signal);
   #toolbar = this.#makeToolbar();
   #files = acceptSketchFiles(this.#frame, () => this.backend, (json) => this.pad.load(json), (problem) => this.#paper.showProblem(problem));
   /** @type {Map<string, Mode>} */
@@ -35,17 +37,17 @@ export class Shell {
   #preferences;
   /** @type {GalleryEvent | undefined} */
   #gallery;
-  /** @type {Pick<DrawingEvent, "strokes" | "empty" | "penDown" | "canUndo" | "canRedo" | "begunFor">} */
-  #drawing = { strokes: 0, empty: true, penDown: false, canUndo: false, canRedo: false };
+  /** @type {Pick<DrawingEvent, "strokes" | "empty" | "hasNothingToSearch" | "penDown" | "canUndo" | "canRedo" | "begunFor">} */
+  #drawing = { strokes: 0, empty: true, hasNothingToSearch: true, penDown: false, canUndo: false, canRedo: false };
   #saveTimer = 0;
 
   /**
    * @param {ShadowRoot} root
    * @param {Settings} settings
    * @param {TabStorage} storage
-   * @param {string | undefined} drawing is used in place of the saved one
+   * @param {{ drawing?: string, words?: string }} given is used in place of what was saved
    */
-  constructor(root, settings, storage, drawing) {
+  constructor(root, settings, storage, { drawing, words }) {
     const saved = storage.load();
     this.settings = settings;
     this.backend = serverBackend(settings);
@@ -55,6 +57,7 @@ export class Shell {
     this.#assemble(root);
     const [json, strokes] = drawing ? [drawing, JSON.parse(drawing).drawing.length] : [saved?.drawing, saved?.strokes];
     if (json) this.pad.load(json);
+    this.pad.setWords(words ?? saved?.words ?? "", false);
     this.pad.forgetHistory(strokes ?? 0, json === saved?.drawing ? saved?.begunFor : undefined);
     this.backend.connect(this.pad);
     this.#toolbar.useEraser(false);
@@ -67,7 +70,7 @@ export class Shell {
    */
   #assemble(root) {
     const { signal } = this.#lifetime;
-    const side = html("div", { class: "side" }, this.#results.element, this.#status.notice);
+    const side = html("div", { class: "side" }, this.#words.element, this.#results.element, this.#status.notice);
     for (const [mode, { labels, panel, underlay }] of this.#modes) {
       this.#tabs.append(html("button", { id: `to-${mode}`, onclick: () => this.#setPreferences({ mode }) }, labels.tab));
       if (panel) this.#status.notice.before(panel);
@@ -165,8 +168,14 @@ export class Shell {
       for (const part of [mode.panel, mode.underlay]) part?.toggleAttribute("hidden", mode !== this.#activeMode);
     }
     this.#results.element.hidden = Boolean(this.#activeMode.panel);
+    this.#showWordsField();
     this.#paper.showHint(this.#activeMode.labels);
     this.pad.refit();
+  }
+
+  /** @returns {void} */
+  #showWordsField() {
+    this.#words.element.hidden = !this.#gallery?.words || Boolean(this.#activeMode.isInkOnly);
   }
 
   /** @returns {void} */
@@ -178,6 +187,7 @@ export class Shell {
   /** @returns {void} */
   #leaveGallery() {
     this.#gallery = undefined;
+    this.#showWordsField();
     this.#results.onGallery({ preview: [], sample: false, names: false, photos: 0 });
     for (const mode of this.#modes.values()) mode.onGallery?.(undefined);
   }
@@ -223,6 +233,7 @@ export class Shell {
    */
   #onGallery(gallery) {
     this.#gallery = gallery;
+    this.#showWordsField();
     this.#frame.toggleAttribute("data-heads", gallery.heads);
     this.#status.showCount(gallery.photos);
     this.#results.onGallery(gallery);
@@ -241,10 +252,11 @@ export class Shell {
     if (drawing.full) this.#paper.showProblem("The canvas holds no more ink. Erase some, or save it and clear it.");
     else if (drawing.strokes !== before.strokes) this.#paper.showProblem(this.settings.problems.join(" "));
     this.#toolbar.show(drawing);
+    this.#words.update();
     this.#results.onDrawing(drawing);
     for (const mode of this.#modes.values()) mode.onDrawing?.(drawing, mode === this.#activeMode);
     this.saveSoon();
-    if (drawing.empty && !before.empty) this.#dispatchMatches({ matches: [], embedding: [] });
+    if (drawing.hasNothingToSearch && !before.hasNothingToSearch) this.#dispatchMatches({ matches: [], embedding: [], ignoredWords: [] });
   }
 
   /**
@@ -252,15 +264,16 @@ export class Shell {
    * @returns {void}
    */
   #onAnswer(answer) {
-    const { matches, embedding, rank } = answer;
+    const { matches, embedding, ignoredWords, rank } = answer;
+    this.#words.showUnused(ignoredWords);
     this.#status.showLive();
     this.#results.onAnswer(answer);
     for (const mode of this.#modes.values()) mode.onAnswer?.(answer, mode === this.#activeMode);
-    this.#dispatchMatches(structuredClone({ matches: matches.slice(0, this.#results.count), embedding, rank }));
+    this.#dispatchMatches(structuredClone({ matches: matches.slice(0, this.#results.count), embedding, ignoredWords, rank }));
   }
 
   /**
-   * @param {Pick<AnswerEvent, "matches" | "embedding" | "rank">} detail
+   * @param {Pick<AnswerEvent, "matches" | "embedding" | "ignoredWords" | "rank">} detail
    * @returns {void}
    */
   #dispatchMatches(detail) {
@@ -279,8 +292,9 @@ export class Shell {
     clearTimeout(this.#saveTimer);
     const { strokes, empty, canUndo, canRedo, begunFor } = this.#drawing;
     const modeFields = [...this.#modes.values()].flatMap((mode) => mode.save?.() ?? []);
-    const isBlank = empty && !canUndo && !canRedo && !modeFields.length && !Object.keys(this.#preferences).length;
-    const state = Object.assign({ drawing: this.pad.drawing(), strokes, begunFor, preferences: this.#preferences }, ...modeFields);
+    const words = this.pad.words();
+    const isBlank = empty && !words && !canUndo && !canRedo && !modeFields.length && !Object.keys(this.#preferences).length;
+    const state = Object.assign({ drawing: this.pad.drawing(), words, strokes, begunFor, preferences: this.#preferences }, ...modeFields);
     if (!this.#storage.save(isBlank ? undefined : state) && !("forgetful" in this.#frame.dataset)) {
       this.#frame.dataset.forgetful = "";
       this.#paper.showProblem("This browser will not keep the drawing over a reload. Save it from the menu.");

@@ -10,7 +10,7 @@ const VISIT = `${PREFIX}visit`;
  * @property {string} [mode]
  * @property {"left" | "right"} [hand]
  * @property {"light" | "dark"} [theme]
- * @typedef {{ drawing: string, strokes: number, begunFor?: FaceName, preferences: Preferences }} SavedState Modes add fields of their own.
+ * @typedef {{ drawing: string, words?: string, strokes: number, begunFor?: FaceName, preferences: Preferences }} SavedState Modes add fields of their own.
  */
 
 export class TabStorage {

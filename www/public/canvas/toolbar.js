@@ -91,12 +91,12 @@ export class Toolbar {
 
   /**
    * Uses `aria-disabled`, since a `disabled` button loses the focus and the shortcuts then stop working.
-   * @param {Pick<DrawingEvent, "canUndo" | "canRedo" | "empty">} drawing
+   * @param {Pick<DrawingEvent, "canUndo" | "canRedo" | "empty" | "words">} drawing
    * @returns {void}
    */
-  show({ canUndo, canRedo, empty }) {
+  show({ canUndo, canRedo, empty, words }) {
     const saving = { "save-png": empty, "save-svg": empty, "save-json": empty };
-    this.mark("aria-disabled", { undo: !canUndo, redo: !canRedo, clear: empty, ...saving });
+    this.mark("aria-disabled", { undo: !canUndo, redo: !canRedo, clear: empty && !words, ...saving });
   }
 
   /**
@@ -136,7 +136,7 @@ export class Toolbar {
 
   /** @returns {void} */
   #confirmStartAgain() {
-    const words = "Nothing that you drew here is left for the next person. It cannot be undone.";
+    const words = "Nothing that you drew or wrote here is left for the next person. It cannot be undone.";
     const onclick = () => (dialog.close(), this.#actions.startAgain());
     const confirm = button("again", "Start again", { id: "confirm", class: "primary", onclick });
     const dialog = showDialog(this.element, "start-again", "Start again?", html("p", {}, words), html("footer", {}, confirm));

@@ -5,8 +5,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use burn::tensor::Device;
+use sketchless_core::InputError;
 use sketchless_core::embedding::Embedding;
 use sketchless_core::model_input::{InputFormat, ModelInput, PhotoPixels};
+use sketchless_core::words::WordReader;
 use sketchless_faces::Framing;
 use tokio::sync::{mpsc, oneshot};
 
@@ -31,6 +33,7 @@ pub struct Engine {
     input: InputFormat,
     framing: Framing,
     model_id: Arc<str>,
+    word_reader: Option<Arc<WordReader>>,
     is_on_gpu: bool,
 }
 
@@ -44,6 +47,11 @@ impl Engine {
             input: model.architecture.input(),
             framing: model.framing,
             model_id: model.id()?.into(),
+            word_reader: model
+                .architecture
+                .vocabulary()
+                .map(WordReader::new)
+                .map(Arc::new),
             is_on_gpu: device != Device::flex(),
         };
         let work = move || match Worker::warm(model, &device, !is_software(&device)) {
@@ -71,6 +79,16 @@ impl Engine {
         &self.model_id
     }
 
+    /// For a model whose embeddings an earlier release has stored under another id.
+    pub fn with_model_id(mut self, id: &str) -> Self {
+        self.model_id = id.into();
+        self
+    }
+
+    pub fn has_words(&self) -> bool {
+        self.word_reader.is_some()
+    }
+
     pub fn is_on_gpu(&self) -> bool {
         self.is_on_gpu
     }
@@ -79,6 +97,22 @@ impl Engine {
     pub async fn embed_frame(&self, input: ModelInput) -> Result<EmbeddedFrame> {
         self.ask(|reply| Request::Frame(input, Instant::now(), reply))
             .await
+    }
+
+    /// Returns the embedding, unless no word could be used, and the words that were not used.
+    pub async fn embed_words(&self, text: &str) -> Result<(Option<Embedding>, Vec<String>)> {
+        let (description, ignored) = self
+            .word_reader
+            .as_ref()
+            .ok_or(InputError::NoWords)?
+            .read(text);
+        if description.is_empty() {
+            return Ok((None, ignored));
+        }
+        Ok((
+            Some(self.ask(|reply| Request::Words(description, reply)).await?),
+            ignored,
+        ))
     }
 
     pub async fn block_maxima(

@@ -7,6 +7,7 @@ mod engine;
 mod gpu;
 mod gpu_vectors;
 mod model_folder;
+mod photo_set;
 mod probe;
 mod worker;
 
@@ -14,4 +15,5 @@ pub use engine::{EmbeddingFailed, Engine};
 pub use gpu::{Gpu, cuda_libraries};
 pub use gpu_vectors::GpuVectors;
 pub use model_folder::{CARD_FILE, ModelSource, StoredModel, WEIGHTS_FILE, write_atomically};
+pub use photo_set::PhotoSet;
 pub use probe::answer_probe;

@@ -1,23 +1,25 @@
 //! A model on disk: `model.json` and `weights.safetensors`.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use burn::module::Module;
 use burn::tensor::Device;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use sketchless_faces::Framing;
+use sketchless_faces::{Framing, framing_version};
 use sketchless_model::papers::{PLAIN_HOG, PlainHogConfig};
 use sketchless_model::{Architecture, FeatureCache, Network, with_weights};
 use sketchless_pictures::text::decode_text;
 
-/// Format 2 added the papers' models, and 3 the framing and weights of half precision.
-const NEWEST_FORMAT: u32 = 3;
-/// Limits on what is parsed, which takes many times the text's memory. Real models need a
-/// hundredth.
-const MOST_ARCHITECTURE_BYTES: usize = 64 << 10;
+use crate::hub;
+use crate::photo_set::PhotoSet;
+
+/// Format 2 added the papers' models, 3 the framing and weights of half precision, and 4 the meaning.
+const NEWEST_FORMAT: u32 = 4;
+/// Limits on what is parsed, which takes many times the text's memory. Real models need a tenth.
+const MOST_ARCHITECTURE_BYTES: usize = 256 << 10;
 const MOST_WEIGHTS_HEADER_BYTES: u64 = 4 << 20;
 pub const CARD_FILE: &str = "model.json";
 pub const WEIGHTS_FILE: &str = "weights.safetensors";
@@ -35,6 +37,8 @@ struct Card {
     blake3: String,
     /// How the model was made. It is there for people, and is only passed on.
     training: Box<RawValue>,
+    #[serde(default, skip_serializing_if = "PhotoSet::is_empty")]
+    trained_on: PhotoSet,
 }
 
 fn framing_before_format_3() -> Framing {
@@ -45,6 +49,7 @@ fn framing_before_format_3() -> Framing {
 #[derive(Clone, Copy)]
 pub enum ModelSource<'a> {
     Default,
+    Large,
     Hog,
     Folder(&'a Path),
 }
@@ -55,6 +60,7 @@ impl<'a> ModelSource<'a> {
         match name {
             Some(name) if name.join(CARD_FILE).exists() => Self::Folder(name),
             Some(name) if name == "default" => Self::Default,
+            Some(name) if name == "large" => Self::Large,
             Some(name) if name == "hog" => Self::Hog,
             name => name.map_or(Self::Default, Self::Folder),
         }
@@ -69,6 +75,10 @@ pub struct StoredModel {
     pub framing: Framing,
     /// The preset that trained it, which reports show beside its figures.
     pub schedule: Option<String>,
+    /// The photos that this model, or one that it was made from, has learned from.
+    pub trained_on: PhotoSet,
+    /// Where the teacher's files are, for a model that uses them. Without it they are downloaded.
+    pub teacher_folder: Option<PathBuf>,
     /// See [`Card::training`].
     training: Box<RawValue>,
     /// The JSON that `architecture` was parsed from, if the model was read from a card.
@@ -83,10 +93,13 @@ impl StoredModel {
                 include_bytes!("../default-model/model.json"),
                 include_bytes!("../default-model/weights.safetensors").to_vec(),
             ),
+            ModelSource::Large => Ok(Self::open(ModelSource::Default)?.using_teacher(true)),
             ModelSource::Hog => Ok(Self {
                 architecture: Architecture::Hog(PlainHogConfig { hog: PLAIN_HOG }),
                 framing: Framing::Photo,
                 schedule: None,
+                trained_on: PhotoSet::default(),
+                teacher_folder: None,
                 training: Default::default(),
                 architecture_text: None,
                 weights: Vec::new(),
@@ -124,6 +137,8 @@ impl StoredModel {
             architecture: serde_json::from_str(card.architecture.get()).with_context(damaged)?,
             framing: card.framing,
             schedule: card.schedule,
+            trained_on: card.trained_on,
+            teacher_folder: None,
             training: card.training,
             architecture_text: Some(card.architecture),
             weights,
@@ -157,6 +172,8 @@ impl StoredModel {
             architecture: network.architecture.clone(),
             framing,
             schedule,
+            trained_on: PhotoSet::default(),
+            teacher_folder: None,
             training: Default::default(),
             architecture_text: None,
             weights: network.encoders.weights()?,
@@ -164,7 +181,28 @@ impl StoredModel {
     }
 
     pub fn load_on(self, device: &Device, cache: &FeatureCache) -> Result<Network> {
-        self.architecture.with_weights(self.weights, device, cache)
+        let Some(config) = self
+            .architecture
+            .as_dual_encoder()
+            .filter(|it| it.uses_teacher())
+        else {
+            return self.architecture.with_weights(self.weights, device, cache);
+        };
+        let teacher = hub::teacher(self.teacher_folder.as_deref(), device)?;
+        Ok(Network {
+            encoders: config.load_with(Some(teacher), self.weights, device)?,
+            architecture: self.architecture,
+        })
+    }
+
+    /// Switches between the teacher's towers and the small encoders that were distilled from them.
+    pub fn using_teacher(mut self, uses_teacher: bool) -> Self {
+        if let Architecture::DualEncoder(config) = &mut self.architecture
+            && let Some(meaning) = &mut config.meaning
+        {
+            meaning.uses_teacher = uses_teacher;
+        }
+        self
     }
 
     pub fn with_training_report(mut self, training: impl Serialize) -> Result<Self> {
@@ -186,6 +224,7 @@ impl StoredModel {
             schedule: self.schedule.clone(),
             blake3: self.checksum()?,
             training: self.training.clone(),
+            trained_on: self.trained_on.clone(),
         };
         Ok((serde_json::to_string_pretty(&card)? + "\n").into())
     }
@@ -199,10 +238,21 @@ impl StoredModel {
         &self.weights
     }
 
-    /// Models with the same id give the same embeddings.
+    /// Models with the same id give the same embeddings. The first 16 characters stand for the model
+    /// itself, and any others for the way in which this release finds and frames faces.
     pub fn id(&self) -> Result<String> {
         let identity = serde_json::to_vec(&(self.checksum()?, self.framing))?;
-        Ok(blake3::hash(&identity).to_hex()[..16].into())
+        let uses_faces = self.framing == Framing::Face || self.architecture.input().silhouette;
+        let framing = if uses_faces { framing_version() } else { "" };
+        Ok(format!(
+            "{}{framing}",
+            &blake3::hash(&identity).to_hex()[..16]
+        ))
+    }
+
+    /// Whether this or an earlier release gave the model this id.
+    pub fn has_had_id(&self, id: &str) -> Result<bool> {
+        Ok(id.get(..16) == self.id()?.get(..16))
     }
 
     /// Spaces and line ends do not count, since editors and git change them.

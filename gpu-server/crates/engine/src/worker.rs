@@ -11,6 +11,7 @@ use sketchless_core::drawing::Drawing;
 use sketchless_core::embedding::{Embedding, with_unit_length};
 use sketchless_core::model_input::{InputFormat, ModelInput, PhotoPixels};
 use sketchless_core::prepass::{Frame, rasterise};
+use sketchless_core::words::{Description, WordReader};
 use sketchless_model::{ByHead, FeatureCache, Network};
 use tokio::sync::{mpsc, oneshot};
 
@@ -36,6 +37,7 @@ pub struct EmbeddedFrame {
 
 pub enum Request {
     Frame(ModelInput, Instant, Reply<EmbeddedFrame>),
+    Words(Description, Reply<Embedding>),
     Photos(Vec<PhotoPixels>, Reply<Vec<Embedding>>),
     Scan(Arc<GpuVectors>, Embedding, Reply<Vec<f32>>),
     /// Adds a slab of vectors of this dimension.
@@ -57,7 +59,9 @@ impl Worker {
         let (frame, photo) = known_inputs(model.architecture.input());
         let first_frame = |worker: &Self, size| {
             let frames = (0..size).map(|_| frame.clone().into());
-            anyhow::Ok(worker.embed_frames(frames.collect())?.swap_remove(0))
+            anyhow::Ok(with_unit_length(
+                worker.embed_frames(frames.collect())?.swap_remove(0),
+            ))
         };
         let first_photo = |worker: &Self, size| {
             let photos = vec![photo.clone(); size];
@@ -91,6 +95,18 @@ impl Worker {
         for &size in worker.photo_batches.iter().chain(&[1]) {
             ensure_agrees(&first_photo(&worker, size)?, &of_photo).context(advice)?;
         }
+        // The teacher's text tower has kernels of its own to compile.
+        if let Some(vocabulary) = model.architecture.vocabulary() {
+            let present = vec![WordReader::new(vocabulary).phrase(0, Vec::new())];
+            let words = Description {
+                present,
+                absent: Vec::new(),
+            };
+            let [found, expected] = [&worker, &on_cpu].map(|it| {
+                catch_panic(|| it.network.encoders.embed_words(&words)).map(with_unit_length)
+            });
+            ensure_agrees(&found?, &expected?).context(advice)?;
+        }
         Ok(worker)
     }
 
@@ -107,6 +123,9 @@ impl Worker {
             for request in round.drain(..) {
                 match request {
                     Request::Frame(input, asked, reply) => frames.push((input, (asked, reply))),
+                    Request::Words(words, reply) => {
+                        drop(reply.send(catch_panic(|| self.network.encoders.embed_words(&words))))
+                    }
                     Request::Photos(photos, reply) => photo_requests.push_back((photos, reply)),
                     Request::Scan(vectors, query, reply) => scans.push((vectors, query, reply)),
                     Request::Upload(vectors, rows, dimension, reply) => {
@@ -196,17 +215,19 @@ impl Worker {
         let bytes = self.network.architecture.input().frame.byte_count();
         let blank = || Frame(vec![0; bytes]).into();
         inputs.resize_with(padded(inputs.len(), self.frame_batches), blank);
-        Ok(self.served(catch_panic(|| self.network.encoders.embed_inputs(&inputs))?))
+        Ok(self.served(catch_panic(|| {
+            self.network.encoders.embed_queries(&inputs)
+        })?))
     }
 
     fn embed_photos(&self, mut photos: Vec<PhotoPixels>) -> Result<Vec<Embedding>> {
         photos.resize(padded(photos.len(), self.photo_batches), photos[0].clone());
-        Ok(self.served(catch_panic(|| self.network.encoders.embed_photos(&photos))?))
+        let served = self.served(catch_panic(|| self.network.encoders.embed_photos(&photos))?);
+        Ok(served.into_iter().map(with_unit_length).collect())
     }
 
     fn served(&self, mut by_head: ByHead) -> Vec<Embedding> {
-        let served = by_head.swap_remove(self.network.architecture.served_head());
-        served.into_iter().map(with_unit_length).collect()
+        by_head.swap_remove(self.network.architecture.served_head())
     }
 }
 
@@ -221,7 +242,8 @@ fn known_inputs(format: InputFormat) -> (Frame, PhotoPixels) {
         [0.3, 0.2],
     ];
     let strokes = vec![outline, vec![[0.35, 0.43], [0.45, 0.43]], vec![[0.6, 0.43]]];
-    let shades = (0..3 * format.photo_side.pow(2)).map(|at| (at * 7 % 251) as u8);
+    let pixels = format.photo_side.pow(2) + format.meaning_side.unwrap_or_default().pow(2);
+    let shades = (0..3 * pixels).map(|at| (at * 7 % 251) as u8);
     let frame = rasterise(&Drawing { strokes }, format.frame);
     (frame, PhotoPixels(shades.collect()))
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use rand::RngExt;
-use sketchless_core::drawing::Stroke;
+use sketchless_core::drawing::{Drawing, Stroke};
 use sketchless_core::geometry::{Point, between, distance, length};
 use sketchless_core::random::Random;
 use sketchless_pictures::curves::{along, smoothed};
@@ -37,6 +37,34 @@ pub fn evenly(line: &[Point], spacing: f32) -> Stroke {
     }
     points.extend(line.last());
     points
+}
+
+/// Long straight strokes need points along them, to be bent and cut. Lengths are in face heights.
+pub fn with_even_points(mut drawing: Drawing) -> Drawing {
+    for stroke in &mut drawing.strokes {
+        let pieces = stroke.windows(2).flat_map(|ends| {
+            let mut piece = evenly(ends, 0.08);
+            piece.pop();
+            piece
+        });
+        *stroke = pieces.chain(stroke.last().copied()).collect();
+    }
+    drawing
+}
+
+/// Sways the part of a line that hangs below the eyes.
+pub fn wavy(line: &[Point], height: f32, wavelength: f32) -> Stroke {
+    let sway = |[x, y]: Point| {
+        let share = (y * 4.0 + 1.0).clamp(0.0, 1.0);
+        [
+            x + height * share * (y / wavelength * TAU + x * 3.0).sin(),
+            y,
+        ]
+    };
+    evenly(line, wavelength / 6.0)
+        .into_iter()
+        .map(sway)
+        .collect()
 }
 
 /// Two lines that run the same way, and the strip between them.

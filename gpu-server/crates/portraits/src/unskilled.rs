@@ -58,7 +58,9 @@ pub fn distort(
     let scale = size / ink.longer_side().max(0.1);
     let clumsiness = random.random_range(0.25..1.0) * worst;
     let stretch = roughly_normal(random, 0.06 * clumsiness).exp();
-    let [tilt, shear] = [0.08, 0.06].map(|usual| roughly_normal(random, usual * clumsiness));
+    // The copy of a tilted head is tilted too, though the photo is levelled.
+    let usual_tilt = if random.random_bool(0.08) { 0.3 } else { 0.08 };
+    let [tilt, shear] = [usual_tilt, 0.06].map(|usual| roughly_normal(random, usual * clumsiness));
     let centre = [0, 1].map(|_| match is_small {
         true => 0.5 + random.random_range(-0.55..0.55) * (1.0 - size),
         false => 0.5 + roughly_normal(random, 0.04),

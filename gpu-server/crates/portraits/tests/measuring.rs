@@ -7,7 +7,7 @@ use sketchless_faces::find_faces;
 use sketchless_faces::networks::{blaze_face, face_mesh, selfie_segmenter};
 use sketchless_pictures::likeness::Likeness;
 use sketchless_portraits::SamplePortrait;
-use sketchless_portraits::doodle::{self, DrawnAccessories};
+use sketchless_portraits::doodle::{self, Appearance, Feature, Recall};
 
 /// The expected figures are the mean and the maximum of each output in LiteRT.
 #[test]
@@ -55,7 +55,7 @@ fn a_head_is_framed_with_its_eyes_on_the_pages_guide() {
 fn a_likeness_has_its_portraits_traits_and_its_drawings_lie_over_the_head() {
     const PORTRAITS: usize = 60;
     // For each trait, how often it is seen in those who lack it and in those who have it.
-    let mut seen = [[(0, 0); 2]; 5];
+    let mut seen = [[(0, 0); 2]; 3];
     for index in 0..PORTRAITS {
         let (portrait, mut random) = (SamplePortrait::new(3, index), random(0, index as u64));
         let photo = portrait.photo();
@@ -64,14 +64,11 @@ fn a_likeness_has_its_portraits_traits_and_its_drawings_lie_over_the_head() {
             continue;
         };
         let described = portrait.described();
-        let [hair, shade, glasses, moustache, _] = described.split(',').collect::<Vec<_>>()[..]
-        else {
+        let [hair, shade, ..] = described.split(',').collect::<Vec<_>>()[..] else {
             panic!("{described}");
         };
         let (depths, darkness) = (likeness.hair.depths(), likeness.hair.darkness);
         let traits = [
-            (glasses == "true", likeness.accessories.glasses > 0.5),
-            (moustache == "true", likeness.accessories.moustache > 0.5),
             (hair == "bald", depths[depths.len() / 2] < 0.03),
             (hair == "long", likeness.hair.length.is_some()),
             (hair != "bald" && shade == "dark", darkness > 0.7),
@@ -81,18 +78,18 @@ fn a_likeness_has_its_portraits_traits_and_its_drawings_lie_over_the_head() {
             (*times, *of) = (*times + usize::from(is_seen), *of + 1);
         }
 
-        let added = DrawnAccessories::added(&likeness, &mut random);
+        let seen = Appearance(vec![Feature::Glasses, Feature::Waves, Feature::Smile]);
         for drawing in [
-            doodle::in_symbols(&likeness, &added, &mut random),
-            doodle::in_lines(&likeness, &mut random),
+            doodle::in_symbols(&likeness, &seen, Recall::Copy, &mut random),
+            doodle::in_symbols(&likeness, &seen, Recall::Memory, &mut random),
+            doodle::in_lines(&likeness, &seen, &mut random),
         ] {
             assert!(drawing.points().flatten().all(f32::is_finite));
             let ink = Bounds::around(drawing.points());
             assert!(face.eyes.iter().all(|&eye| ink.contains(eye)) && ink.longer_side() < 1.5);
         }
     }
-    // A moustache shows only where it is darker than the skin.
-    let least_percents = [90, 30, 75, 75, 90];
+    let least_percents = [75, 75, 90];
     for ([(wrongly, lacking), (rightly, having)], least) in seen.into_iter().zip(least_percents) {
         let is_reliable = wrongly * 6 < lacking && rightly * 100 > having * least;
         assert!(is_reliable, "{seen:?}");

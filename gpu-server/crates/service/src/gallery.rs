@@ -4,10 +4,9 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use sketchless_core::embedding::Embedding;
 use sketchless_core::ids::ThumbnailId;
 use sketchless_core::protocol::{Answer, GallerySummary, Query, Timings};
-use sketchless_core::search::{Naming, Photos, Search, Snapshot};
+use sketchless_core::search::{EmbeddedQuery, Naming, Photos, Search, Snapshot};
 use sketchless_engine::{Engine, GpuVectors};
 use sketchless_faces::Framing;
 use tokio::sync::Semaphore;
@@ -61,6 +60,7 @@ impl Gallery {
             recording: self.is_recording,
             heads: self.engine.framing() == Framing::Face,
             names: naming == Naming::FileNames,
+            words: self.engine.has_words(),
             preview: self.snapshot.preview(naming),
         }
     }
@@ -68,20 +68,23 @@ impl Gallery {
     /// Needs tokio's multi-threaded runtime, since a long scan blocks its thread.
     pub async fn search(&self, mut query: Query, naming: Naming) -> Result<(Answer, Timings)> {
         let ms = |span: Duration| span.as_secs_f32() * 1e3;
-        let (mut timings, mut ink) = (Timings::default(), None);
+        let (mut timings, mut found) = (Timings::default(), EmbeddedQuery::default());
+        if query.has_words() {
+            (found.words, found.ignored_words) = self.engine.embed_words(&query.words).await?;
+        }
         if let Some(frames) = (query.ink.take()).map(|ink| ink.into_frames(self.engine.input())) {
             let embedded = self.engine.embed_frame(frames).await?;
             (timings.queue_ms, timings.model_ms) = (ms(embedded.queued), ms(embedded.computed));
-            ink = Some(embedded.embedding);
+            found.ink = Some(embedded.embedding);
         }
         let began = Instant::now();
-        let answer = self.scan(&query, ink, naming).await?;
+        let answer = self.scan(&query, found, naming).await?;
         timings.scan_ms = ms(began.elapsed());
         Ok((answer, timings))
     }
 
-    async fn scan(&self, query: &Query, ink: Option<Embedding>, naming: Naming) -> Result<Answer> {
-        let search = Search::new(&self.snapshot, query, ink, naming)?;
+    async fn scan(&self, query: &Query, embedded: EmbeddedQuery, naming: Naming) -> Result<Answer> {
+        let search = Search::new(&self.snapshot, query, embedded, naming)?;
         let maxima = match self.gpu_vectors.clone() {
             Some(vectors) => {
                 let embedding = search.embedding.clone();

@@ -99,6 +99,9 @@ impl Service {
         train.args(["--from", from, "--compare", "inputs/current"]);
         train.args(["--supervised", ".", "--device", &flag_value(&device)]);
         train.args(["--framing", &flag_value(&current.framing)]);
+        if let Some(teacher) = &self.models.own.teacher_folder {
+            train.arg("--teacher").arg(std::path::absolute(teacher)?);
+        }
         if let Some(steps) = settings.steps {
             let interval = steps.div_ceil(CHECKPOINTS).min(250);
             train.arg(format!("--steps={steps}"));

@@ -50,7 +50,7 @@ impl LoadedModels {
             };
             let engine = model.and_then(|model| Engine::start(model, device.clone()));
             let engine = engine.inspect_err(|error| self.note_failure(id, error))?;
-            engines.insert(id.into(), engine);
+            engines.insert(id.into(), engine.with_model_id(id));
         }
         Ok(engines[id].clone())
     }

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use sketchless_core::job_status::Conclusion;
 use sketchless_engine::{Engine, StoredModel, device};
+use sketchless_faces::framing_version;
 use sketchless_store::{GalleryRow, ModelRow, RequestError};
 use sketchless_terminal::flag_value;
 
@@ -61,14 +62,30 @@ impl Service {
         self.store.prefer_own_model(gallery.id, &self.models.own_id)
     }
 
+    /// Gives the stored models their present ids, if this release frames faces in another way. Their
+    /// galleries are then embedded again, as after any switch of model.
+    pub(crate) fn renew_model_ids(&self) -> Result<()> {
+        for id in self.store.chosen_models()? {
+            // A damaged model is reported when a gallery needs it.
+            if !id.ends_with(framing_version())
+                && let Ok(model) = self.stored_model(&id)
+                && model.id()? != id
+            {
+                self.store.replace_model(&id, &model_row(&model)?)?;
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) fn engine(&self, id: &str) -> Result<Engine> {
         self.models.engine(id, || self.stored_model(id))
     }
 
     pub(crate) fn stored_model(&self, id: &str) -> Result<StoredModel> {
         let checked = self.store.model(id).and_then(|row| {
-            let model = StoredModel::from_bytes(&row.card, row.weights)?;
-            ensure!(model.id()? == id, "it is not the model that was stored");
+            let mut model = StoredModel::from_bytes(&row.card, row.weights)?;
+            model.teacher_folder = self.models.own.teacher_folder.clone();
+            ensure!(model.has_had_id(id)?, "it is not the model that was stored");
             Ok(model)
         });
         checked.with_context(|| format!("cannot use a model in {}", self.store.path().display()))

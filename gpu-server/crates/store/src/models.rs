@@ -5,7 +5,7 @@ use rusqlite::Connection;
 
 use crate::database::{RequestError, Store};
 use crate::galleries::GalleryId;
-use crate::sql::{count_changed, maybe, run, tuples};
+use crate::sql::{all, count_changed, maybe, run, tuples};
 
 pub struct ModelRow {
     pub id: String,
@@ -52,10 +52,36 @@ impl Store {
 
     /// Has the gallery go back to the server's `own` model, if that is not the one that the gallery's
     /// model was chosen in place of. Rolling back undoes this. Returns whether it changed anything.
+    /// An id's later characters only say how a release frames faces, so they are not compared.
     pub fn prefer_own_model(&self, gallery: GalleryId, own: &str) -> Result<bool> {
         let sql = "UPDATE galleries SET previous_model = chosen_model, chosen_model = NULL
-                   WHERE id = ? AND chosen_model IS NOT NULL AND chosen_over != ?";
+                   WHERE id = ? AND chosen_model IS NOT NULL AND substr(chosen_over, 1, 16) != substr(?, 1, 16)";
         Ok(self.write(|db| count_changed(db, sql, (gallery, own)))? > 0)
+    }
+
+    /// The models that galleries have chosen or could roll back to, and those of their jobs.
+    pub fn chosen_models(&self) -> Result<Vec<String>> {
+        let sql = "SELECT id FROM models
+            WHERE EXISTS (SELECT 1 FROM galleries WHERE models.id IN (chosen_model, previous_model))
+               OR EXISTS (SELECT 1 FROM jobs WHERE models.id IN (base_model, model))";
+        self.read(|db| all(db, sql, [], |row| row.get(0)))
+    }
+
+    /// Puts `model` in the place of `old` among the [`Self::chosen_models`].
+    pub fn replace_model(&self, old: &str, model: &ModelRow) -> Result<()> {
+        self.write(|db| {
+            insert(db, model)?;
+            for (table, column) in [
+                ("galleries", "chosen_model"),
+                ("galleries", "previous_model"),
+                ("jobs", "base_model"),
+                ("jobs", "model"),
+            ] {
+                let sql = format!("UPDATE {table} SET {column} = ? WHERE {column} = ?");
+                run(db, &sql, (&model.id, old))?;
+            }
+            Ok(())
+        })
     }
 
     pub fn model(&self, id: &str) -> Result<ModelRow> {

@@ -32,11 +32,27 @@ pub struct State {
     pub samples: Vec<SampleSearch>,
 }
 
+impl State {
+    pub fn new(recipe: Recipe, flags: String, data_fingerprint: String) -> Self {
+        Self {
+            recipe,
+            flags,
+            data_fingerprint,
+            step: 0,
+            history: Vec::new(),
+            loss: Curve::default(),
+            samples: Vec::new(),
+        }
+    }
+}
+
 pub struct Checkpoint {
     pub folder: PathBuf,
 }
 
 impl Checkpoint {
+    pub const TEACHER_CACHE: &str = "teacher.cache";
+
     pub fn within(model_folder: &Path) -> Self {
         let folder = model_folder.join("checkpoint");
         Self { folder }

@@ -47,6 +47,12 @@ pub struct Job {
     /// The model to go on from, and the one that the result is compared with.
     pub start: Option<PathBuf>,
     pub compare: Option<PathBuf>,
+    /// The model whose meaning and words a run from scratch takes.
+    pub meaning: Option<PathBuf>,
+    /// A file of real people's doodles, whose lines training borrows.
+    pub doodles: Option<PathBuf>,
+    /// Where the teacher's files are, if the new model is compared with one that uses them.
+    pub teacher: Option<PathBuf>,
     /// Folders of photos without sketches.
     pub unpaired: Vec<PathBuf>,
     /// Drawings files and pair lists. With none, photos are held out of the pairs.

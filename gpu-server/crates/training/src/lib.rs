@@ -5,6 +5,8 @@ pub mod evaluation;
 
 mod augmentation;
 mod checkpoint;
+mod directions;
+mod distillation;
 mod dual_encoder;
 mod error;
 mod inputs;
@@ -21,6 +23,7 @@ mod split;
 mod train;
 mod validation;
 
+pub use distillation::{Distillation, distil};
 pub use dual_encoder::Parity;
 pub use job::{Job, RecipeKind};
 pub use preset::Preset;

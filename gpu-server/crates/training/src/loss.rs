@@ -2,17 +2,16 @@
 
 use burn::prelude::*;
 use burn::tensor::activation::{log_softmax, relu};
-use sketchless_model::dual_encoder::{Example, TRAITS, split_traits};
+use sketchless_model::dual_encoder::Example;
 use sketchless_model::{from_rows, unit_rows};
 
 /// The cosines of a frame whose numbers are about 1 are multiplied by this before the softmax.
 const LOGIT_SCALE: f32 = 12.0;
-const TRAITS_SHARE: f32 = 1.0;
 const MARGIN: f32 = 0.3;
 
 /// Symmetric InfoNCE: each frame must pick its photo out of the batch, and each photo its frame.
 /// A frame's row keeps its length, so that one which shows little can be unsure.
-pub fn contrastive(frames: Tensor<2>, photos: Tensor<2>) -> Tensor<1> {
+fn contrastive(frames: Tensor<2>, photos: Tensor<2>) -> Tensor<1> {
     let [batch, size] = frames.dims();
     let pairs = Tensor::<2>::eye(batch, &frames.device());
     let logits =
@@ -21,17 +20,16 @@ pub fn contrastive(frames: Tensor<2>, photos: Tensor<2>) -> Tensor<1> {
     (both_ways * pairs).sum() / (-2.0 * batch as f32)
 }
 
-/// [`contrastive`] on the columns for shape, and the squared error of those for traits. A frame is
-/// held to its photo's traits, so it learns to say "usual" of what is not drawn yet.
-pub fn with_traits(frames: Tensor<2>, photos: Tensor<2>, examples: &[Example]) -> Tensor<1> {
-    let column = |of: fn(&Example) -> [f32; TRAITS]| {
-        from_rows(&Vec::from_iter(examples.iter().map(of)), &frames.device())
+/// [`contrastive`] for shape and, apart from it, for meaning if the model has that. Under one loss,
+/// the encoder would trust the shape of a head above all, and people draw shapes badly.
+pub fn shape_and_meaning(frames: Tensor<2>, shapes: Tensor<2>, examples: &[Example]) -> Tensor<1> {
+    let meanings: Option<Vec<_>> = examples.iter().map(|it| it.meaning.as_ref()).collect();
+    let Some(meanings) = meanings.map(|rows| from_rows(&rows, &frames.device())) else {
+        return contrastive(frames, shapes);
     };
-    let truth = column(|example| example.traits.unwrap_or_default());
-    let is_known = column(|example| [example.traits.is_some().into(); TRAITS]);
-    let error = |found: Tensor<2>| ((found - truth.clone()).square() * is_known.clone()).mean();
-    let [(frames, drawn), (photos, seen)] = [frames, photos].map(split_traits);
-    contrastive(frames, photos) + (error(drawn) + error(seen)) * TRAITS_SHARE
+    let [shape_size, meaning_size] = [&shapes, &meanings].map(|rows| rows.dims()[1]);
+    contrastive(frames.clone().narrow(1, 0, shape_size), shapes)
+        + contrastive(frames.narrow(1, shape_size, meaning_size), meanings)
 }
 
 /// The triplet loss of unit rows, averaged over the heads. Each other photo of the batch is the negative in

@@ -47,15 +47,11 @@ impl Run<'_> {
         let device = self.device.clone().autodiff();
         device.seed(recipe.seed);
         let (mut module, mut optimizer) = (learner.init(&device)?, learner.optimizer());
-        let mut state = State {
-            recipe: recipe.clone(),
-            flags: self.flags.clone(),
-            data_fingerprint: self.data.fingerprint.clone(),
-            step: 0,
-            history: Vec::new(),
-            loss: Default::default(),
-            samples: Vec::new(),
-        };
+        let mut state = State::new(
+            recipe.clone(),
+            self.flags.clone(),
+            self.data.fingerprint.clone(),
+        );
         let (checkpoint, frames) = (Checkpoint::within(self.out), learner.validation());
         if checkpoint.exists() {
             (state, module, optimizer) = checkpoint.resume(&state, module, optimizer)?;
@@ -106,9 +102,10 @@ impl Run<'_> {
                 if report.kept.step == step {
                     let heads = network.architecture.dimensions().len();
                     network.architecture.serve_head(validation.best_head(heads));
-                    StoredModel::of(&network, self.job.framing, self.schedule.clone())?
-                        .with_training_report(&report)?
-                        .save(self.out)?;
+                    let mut model =
+                        StoredModel::of(&network, self.job.framing, self.schedule.clone())?;
+                    model.trained_on = self.data.trained_on.clone();
+                    model.with_training_report(&report)?.save(self.out)?;
                 }
                 checkpoint.save(&state, &module, &optimizer)?;
                 let time_left = format!(", {} left", HumanDuration(left(step, &step_times)));

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use rand::seq::SliceRandom;
 use sketchless_core::random::Random;
+use sketchless_engine::PhotoSet;
 use sketchless_pictures::photo;
 use sketchless_terminal::note;
 
@@ -20,6 +21,25 @@ pub fn hold_out<S>(subjects: &mut Vec<S>, random: &mut Random) -> Result<Vec<S>>
     subjects.shuffle(random);
     let count = (subjects.len() / 10).clamp(2, MOST_HELD_OUT);
     Ok(subjects.drain(..count).collect())
+}
+
+/// Chooses one photo in `one_in` to hold out, from among those that no forerunner is `known` to have
+/// learned from. A photo's hash decides, so tuning again on the same photos holds out the same ones.
+pub fn choose_held_out<'a>(
+    photos: impl Iterator<Item = &'a Path>,
+    one_in: usize,
+    known: &PhotoSet,
+    seed: u64,
+) -> PhotoHashes {
+    let all: HashSet<_> = photos.filter_map(file_hash).collect();
+    let count = (all.len() / one_in).clamp(2, MOST_HELD_OUT);
+    let mut unknown: Vec<_> = all.into_iter().filter(|it| !known.contains(it)).collect();
+    unknown.sort_by_cached_key(|it| {
+        *blake3::keyed_hash(it.as_bytes(), &seed.to_le_bytes()).as_bytes()
+    });
+    // One photo cannot be ranked against another.
+    let count = if unknown.len() < 2 { 0 } else { count };
+    PhotoHashes(unknown.into_iter().take(count).collect())
 }
 
 /// Drops the subjects whose `photo` is one that `validation` depicts.

@@ -16,7 +16,7 @@ use crate::report::TrainingReport;
 /// Trains into `job.out`, or resumes the run that was interrupted there.
 pub fn train(job: &Job, device: &Device) -> Result<TrainingReport> {
     let inputs = Inputs::read(job)?;
-    let _lock = lock_output(job)?;
+    let _lock = lock_output(&job.out, job.first_stage_folder().as_deref())?;
     let report = match job.kind {
         RecipeKind::Default => dual_encoder::train(job, inputs, device),
         RecipeKind::B1 | RecipeKind::Slfir => stages::train(job, inputs, device),
@@ -27,8 +27,7 @@ pub fn train(job: &Job, device: &Device) -> Result<TrainingReport> {
 }
 
 /// Makes sure that `out` holds nothing to lose, and keeps other runs out while the lock lives.
-fn lock_output(job: &Job) -> Result<File> {
-    let out = &job.out;
+pub fn lock_output(out: &Path, first_stage: Option<&Path>) -> Result<File> {
     fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
     let lock = File::open(out)?;
     ensure!(
@@ -37,7 +36,7 @@ fn lock_output(job: &Job) -> Result<File> {
         out.display()
     );
     ensure!(
-        is_free(out, job.first_stage_folder().as_deref())?,
+        is_free(out, first_stage)?,
         "{} is not empty and holds no such run to resume; choose another --out, or remove it",
         out.display()
     );
@@ -45,7 +44,12 @@ fn lock_output(job: &Job) -> Result<File> {
 }
 
 fn holds_only_tensors(folder: &Path) -> Result<bool> {
-    let prefixes = ["network-0.", "optimizer-0.", "state.json."];
+    let prefixes = [
+        "network-0.",
+        "optimizer-0.",
+        "state.json.",
+        Checkpoint::TEACHER_CACHE,
+    ];
     let is_own = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
     let mut files = fs::read_dir(folder)?.flatten();
     Ok(files.all(|file| is_own(&file.file_name().to_string_lossy())))

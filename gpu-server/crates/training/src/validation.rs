@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use sketchless_core::job_status::Evidence;
+use sketchless_engine::PhotoSet;
 use sketchless_faces::PhotoFormat;
 use sketchless_pictures::photo::PhotoFile;
 
@@ -22,6 +23,7 @@ pub struct RunData {
     pub sources: Vec<DataSource>,
     pub sets: Vec<ValidationSet>,
     pub fingerprint: String,
+    pub trained_on: PhotoSet,
 }
 
 impl ValidationSet {

@@ -11,8 +11,12 @@ pub struct Answer {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sequence: Option<u32>,
     pub embedding: Vec<f32>,
-    /// Best first.
+    /// Best first. There are none if the query had only words, and none of them could be used.
     pub matches: Vec<Match>,
+    /// The query's words that changed nothing, as they were typed.
+    #[serde(default)]
+    #[cfg_attr(feature = "schema", schema(required))]
+    pub ignored_words: Vec<String>,
     /// The rank of the query's `target`, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rank: Option<usize>,

@@ -19,6 +19,10 @@ pub struct GallerySummary {
     pub heads: bool,
     /// Whether `photo` is a file's name, and not an id.
     pub names: bool,
+    /// Whether the model understands words.
+    #[serde(default)]
+    #[cfg_attr(feature = "schema", schema(required))]
+    pub words: bool,
     /// Photos to show while the canvas is empty.
     pub preview: Vec<GalleryPhoto>,
 }

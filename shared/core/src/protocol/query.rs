@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::drawing::{Drawing, DrawingJson, StrokeJson};
 use crate::error::InputError;
-use crate::limits::{MAX_MATCHES, MAX_VERDICTS};
+use crate::limits::{MAX_MATCHES, MAX_VERDICTS, MAX_WORDS_CHARACTERS};
 use crate::model_input::{InputFormat, ModelInput};
 
 pub const DEFAULT_MATCHES: usize = 10;
@@ -16,6 +16,13 @@ pub struct Query {
     /// In JSON this is `size` and `drawing`, beside the other fields.
     #[serde(skip)]
     pub ink: Option<QueryInk>,
+    /// What can be seen of the person, in English, such as "older woman, short grey hair, no glasses".
+    #[serde(
+        deserialize_with = "or_default",
+        skip_serializing_if = "String::is_empty"
+    )]
+    #[cfg_attr(feature = "schema", schema(max_length = 500))]
+    pub words: String,
     /// How many matches to give.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schema(value_type = Option<u16>, minimum = 1, maximum = 1000, default = 10))]
@@ -80,9 +87,11 @@ impl Query {
         let mut query: Self = crate::json::parse(text)?;
         let missing = |field| InputError::WrongShape(format!("missing field `{field}`"));
         query.ink = match (size, drawing) {
-            (Some(size), Some(drawing)) => {
-                Some(QueryInk::Strokes(DrawingJson { size, drawing }.try_into()?))
-            }
+            (Some(size), Some(drawing)) => match (DrawingJson { size, drawing }).try_into() {
+                Err(InputError::EmptyDrawing) if query.has_words() => None,
+                drawing => Some(QueryInk::Strokes(drawing?)),
+            },
+            (_, None) if query.has_words() => None,
             (None, None) if !query.more.is_empty() => None,
             (None, _) => return Err(missing("size")),
             (_, None) => return Err(missing("drawing")),
@@ -111,6 +120,10 @@ impl Query {
         }
     }
 
+    pub fn has_words(&self) -> bool {
+        !self.words.trim().is_empty()
+    }
+
     pub fn match_count(&self) -> Result<usize, InputError> {
         match self.k {
             None => Ok(DEFAULT_MATCHES),
@@ -124,6 +137,10 @@ impl Query {
     /// Refuses what no gallery could answer.
     pub fn checked(self) -> Result<Self, InputError> {
         self.match_count()?;
+        let characters = self.words.chars().count();
+        if characters > MAX_WORDS_CHARACTERS {
+            return Err(InputError::TooManyWords(characters));
+        }
         if self.more.len() + self.less.len() > MAX_VERDICTS {
             let why = format!("`more` and `less` may name {MAX_VERDICTS} faces in all");
             return Err(InputError::BadSteering(why));

@@ -47,12 +47,12 @@ impl Query {
         };
         let (header, pixels) = bytes.split_at(HEADER_BYTES);
         let frame = Frame(pixels.to_vec());
-        if frame.is_blank() {
+        if frame.is_blank() && !query.has_words() {
             return Err(InputError::EmptyDrawing);
         }
         let [sequence, k] = [0, 1].map(|word| u32::from_le_bytes(header.as_chunks().0[word]));
         (query.sequence, query.k) = (Some(sequence), Some(k.into()));
-        query.ink = Some(QueryInk::Frames(frame.into()));
+        query.ink = (!frame.is_blank()).then(|| QueryInk::Frames(frame.into()));
         query.checked()
     }
 }

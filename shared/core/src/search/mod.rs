@@ -8,7 +8,7 @@ mod snapshot;
 mod vectors;
 
 pub use photos::{Face, Naming, Photos, ShownPhoto};
-pub use ranking::{Search, SearchError};
+pub use ranking::{EmbeddedQuery, Search, SearchError};
 pub use scan::{BLOCK_ROWS, BLOCK_TOLERANCE};
 pub use snapshot::Snapshot;
 pub use vectors::{ExactVectors, Vectors};

@@ -21,23 +21,31 @@ pub enum SearchError {
     Vectors(#[from] io::Error),
 }
 
+/// What the model made of a query. The longer an embedding is, the more it counts against the other.
+#[derive(Default)]
+pub struct EmbeddedQuery {
+    pub ink: Option<Embedding>,
+    pub words: Option<Embedding>,
+    pub ignored_words: Vec<String>,
+}
+
 /// A query whose faces have been found in a snapshot.
 pub struct Search<'a> {
-    /// What the faces are compared with: the ink's embedding, moved by `more` and `less`.
+    /// What the faces are compared with: the sum of the ink and the words, moved by `more` and `less`.
     pub embedding: Embedding,
     snapshot: &'a Snapshot,
     query: &'a Query,
     naming: Naming,
     less: Vec<usize>,
     target: Option<usize>,
+    ignored_words: Vec<String>,
 }
 
 impl<'a> Search<'a> {
-    /// `ink` is the model's embedding of the query's ink, if it has any.
     pub fn new(
         snapshot: &'a Snapshot,
         query: &'a Query,
-        ink: Option<Embedding>,
+        embedded: EmbeddedQuery,
         naming: Naming,
     ) -> Result<Self, SearchError> {
         let find = |name: &FaceName| snapshot.find(name, naming);
@@ -51,10 +59,16 @@ impl<'a> Search<'a> {
         let exact = |faces: &[usize]| -> io::Result<Vec<_>> {
             faces.iter().map(|&face| vectors.exact(face)).collect()
         };
-        let ink = ink.unwrap_or_else(|| vec![0.0; vectors.dimension]);
+        let sum = |mut ink: Embedding, words: Embedding| {
+            add_scaled(&mut ink, &words, 1.0);
+            ink
+        };
+        let described = embedded.ink.into_iter().chain(embedded.words).reduce(sum);
+        let described = described.map_or_else(|| vec![0.0; vectors.dimension], with_unit_length);
         Ok(Self {
             target: target.map_err(InputError::BadTarget)?,
-            embedding: steered(ink, &exact(&more)?, &exact(&less)?),
+            embedding: steered(described, &exact(&more)?, &exact(&less)?),
+            ignored_words: embedded.ignored_words,
             snapshot,
             query,
             naming,
@@ -79,11 +93,17 @@ impl<'a> Search<'a> {
                 at: self.query.map.then(|| snapshot.map().place(&rough())),
             }
         };
-        let closest = scan.closest(self.query.match_count()?, block_maxima)?;
+        // Every face would tie, and the first would seem to be the answer to the ignored words.
+        let says_nothing = self.embedding.iter().all(|&value| value == 0.0);
+        let closest = match says_nothing && self.query.has_words() {
+            true => Vec::new(),
+            false => scan.closest(self.query.match_count()?, block_maxima)?,
+        };
         Ok(Answer {
             sequence: self.query.sequence,
             matches: closest.into_iter().map(describe).collect(),
             rank: self.target.map(|target| scan.rank(target)).transpose()?,
+            ignored_words: self.ignored_words,
             embedding: self.embedding,
             timings: None,
         })

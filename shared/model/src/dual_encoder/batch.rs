@@ -35,6 +35,7 @@ impl Pictures {
     pub fn of_photos<'a>(photos: impl IntoIterator<Item = &'a PhotoPixels>, side: usize) -> Self {
         let mut values = Vec::new();
         for PhotoPixels(shades) in photos {
+            let shades = &shades[..PHOTO_CHANNELS * side * side];
             values.extend(shades.iter().map(|&shade| f32::from(shade) / 127.5 - 1.0));
         }
         Self {

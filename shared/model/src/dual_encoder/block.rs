@@ -37,7 +37,7 @@ impl Block {
 
     /// Takes `[pictures, places, channels]`. Each sum gets one thread, so sums go over the pictures
     /// and then over the places, never both at once. `spread` does that for the gradients' sums.
-    fn normalised(&self, maps: Tensor<3>) -> Tensor<3> {
+    pub(super) fn normalised(&self, maps: Tensor<3>) -> Tensor<3> {
         let ([_, places, channels], norm) = (maps.dims(), &self.norm);
         let spread = |each: Tensor<1>| each.unsqueeze::<3>().expand([1, places, channels]);
         let average = |maps: Tensor<3>| maps.mean_dim(0).mean_dim(1).reshape([channels]);

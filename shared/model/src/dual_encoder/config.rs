@@ -1,20 +1,26 @@
 //! The sizes of a dual encoder's layers, and their limits.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use burn::nn::Initializer;
 use burn::tensor::Device;
 use serde::{Deserialize, Serialize};
 use sketchless_core::model_input::{InputFormat, SketchForm};
 use sketchless_core::prepass;
 use sketchless_core::prepass::FrameFormat;
+use sketchless_core::words::Vocabulary;
 
 use super::alignment;
 use super::batch::PHOTO_CHANNELS;
 use super::encoder::{EncoderConfig, Layer};
+use super::frozen::FrozenDualEncoder;
+use super::meaning::MeaningConfig;
 use super::network::DualEncoder;
 use super::traits::{TRAITS, TraitWeights};
 use crate::feature_cache::FeatureCache;
 use crate::limits::{MOST_WEIGHTS, SIDES, check_frame, within};
 use crate::network::{BoxedEncoders, ModelConfig};
+use crate::rows::read_rows;
+use crate::teacher::Teacher;
 use crate::weights::with_weights;
 
 /// Limits on the work for one picture, some dozens of times what the built-in model needs.
@@ -34,6 +40,11 @@ pub struct DualEncoderConfig {
     pub silhouette: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trait_weights: Option<TraitWeights>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meaning: Option<MeaningConfig>,
+    /// How many rows [`DualEncoder::damping`] has, if the model has that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub damped_directions: Option<usize>,
 }
 
 impl DualEncoderConfig {
@@ -43,13 +54,47 @@ impl DualEncoderConfig {
             layers,
             embedding_size: alignment::NUMBERS,
         });
+        let sketch = EncoderConfig {
+            layers: self.encoder.layers.clone(),
+            embedding_size: self.encoder.embedding_size + self.meaning_size(),
+        };
+        let no_damping = |rows| Initializer::Zeros.init([rows, self.dimensions()[0]], device);
         DualEncoder {
-            sketch: self.encoder.init(sketch_channels, self.frame.side, device),
+            damping: self.damped_directions.map(no_damping),
+            meaning: self.meaning.as_ref().map(|meaning| meaning.init(device)),
+            sketch: sketch.init(sketch_channels, self.frame.side, device),
             photo: self.encoder.init(PHOTO_CHANNELS, self.photo_side, device),
             aligner: aligner.map(|config| config.init(prepass::CHANNELS, self.frame.side, device)),
             frame_side: self.frame.side,
             photo_side: self.photo_side,
         }
+    }
+
+    pub fn uses_teacher(&self) -> bool {
+        self.meaning.as_ref().is_some_and(|it| it.uses_teacher)
+    }
+
+    pub fn load_with(
+        &self,
+        teacher: Option<Teacher>,
+        file: Vec<u8>,
+        device: &Device,
+    ) -> Result<BoxedEncoders> {
+        ensure!(
+            teacher.is_some() == self.uses_teacher(),
+            "the model needs its teacher"
+        );
+        let encoders = with_weights(self.init(device), file)?;
+        // Trying the encoders once would not reach every row of these.
+        let words = encoders.meaning.as_ref().map(|it| &it.words);
+        for table in words.into_iter().chain(&encoders.damping) {
+            read_rows(table.val())?;
+        }
+        Ok(Box::new(FrozenDualEncoder::new(self, encoders, teacher)))
+    }
+
+    fn meaning_size(&self) -> usize {
+        self.meaning.as_ref().map_or(0, |meaning| meaning.size)
     }
 }
 
@@ -61,17 +106,20 @@ impl ModelConfig for DualEncoderConfig {
             sketch: SketchForm::Traced,
             photo_side: self.photo_side,
             silhouette: self.silhouette,
+            meaning_side: self.meaning.as_ref().map(MeaningConfig::input_side),
         }
     }
 
-    /// A picture's encoding is joined to that of its mirror image.
+    fn vocabulary(&self) -> Option<&Vocabulary> {
+        self.meaning.as_ref().map(|meaning| &meaning.vocabulary)
+    }
+
     fn dimensions(&self) -> Vec<usize> {
-        vec![2 * self.encoder.embedding_size]
+        vec![2 * self.encoder.embedding_size + self.meaning_size()]
     }
 
     fn load(&self, file: Vec<u8>, device: &Device, _: &FeatureCache) -> Result<BoxedEncoders> {
-        let encoders = with_weights(self.init(device), file)?;
-        Ok(Box::new(encoders.frozen(self.trait_weights)))
+        self.load_with(None, file, device)
     }
 
     fn ensure_within_limits(&self) -> Result<()> {
@@ -83,8 +131,16 @@ impl ModelConfig for DualEncoderConfig {
         for weight in self.trait_weights.iter().flat_map(|weights| weights.0) {
             within("weight of a trait", weight, -100.0..=100.0)?;
         }
+        self.meaning
+            .iter()
+            .try_for_each(MeaningConfig::ensure_within_limits)?;
+        within(
+            "damped_directions",
+            self.damped_directions.unwrap_or(1),
+            1..=256,
+        )?;
         let side = self.frame.side.max(self.photo_side);
-        check_layers(&self.encoder.layers, side, size)?;
+        check_layers(&self.encoder.layers, side, size + self.meaning_size())?;
         (self.aligner.iter()).try_for_each(|layers| check_layers(layers, self.frame.side, 4))
     }
 }

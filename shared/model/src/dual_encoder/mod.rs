@@ -1,4 +1,5 @@
-//! The built-in model's kind: one small encoder for frames, and one for photos.
+//! The built-in model's kind. Two small encoders match the shape of a drawing to that of a head,
+//! and a third reads what the photo shows, for the drawing's symbols and for words.
 
 mod alignment;
 mod batch;
@@ -6,11 +7,18 @@ mod block;
 mod config;
 mod cpu;
 mod encoder;
+mod frozen;
+mod meaning;
+mod mobilenet;
 mod network;
 mod traits;
 
 pub use alignment::Alignment;
 pub use config::DualEncoderConfig;
+pub use cpu::CpuMobileNet;
 pub use encoder::{EncoderConfig, Layer};
+pub use frozen::FrozenDualEncoder;
+pub use meaning::{Meaning, MeaningConfig, MeaningEncoders};
+pub use mobilenet::MobileNet;
 pub use network::{DualEncoder, Example};
-pub use traits::{TRAITS, TraitWeights, split_traits};
+pub use traits::TraitWeights;

@@ -1,9 +1,6 @@
-//! A few numbers of an embedding that stand for glasses, a beard and the like.
-//!
-//! Matching by itself learns to trust the shape of a head above all, and people draw shapes badly.
-//! These numbers are taught directly, and count for a fixed amount beside the shape.
+//! Models of format 3 keep a few numbers of an embedding for glasses, a beard and the like, which
+//! count for a fixed amount beside the shape.
 
-use burn::prelude::*;
 use serde::{Deserialize, Serialize};
 use sketchless_core::embedding::{Embedding, similarity, with_unit_length};
 
@@ -18,13 +15,6 @@ const PHOTO_SQUARED_LENGTH: f32 = 0.6;
 /// What one deviation of each trait counts for.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct TraitWeights(pub [f32; TRAITS]);
-
-/// The columns for shape, and those for the traits.
-pub fn split_traits(rows: Tensor<2>) -> (Tensor<2>, Tensor<2>) {
-    let [_, size] = rows.dims();
-    let shape = rows.clone().narrow(1, RESERVED, size - RESERVED);
-    (shape, rows.narrow(1, 0, TRAITS))
-}
 
 impl TraitWeights {
     pub(super) fn apply(self, mut row: Embedding, is_photo: bool) -> Embedding {

@@ -41,5 +41,6 @@ pub fn paper_input(frame: FrameFormat, sketch: SketchForm) -> InputFormat {
         sketch,
         photo_side: frame.side,
         silhouette: false,
+        meaning_side: None,
     }
 }

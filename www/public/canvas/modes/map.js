@@ -81,24 +81,24 @@ export class MapMode {
 
   /** @type {Hooks["onGallery"]} */
   onGallery(gallery) {
-    if (gallery?.model !== this.#model) this.#rewind(0);
+    if (gallery?.model !== this.#model) this.#rewind(-1);
     this.#model = gallery?.model;
   }
 
   /** @type {Hooks["onDrawing"]} */
-  onDrawing({ empty, strokes }) {
-    this.#rewind(empty ? 0 : strokes);
+  onDrawing({ hasNothingToSearch, empty, strokes }) {
+    this.#rewind(hasNothingToSearch ? -1 : empty ? 0 : strokes);
   }
 
   /** @type {Hooks["onAnswer"]} */
   onAnswer(answer, isActive) {
     if (!isActive) return;
-    this.#trail = [...this.#trail.slice(-LONGEST_TRAIL), answer];
+    this.#trail = answer.matches.length ? [...this.#trail.slice(-LONGEST_TRAIL), answer] : [];
     this.#draw();
   }
 
   /**
-   * @param {number} strokes the trail is cut back to where the drawing had this many
+   * @param {number} strokes the trail is cut back to where the drawing had this many, or wholly for -1
    * @returns {void}
    */
   #rewind(strokes) {

@@ -28,6 +28,7 @@
 /**
  * @typedef {object} Appearance
  * @property {{ tab: string, title: string, hint: string }} labels the title and the hint are shown on the empty paper
+ * @property {boolean} [isInkOnly] hides the field for words
  * @property {HTMLElement} [panel] takes the place of the matches
  * @property {HTMLElement} [underlay] lies on the paper, under the ink
  */

@@ -38,14 +38,14 @@ export class ShadowMode {
   }
 
   /** @type {Hooks["onDrawing"]} */
-  onDrawing({ empty }, isActive) {
-    if (isActive && empty && !this.#isEmpty) this.#show(this.#preview);
-    this.#isEmpty = empty;
+  onDrawing({ hasNothingToSearch }, isActive) {
+    if (isActive && hasNothingToSearch && !this.#isEmpty) this.#show(this.#preview);
+    this.#isEmpty = hasNothingToSearch;
   }
 
   /** @type {Hooks["onAnswer"]} */
   onAnswer({ matches }, isActive) {
-    if (isActive) this.#show(matches);
+    if (isActive) this.#show(matches.length ? matches : this.#preview);
   }
 
   /**

@@ -105,15 +105,6 @@ impl HeadPicture {
     }
 }
 
-/// Points a step apart in a box.
-pub fn patch([x, y]: Point, half_size: Point) -> impl Iterator<Item = Point> {
-    let [across, down] = half_size.map(|half| (half / STEP) as i16);
-    (-down..=down).flat_map(move |row| {
-        (-across..=across)
-            .map(move |column| [x + f32::from(column) * STEP, y + f32::from(row) * STEP])
-    })
-}
-
 pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
     let (sum, count) =
         (values.into_iter()).fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));

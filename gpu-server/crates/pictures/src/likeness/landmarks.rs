@@ -25,6 +25,36 @@ impl Landmarks {
         between(left, right, 0.5)[0]
     }
 
+    /// How far the middle of the head is from that of the eyes, which grows as the face turns.
+    pub fn turn(&self) -> f32 {
+        self.middle() - between(self.eye(0), self.eye(1), 0.5)[0]
+    }
+
+    /// The face's lines, `share` of the way to how they would look from the front.
+    pub fn facing_front(&self, share: f32) -> Self {
+        /// From the eyes back to the temples.
+        const DEPTH: f32 = 0.55;
+        let widening = (1.0 - (self.turn() / DEPTH).powi(2).min(0.4))
+            .sqrt()
+            .recip();
+        let pairs = [mesh::UPPER_LIDS, mesh::LOWER_LIDS, mesh::BROWS].map(|sides| sides.concat());
+        let middles = [mesh::FOREHEAD, mesh::CHIN, mesh::NOSE_ROOT, mesh::NOSE_TIP];
+        let lines = (pairs.iter().map(Vec::as_slice))
+            .chain(mesh::NOSE_AND_MOUTH)
+            .chain([mesh::JAW, mesh::BELOW_TEETH])
+            .chain(middles.chunks(1));
+        let mut points = self.0.clone();
+        for (&own, &opposite) in lines.flat_map(|line| line.iter().zip(line.iter().rev())) {
+            let ([x, y], [other_x, other_y]) = (self.0[own], self.0[opposite]);
+            let front = [
+                self.middle() + (x - other_x) / 2.0 * widening,
+                (y + other_y) / 2.0,
+            ];
+            points[own] = between([x, y], front, share);
+        }
+        Self(points)
+    }
+
     pub fn half_width(&self) -> f32 {
         self.0[mesh::TEMPLES[1]][0] - self.middle()
     }

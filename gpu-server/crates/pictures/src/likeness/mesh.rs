@@ -4,7 +4,6 @@
 pub const FOREHEAD: usize = 10;
 pub const CHIN: usize = 152;
 pub const TEMPLES: [usize; 2] = [127, 356];
-pub const CHEEKS: [usize; 2] = [205, 425];
 pub const NOSE_ROOT: usize = 168;
 pub const NOSE_TIP: usize = 4;
 pub const NOSE_WINGS: [usize; 2] = [64, 294];

@@ -3,7 +3,6 @@
 //! Lengths are in face heights, from the forehead to the chin. The origin is between the eyes, and
 //! the line through them is level.
 
-mod accessories;
 mod hair;
 mod head_picture;
 mod landmarks;
@@ -17,7 +16,6 @@ use sketchless_faces::{DetectedFace, MESH_SIDE};
 use crate::tracing;
 use head_picture::HeadPicture;
 
-pub use accessories::Accessories;
 pub use hair::Hair;
 pub use landmarks::Landmarks;
 
@@ -27,7 +25,6 @@ const FACE_LINES: usize = 16;
 pub struct Likeness {
     pub landmarks: Landmarks,
     pub hair: Hair,
-    pub accessories: Accessories,
     /// The photo's edges, and its dark lines, which are more like strands and creases.
     pub tracings: [Tracing; 2],
     pose: Pose,
@@ -103,42 +100,9 @@ impl Likeness {
         });
         Some(Self {
             hair: Hair::of(&upright, &landmarks),
-            accessories: Accessories::of(&upright, &landmarks),
             landmarks,
             tracings,
             pose,
-        })
-    }
-
-    /// The probabilities of glasses, a moustache and a beard.
-    pub fn accessory_chances(&self) -> [f32; 3] {
-        // Hanging hair shades the jaw as a beard would.
-        let (seen, is_visible) = (&self.accessories, f32::from(self.hair.length.is_none()));
-        let [moustache, beard] = [seen.moustache, seen.beard].map(|chance| chance * is_visible);
-        [seen.glasses, moustache, beard]
-    }
-
-    /// Glasses, moustache, beard, baldness, long hair and dark hair, in standard deviations from
-    /// the training mean. `added` says which of the first three were painted onto the photo.
-    pub fn traits(&self, added: [bool; 3]) -> [f32; 6] {
-        const MEANS_AND_DEVIATIONS: [[f32; 2]; 6] = [
-            [0.18, 0.38],
-            [0.12, 0.3],
-            [0.07, 0.26],
-            [0.1, 0.27],
-            [0.2, 0.4],
-            [0.72, 0.2],
-        ];
-        let [glasses, moustache, beard] =
-            std::array::from_fn(|at| self.accessory_chances()[at].max(added[at].into()));
-        let depths = self.hair.depths();
-        let on_top = head_picture::mean(depths[depths.len() / 2 - 2..][..5].iter().copied());
-        let bald = head_picture::ramp(on_top, [0.09, 0.03]);
-        let dark = self.hair.darkness + (MEANS_AND_DEVIATIONS[5][0] - self.hair.darkness) * bald;
-        let long = self.hair.length.is_some().into();
-        let plain = [glasses, moustache, beard, bald, long, dark];
-        std::array::from_fn(|at| {
-            (plain[at] - MEANS_AND_DEVIATIONS[at][0]) / MEANS_AND_DEVIATIONS[at][1]
         })
     }
 

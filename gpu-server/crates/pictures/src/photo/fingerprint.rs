@@ -77,7 +77,7 @@ impl Decoded {
         let whole = picture_hash(&self.picture);
         let framed = framing.apply(self.picture);
         let heads = framed.iter().filter_map(|framed| match framed {
-            Framed::Head(head) => Some(head_hash(head)),
+            Framed::Head { shown, .. } => Some(head_hash(shown)),
             Framed::Whole(_) => None,
         });
         let fingerprint = Fingerprint {

@@ -7,10 +7,16 @@ use sketchless_core::random::{Random, roughly_normal};
 use sketchless_pictures::curves::smoothed;
 use sketchless_pictures::likeness::{Landmarks, mesh};
 
-use crate::shapes::{Strip, evenly, joined, oval, scaled, shifted};
+use super::appearance::{Appearance, Feature};
+use crate::shapes::{Strip, arc, evenly, joined, oval, scaled, shifted};
 
-pub fn eyes(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
-    let (symbol, size) = (random.random_range(0..10), random.random_range(0.9..1.5));
+pub fn eyes(face: &Landmarks, seen: &Appearance, random: &mut Random) -> Vec<Stroke> {
+    let symbols = if seen.has(Feature::Smile) { 12 } else { 11 };
+    let (symbol, size) = (
+        random.random_range(0..symbols),
+        random.random_range(0.9..1.5),
+    );
+    let has_lashes = seen.has(Feature::Woman) && random.random_bool(0.3);
     let pupil = random.random_range(-0.016f32..0.026);
     let roundness = random.random_range(0.9..1.9);
     let eye = |side: usize| {
@@ -21,9 +27,13 @@ pub fn eyes(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
         let mut strokes = vec![match symbol {
             0..=5 => oval(centre, radii.map(|diameter| diameter / 2.0), random),
             6 | 7 => joined(&upper, &lower),
-            8 => upper,
-            _ => oval(centre, [pupil.abs() + 0.008; 2], random),
+            8 => upper.clone(),
+            9 => oval(centre, [pupil.abs() + 0.008; 2], random),
+            10 => vec![upper[0], upper[4]],
+            _ => arc(centre, [radii[0] / 2.0, 0.045], [0.75, 1.25]),
         }];
+        let lash = |&root: &Point| vec![root, between([centre[0], centre[1] + 0.06], root, 1.55)];
+        strokes.extend(upper[1..4].iter().filter(|_| has_lashes).map(lash));
         if pupil > 0.0 && symbol < 9 {
             strokes.push(oval(centre, [pupil; 2], random));
         }
@@ -77,15 +87,22 @@ pub fn nose(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
     }
 }
 
-pub fn mouth(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
+pub fn mouth(face: &Landmarks, seen: &Appearance, random: &mut Random) -> Vec<Stroke> {
     let [left, right] = mesh::MOUTH_CORNERS.map(|corner| face.at(corner));
     let scale = [random.random_range(0.9..1.3), random.random_range(0.9..1.7)];
-    let line = |numbers| scaled(&face.line(numbers), between(left, right, 0.5), scale);
+    // People draw even a faint smile as a clear one, and any other mouth as straight or sad.
+    let smiles = seen.has(Feature::Smile);
+    let sag = random.random_range(if smiles { 0.0..0.07 } else { -0.025..0.008 });
+    let line = |numbers| {
+        let line = scaled(&face.line(numbers), between(left, right, 0.5), scale);
+        let sags = line.into_iter().zip([-0.3, 0.3, 0.6, 0.7, 0.6, 0.3, -0.3]);
+        Stroke::from_iter(sags.map(|([x, y], share)| [x, y + sag * share]))
+    };
     let [upper, lower] = [mesh::UPPER_LIP, mesh::LOWER_LIP].map(line);
     let [above, below] = [mesh::ABOVE_TEETH, mesh::BELOW_TEETH].map(line);
     let gap = distance(above[3], below[3]) / scale[1];
     let is_open = gap + roughly_normal(random, 0.006) > 0.022;
-    let has_lips = random.random_bool(0.22);
+    let has_lips = random.random_bool(if seen.has(Feature::Woman) { 0.42 } else { 0.1 });
     let mut strokes = Vec::new();
     if has_lips {
         strokes.push(joined(&upper, &lower));
@@ -93,6 +110,12 @@ pub fn mouth(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
     if is_open {
         let keeps_lower_lip = has_lips || random.random();
         let floor = if keeps_lower_lip { &below } else { &lower };
+        let depth = if smiles {
+            random.random_range(1.0..1.6)
+        } else {
+            1.0
+        };
+        let floor = &scaled(floor, above[0], [1.0, depth]);
         strokes.push(joined(&smoothed(above.clone(), 1), floor));
         let teeth = Strip(&above, floor);
         match random.random_range(0..8) {
@@ -100,12 +123,10 @@ pub fn mouth(face: &Landmarks, random: &mut Random) -> Vec<Stroke> {
             2 => strokes.extend(teeth.hatching(0.07, random)),
             _ => {}
         }
+    } else if !smiles && !has_lips && random.random_bool(0.4) {
+        strokes.push(vec![below[0], below[6]]);
     } else {
-        // People draw even a faint smile as a clear one.
-        let smile = random.random_range(-0.005..0.03);
-        let sag = |(point, share): (&Point, f32)| [point[0], point[1] + smile * share];
-        let sags = [0.0, 0.6, 0.9, 1.0, 0.9, 0.6, 0.0];
-        strokes.push(smoothed(below.iter().zip(sags).map(sag).collect(), 1));
+        strokes.push(smoothed(below, 1));
     }
     if random.random_bool(if is_open { 0.25 } else { 0.1 }) {
         for (side, corner, out) in [(0, above[0], -0.05), (1, above[6], 0.05)] {

@@ -2,97 +2,183 @@
 
 use rand::RngExt;
 use sketchless_core::drawing::Stroke;
-use sketchless_core::geometry::{Point, between};
+use sketchless_core::geometry::{Point, distance};
 use sketchless_core::random::{Random, roughly_normal};
 use sketchless_pictures::curves::smoothed;
-use sketchless_pictures::likeness::{Likeness, mesh};
 
-use crate::shapes::{Strip, scaled};
+use super::appearance::{Appearance, Feature};
+use super::hair_shape::HairShape;
+use super::head::Head;
+use crate::shapes::{Strip, oval, scaled, wavy};
 
 const THINNEST: f32 = 0.03;
 
 /// The outline, and then what fills it.
-pub fn hair(likeness: &Likeness, random: &mut Random) -> [Vec<Stroke>; 2] {
-    let hair = &likeness.hair;
-    let rounds = random.random_range(1..12);
-    let hairline = smoothed(hair.hairline.clone(), rounds);
-    let volume = random.random_range(0.96..1.12);
-    let centre = [likeness.landmarks.middle(), 0.0];
-    let silhouette = smoothed(scaled(&hair.silhouette, centre, [volume; 2]), rounds);
-    let ink = hair.darkness + roughly_normal(random, 0.2) - 0.45;
-    let (mut outline, mut filling) = (Vec::new(), Vec::new());
-
-    if let Some(length) = hair.length {
-        let length = length * random.random_range(0.9..1.15);
-        let [(left_out, left_in), (right_out, right_in)] =
-            [0, 1].map(|side| hanging_edges(likeness, side, length, volume));
-        let whole = |left: Stroke, top: &[Point], right: Stroke| {
-            let left: Stroke = left.into_iter().rev().collect();
-            smoothed([&left, top, &right].concat(), rounds)
-        };
-        let outer = whole(left_out, &silhouette, right_out);
-        let inner = whole(left_in, &hairline, right_in);
-        let strip = Strip(&inner, &outer);
-        if ink > 0.25 && random.random_bool(0.25) {
-            filling.push(strip.zigzag(random.random_range(0.04..0.09), random));
-        }
-        for _ in 0..(ink * 9.0 + 1.5) as usize {
-            for end in [0.0, 1.0] {
-                let start = 0.5 + (end - 0.5) * random.random_range(0.0..0.5);
-                filling.push(strip.strand([start, end], random));
-            }
-        }
-        let shows_inner_edge = random.random_range(0..3) == 0;
-        outline.extend([outer, if shows_inner_edge { inner } else { hairline }]);
-        return [outline, filling];
+pub fn hair(
+    shape: &HairShape,
+    head: &Head,
+    seen: &Appearance,
+    random: &mut Random,
+) -> [Vec<Stroke>; 2] {
+    let ink = shape.darkness + roughly_normal(random, 0.2) - 0.45;
+    let [mut outline, mut filling] = match &shape.hanging {
+        Some(edges) => long_hair(shape, edges, seen, ink, random),
+        None => short_hair(shape, head, seen, ink, random),
+    };
+    if seen.has(Feature::Fringe) && random.random_bool(0.65) {
+        let (brows, slope) = (head.between_eyes()[1] - 0.1, roughly_normal(random, 0.05));
+        let upper = [
+            head.at(-0.8, brows - 0.2),
+            head.at(0.0, brows - 0.33),
+            head.at(0.8, brows - 0.2),
+        ];
+        let lower = [head.at(-0.85, brows - slope), head.at(0.85, brows + slope)];
+        let (strip, spacing) = (Strip(&upper, &lower), random.random_range(0.04..0.1));
+        filling.extend(if random.random_bool(0.6) {
+            vec![strip.zigzag(spacing, random)]
+        } else {
+            strip.hatching(spacing * 1.4, random)
+        });
     }
+    if seen.has(Feature::TiedHair) {
+        let [x, y] = shape.silhouette[shape.silhouette.len() / 2];
+        let out = if random.random() { 1.3 } else { -1.3 };
+        match random.random_range(0..5) {
+            0 | 1 => outline.push(oval(
+                [x, y - 0.09],
+                [random.random_range(0.1..0.22), 0.12],
+                random,
+            )),
+            2 => outline.push(oval(
+                head.at(out, 0.1),
+                [0.11, random.random_range(0.25..0.5)],
+                random,
+            )),
+            _ => {}
+        }
+    }
+    [outline, filling]
+}
 
-    let (depths, symbol) = (hair.depths(), random.random_range(0..10));
-    let mut first = 0;
-    for run in depths.chunk_by(|a, b| (*a > THINNEST) == (*b > THINNEST)) {
+fn long_hair(
+    shape: &HairShape,
+    [left, right]: &[[Stroke; 2]; 2],
+    seen: &Appearance,
+    ink: f32,
+    random: &mut Random,
+) -> [Vec<Stroke>; 2] {
+    // Many people leave the ends of the hair open.
+    let (rounds, open) = (
+        random.random_range(1..12),
+        usize::from(random.random_bool(0.5)),
+    );
+    let whole = |edge: usize, top: &[Point]| {
+        let [left, right] = [left, right].map(|side| &side[edge][..side[edge].len() - open]);
+        let left: Stroke = left.iter().rev().copied().collect();
+        smoothed([&left, top, right].concat(), rounds)
+    };
+    let (outer, inner) = (whole(0, &shape.silhouette), whole(1, &shape.hairline));
+    let (strip, mut outline, mut filling) = (Strip(&inner, &outer), Vec::new(), Vec::new());
+    let is_looped =
+        random.random_bool(match (seen.has(Feature::Curls), seen.has(Feature::Waves)) {
+            (true, _) => 0.7,
+            (false, true) => 0.15,
+            _ => 0.0,
+        });
+    if is_looped {
+        let (radius, ends) = (
+            random.random_range(0.05..0.12),
+            random.random_range(0.25..0.7f32).min(0.5),
+        );
+        filling.extend([[ends, 0.0], [1.0 - ends, 1.0]].map(|span| {
+            let strand = strip.strand(span, random);
+            Strip(&strand, &strand).loops(radius)
+        }));
+    } else if ink > 0.15 && random.random_bool(0.35) {
+        filling.push(strip.zigzag(random.random_range(0.04..0.1), random));
+    }
+    let strands = if filling.is_empty() {
+        (ink * 6.0 + 1.5) as usize
+    } else {
+        0
+    };
+    for end in [0.0, 1.0].repeat(strands) {
+        let start = 0.5 + (end - 0.5) * random.random_range(0.0..0.5);
+        filling.push(strip.strand([start, end], random));
+    }
+    if filling.is_empty() || random.random_bool(if is_looped { 0.5 } else { 0.9 }) {
+        outline.push(outer);
+    }
+    match random.random_range(0..7) {
+        0 | 1 => outline.push(inner),
+        2 => {}
+        _ => outline.push(shape.hairline.clone()),
+    }
+    if (seen.has(Feature::Waves) || seen.has(Feature::Curls)) && random.random_bool(0.8) {
+        let (height, length) = (
+            random.random_range(0.02..0.05),
+            random.random_range(0.18..0.4),
+        );
+        for line in outline
+            .iter_mut()
+            .chain(filling.iter_mut().filter(|_| strands > 0))
+        {
+            *line = wavy(line, height, length);
+        }
+    }
+    [outline, filling]
+}
+
+fn short_hair(
+    shape: &HairShape,
+    head: &Head,
+    seen: &Appearance,
+    ink: f32,
+    random: &mut Random,
+) -> [Vec<Stroke>; 2] {
+    const LOOPS: u8 = 10;
+    const SPIKES: u8 = 11;
+    let symbol = match random.random_range(0..10) {
+        0..7 if seen.has(Feature::Curls) => LOOPS,
+        0..6 if seen.has(Feature::Spikes) => SPIKES,
+        _ => random.random_range(0..10),
+    };
+    let edges = shape.hairline.iter().zip(&shape.silhouette);
+    let is_thick: Vec<_> = edges
+        .map(|(&inner, &outer)| distance(inner, outer) > THINNEST)
+        .collect();
+    let (mut outline, mut filling, mut first) = (Vec::new(), Vec::new(), 0);
+    for run in is_thick.chunk_by(PartialEq::eq) {
         let rays = first..first + run.len();
         first = rays.end;
-        if run[0] <= THINNEST || run.len() < 2 {
+        if !run[0] || run.len() < 2 {
             continue;
         }
-        let strip = Strip(&hairline[rays.clone()], &silhouette[rays]);
+        let strip = Strip(&shape.hairline[rays.clone()], &shape.silhouette[rays]);
         let spacing = random.random_range(0.06..0.12) / (1.0 + 2.0 * ink.max(0.0));
         match symbol {
+            LOOPS => filling.push(strip.loops(random.random_range(0.045..0.12))),
+            SPIKES => {
+                let [roots, tips] =
+                    [0.85, 1.15].map(|scale| scaled(strip.1, head.at(0.0, 0.0), [scale; 2]));
+                outline.push(Strip(&roots, &tips).zigzag(random.random_range(0.06..0.13), random));
+            }
             0 | 1 => filling.push(strip.zigzag(spacing, random)),
-            2 => filling.push(strip.loops(random.random_range(0.03..0.06))),
             _ if ink < 0.0 => {}
-            3..=5 => filling.push(strip.zigzag(spacing * 0.8, random)),
+            2..=5 => filling.push(strip.zigzag(spacing * 0.8, random)),
             6 | 7 => filling.extend(strip.hatching(spacing * 1.5, random)),
             _ => filling.extend((0..=(ink * 12.0) as usize).map(|_| {
                 let start = random.random_range(0.0..0.6);
                 strip.strand([start, start + 0.4], random)
             })),
         }
-        if symbol > 2 || random.random_bool(0.4) {
+        let is_outlined = (2..LOOPS).contains(&symbol);
+        if is_outlined || symbol != SPIKES && random.random_bool(0.4) {
             outline.push(strip.1.to_vec());
         }
-        if symbol > 2 && random.random_bool(0.85) {
+        if random.random_bool(if is_outlined { 0.85 } else { 0.2 }) {
             outline.push(strip.0.to_vec());
         }
     }
     [outline, filling]
-}
-
-/// The outer and the inner edge of the hair that hangs on one side, which meet at its end.
-fn hanging_edges(likeness: &Likeness, side: usize, length: f32, volume: f32) -> (Stroke, Stroke) {
-    let (face, edge) = (&likeness.landmarks, &likeness.hair.sides[side]);
-    let offset = |point: &Point| (point[0] - face.middle()).abs();
-    // Further out than this, the silhouette is a shoulder.
-    let widest = edge[..8].iter().map(offset).fold(0.0, f32::max) * 1.12;
-    let place = |out: f32, y: f32| [face.middle() + [-out, out][side], y];
-    let hanging = edge.iter().filter(|point| point[1] < length);
-    let mut outer: Stroke = hanging
-        .map(|point| place(offset(point).min(widest) * volume, point[1]))
-        .collect();
-    let tip = place(face.half_width() * 0.75, length + 0.03);
-    let temple = face.at(mesh::TEMPLES[side]);
-    let towards_tip = |point: &Point| between(temple, tip, point[1] / length);
-    let inner = outer.iter().map(towards_tip).chain([tip]).collect();
-    outer.push(tip);
-    (outer, inner)
 }

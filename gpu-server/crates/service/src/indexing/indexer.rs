@@ -72,6 +72,10 @@ impl Service {
     /// Returns only if the default gallery can never be searched.
     pub fn run_indexer(&self, device: Device, sample: SampleGallery) -> Result<Infallible> {
         self.models.use_device(device);
+        // On a full disk, the old embeddings go on answering until the next start.
+        if let Err(error) = self.renew_model_ids() {
+            warn!("Cannot prepare the stored models for this release: {error:#}");
+        }
         let indexer = Indexer {
             service: self,
             pool: task_pool()?,

@@ -95,6 +95,8 @@ mod tests {
         let marked = |sketch: Drawing| {
             let mut thing = Subject {
                 canvas: Region::WHOLE,
+                tilt: 0.0,
+                reading: None,
                 likeness: None,
                 sketches: vec![sketch],
                 is_freehand: false,

@@ -1,8 +1,8 @@
 //! Makes many varied examples of each photo and sketch.
 
+pub mod appearance;
 pub mod augment;
 pub mod crop;
 pub mod freehand;
 pub mod subject;
-
-mod view;
+pub mod view;

@@ -4,10 +4,14 @@ use anyhow::Result;
 use image::RgbImage;
 use sketchless_core::drawing::Drawing;
 use sketchless_core::geometry::{Bounds, distance};
-use sketchless_faces::{Cutout, DetectedFace, PhotoFormat, Region, find_faces, mark_silhouette};
+use sketchless_faces::{
+    Cutout, DetectedFace, Framed, PhotoFormat, Region, find_faces, mark_silhouette,
+};
 use sketchless_pictures::likeness::Likeness;
 use sketchless_pictures::sketch::Sketch;
 use sketchless_pictures::tracing;
+
+use super::appearance::{PhotoReader, Reading};
 
 /// How much is kept around a head, for a view that is tilted or zoomed out.
 const MARGIN: f32 = 0.1;
@@ -18,7 +22,11 @@ const SMALL_INK: f32 = 0.5;
 pub struct Subject {
     /// Where the canvas lies on the photo.
     pub canvas: Region,
+    /// That of the head, which is levelled for the model.
+    pub tilt: f32,
     pub likeness: Option<Likeness>,
+    /// `None` for a model that has no meaning.
+    pub reading: Option<Reading>,
     /// Sketches that were traced from pictures, with their strongest strokes first.
     pub sketches: Vec<Drawing>,
     /// Whether [`super::freehand`] found that the sketches share the photo's look but not its outline.
@@ -51,6 +59,7 @@ impl Subject {
         hand_drawn: HandDrawn,
         photo_format: PhotoFormat,
         keeps_whole: bool,
+        reader: Option<&PhotoReader>,
     ) -> Result<(Self, Cutouts)> {
         let canvas = face.map_or(Region::WHOLE, |face| face.head());
         let likeness = face.and_then(|face| Likeness::of(photo, &face));
@@ -75,16 +84,25 @@ impl Subject {
             }
             cutout
         };
+        let (level, tilt) = face.map_or((canvas, 0.0), |face| face.levelled_head(photo));
         let cutouts = Cutouts {
             whole: keeps_whole.then(|| cut(Region::WHOLE, 0.0)),
-            head: face.map(|_| cut(canvas, MARGIN)),
+            head: face.map(|_| cut(level, MARGIN)),
         };
         let place_sketch = |sketch: Sketch| match face {
             Some(face) => over_head(sketch, face.head()),
             None => sketch.traced,
         };
         let place_drawing = |drawing| on_photo(on_guide(drawing), canvas);
+        let framed = || {
+            face.map_or_else(
+                || Framed::whole(photo.clone()),
+                |face| Framed::head(photo, &face),
+            )
+        };
         let subject = Self {
+            tilt,
+            reading: reader.map(|reader| reader.read(framed())).transpose()?,
             sketches: hand_drawn.sketches.into_iter().map(place_sketch).collect(),
             drawings: hand_drawn.drawings.into_iter().map(place_drawing).collect(),
             is_freehand: false,

@@ -23,9 +23,10 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    /// The head stays about where the face detector would put it.
-    pub fn of_head(cutout: &'a Cutout, random: &mut Random) -> Self {
+    /// The head stays about where the face detector would put it, and is turned back by `tilt`.
+    pub fn of_head(cutout: &'a Cutout, tilt: f32, random: &mut Random) -> Self {
         let mut view = Self::new(cutout, 1.0 + roughly_normal(random, 0.04), 0.015, random);
+        view.tilt -= tilt * view.scale[0].signum();
         if random.random_bool(0.3) {
             view.narrow_by(random.random_range(0.0..0.17));
             view.shown.max[1] = view.shown.max[1].min(random.random_range(0.82..1.1));
@@ -149,7 +150,7 @@ mod tests {
         for stream in 0..30 {
             let mut random = random(0, stream);
             for view in [
-                View::of_head(&head, &mut random),
+                View::of_head(&head, 0.3, &mut random),
                 View::of_whole(&whole, &mut random),
             ] {
                 let mut dot = Drawing {

@@ -93,7 +93,7 @@ fn judge(sets: &[SetComparison]) -> (Conclusion, &'static str) {
     } else if gains(Evidence::Derived) && drawn_gain >= 0.0 {
         (
             Conclusion::Better,
-            "The new model is better on drawings derived from the photos. People did not draw those, and their own drawings may gain nothing.",
+            "The new model is better on drawings derived from photos that it was not trained on. People did not draw those, and their own drawings may gain nothing.",
         )
     } else {
         (

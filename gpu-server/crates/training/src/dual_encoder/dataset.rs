@@ -17,8 +17,9 @@ use sketchless_pictures::episode;
 use sketchless_pictures::photo::{PhotoFile, load_for};
 use sketchless_terminal::{note, progress_bar};
 
+use crate::augmentation::appearance::PhotoReader;
+use crate::augmentation::augment::{self, DrawingStyles};
 use crate::augmentation::subject::{Cutouts, HandDrawn, Subject};
-use crate::augmentation::{augment, freehand};
 use crate::datasets::drawings_file::PairedDrawing;
 use crate::datasets::grouping::group_by;
 use crate::datasets::pair_list::Pair;
@@ -45,17 +46,23 @@ pub struct Dataset {
     /// Photos that nobody has drawn.
     pub unpaired: Vec<Entry>,
     photo_format: PhotoFormat,
+    reader: Option<PhotoReader>,
     /// Holds the cutouts' pixels, which would take most of a large run's memory. The file has no
     /// name, so no face outlives the run.
     pixels: Mutex<File>,
 }
 
 impl Dataset {
-    pub fn new(photo_format: PhotoFormat, folder: &Path) -> Result<Self> {
+    pub fn new(
+        photo_format: PhotoFormat,
+        reader: Option<PhotoReader>,
+        folder: &Path,
+    ) -> Result<Self> {
         Ok(Self {
             paired: Vec::new(),
             unpaired: Vec::new(),
             photo_format,
+            reader,
             pixels: Mutex::new(tempfile::tempfile_in(folder)?),
         })
     }
@@ -77,13 +84,15 @@ impl Dataset {
             }
             let entry = load_for(&path, format.framing).and_then(|photo| {
                 let face = format.framing.faces(&photo).into_iter().next();
-                self.store(&path, Subject::of(&photo, face, drawn, format, true)?)
+                self.store(
+                    &path,
+                    Subject::of(&photo, face, drawn, format, true, self.reader.as_ref())?,
+                )
             });
             entry.with_context(|| format!("cannot train on {}", path.display()))
         };
         let groups = group_by(all, |(photo, _)| photo.clone());
         self.paired = groups.into_par_iter().map(load).collect::<Result<_>>()?;
-        freehand::mark(self.paired.iter_mut().map(|entry| &mut entry.subject));
         Ok(())
     }
 
@@ -98,8 +107,16 @@ impl Dataset {
             let faces = format.framing.faces(&photo).into_iter();
             let faces: Vec<_> = faces.take(most_faces).map(Some).collect();
             let faces = if faces.is_empty() { vec![None] } else { faces };
-            let subject =
-                |face| Subject::of(&photo, face, HandDrawn::default(), format, !is_gallery);
+            let subject = |face| {
+                Subject::of(
+                    &photo,
+                    face,
+                    HandDrawn::default(),
+                    format,
+                    !is_gallery,
+                    self.reader.as_ref(),
+                )
+            };
             faces.into_iter().map(subject).collect()
         };
         let entries = files.par_iter().flat_map_iter(|file| {
@@ -169,23 +186,31 @@ impl Dataset {
         Ok(hasher.finalize().to_string())
     }
 
-    /// Half of a batch is unpaired photos, where there are enough of both kinds.
+    /// Half of a batch is unpaired photos where there are enough of both kinds, or two thirds if
+    /// they are that much more plentiful.
     pub fn batch(
         &self,
         step: usize,
         recipe: &Recipe,
         config: &DualEncoderConfig,
-        symbols_share: f64,
+        styles: &DrawingStyles,
     ) -> Result<Vec<Example>> {
         let stream = |slot: usize| recipe.random(step, slot);
         let mut picker = stream(0);
-        let unpaired = (recipe.batch / 2).max(recipe.batch.saturating_sub(self.paired.len()));
+        let are_plentiful =
+            self.paired.len() >= recipe.batch && self.unpaired.len() >= 4 * self.paired.len();
+        let usual = if are_plentiful {
+            recipe.batch * 2 / 3
+        } else {
+            recipe.batch / 2
+        };
+        let unpaired = usual.max(recipe.batch.saturating_sub(self.paired.len()));
         let mut entries: Vec<_> = self.unpaired.sample(&mut picker, unpaired).collect();
         let paired = recipe.batch - entries.len();
         entries.extend(self.paired.sample(&mut picker, paired));
         let example = |(slot, entry): (usize, &&Entry)| {
             let (cutouts, random) = (self.cutouts(entry)?, &mut stream(slot + 1));
-            let example = augment::sample(&entry.subject, &cutouts, config, symbols_share, random);
+            let example = augment::sample(&entry.subject, &cutouts, config, styles, random);
             Ok(example)
         };
         entries.par_iter().enumerate().map(example).collect()

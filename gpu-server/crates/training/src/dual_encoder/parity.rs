@@ -13,7 +13,8 @@ use sketchless_model::FeatureCache;
 use sketchless_model::dual_encoder::Example;
 use sketchless_portraits::SamplePortrait;
 
-use crate::augmentation::augment::{SYMBOLS_SHARE, sample};
+use crate::augmentation::appearance::PhotoReader;
+use crate::augmentation::augment::{DrawingStyles, SYMBOLS_SHARE, sample};
 use crate::augmentation::subject::Subject;
 use crate::loss;
 
@@ -33,12 +34,31 @@ impl Parity {
         let config = model.architecture.as_dual_encoder();
         let config = config.context("the built-in model is not of the default recipe")?;
         let format = PhotoFormat::of(model.architecture.input(), model.framing);
+        let on_cpu = model.loaded_into(config.init(&Device::flex()))?;
+        let reader = PhotoReader::of(config, &on_cpu)?;
+        let styles = DrawingStyles {
+            symbols_share: SYMBOLS_SHARE,
+            real_faces: Vec::new(),
+        };
+        let portraits =
+            Vec::from_iter((0..EXAMPLES).map(|index| SamplePortrait::new(1, index).photo()));
+        let framed = portraits
+            .iter()
+            .flat_map(|photo| format.framing.apply(photo.clone()));
+        let photos = Vec::from_iter(framed.map(|it| it.pixels(format)));
         let example = |index: usize| {
-            let photo = SamplePortrait::new(1, index).photo();
-            let face = format.framing.faces(&photo).pop();
-            let (subject, cutouts) = Subject::of(&photo, face, Default::default(), format, false)?;
+            let photo = &portraits[index];
+            let face = format.framing.faces(photo).pop();
+            let (subject, cutouts) = Subject::of(
+                photo,
+                face,
+                Default::default(),
+                format,
+                false,
+                reader.as_ref(),
+            )?;
             let random = &mut random(0, index as u64);
-            Ok(sample(&subject, &cutouts, config, SYMBOLS_SHARE, random))
+            Ok(sample(&subject, &cutouts, config, &styles, random))
         };
         let examples: Vec<Example> = (0..EXAMPLES).map(example).collect::<Result<_>>()?;
         let on = |device: &Device| -> Result<[Vec<f32>; 2]> {
@@ -46,12 +66,11 @@ impl Parity {
                 .clone()
                 .load_on(device, &FeatureCache::with_capacity(0))?;
             let frames = Vec::from_iter(examples.iter().map(|it| it.frame.clone().into()));
-            let photos = Vec::from_iter(examples.iter().map(|it| it.photo.clone()));
             let mut embeddings = network.encoders.embed_inputs(&frames)?;
             embeddings.extend(network.encoders.embed_photos(&photos)?);
             let encoders = model.loaded_into(config.init(&device.clone().autodiff()))?;
             let (_, gradients) = encoders.differentiate(&examples, |frames, photos| {
-                loss::with_traits(frames, photos, &examples)
+                loss::shape_and_meaning(frames, photos, &examples)
             })?;
             let mut collector = GradientCollector(gradients, Vec::new());
             encoders.visit(&mut collector);

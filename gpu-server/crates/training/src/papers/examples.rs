@@ -68,10 +68,10 @@ pub fn load(job: &Job, inputs: Inputs, photo_side: usize) -> Result<(Vec<Sketche
         groups.len()
     ));
     let subjects = groups.into_par_iter().map(|(path, sketches)| {
-        let framed = open_framed(&path, job.framing)
+        let mut framed = open_framed(&path, job.framing)
             .with_context(|| format!("cannot train on {}", path.display()))?;
         Ok(SketchedPhoto {
-            photo: framed[0].square(sketch::SIDE),
+            photo: framed.swap_remove(0).levelled().square(sketch::SIDE),
             episodes: sketches.into_iter().map(|(_, episode)| episode).collect(),
         })
     });
@@ -79,6 +79,7 @@ pub fn load(job: &Job, inputs: Inputs, photo_side: usize) -> Result<(Vec<Sketche
     let formats = [PhotoFormat::plain(job.framing, photo_side)].into();
     let set = |(name, cases): NamedCases| ValidationSet::new(&name, Drawn, cases, &[], &formats);
     let data = RunData {
+        trained_on: Default::default(),
         sources: inputs.sources,
         sets: validation.into_iter().map(set).collect::<Result<_>>()?,
         fingerprint: fingerprint(&subjects),

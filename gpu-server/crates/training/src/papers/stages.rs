@@ -53,7 +53,7 @@ pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<TrainingRepor
         None => {
             let out = first_folder.as_deref().unwrap_or(&job.out);
             let learner = B1Learner {
-                weights: hub::inception_weights(job.inception.as_deref())?,
+                weights: hub::INCEPTION.read(job.inception.as_deref())?,
                 preset: job.preset,
                 config: config(job),
                 subjects: &subjects,

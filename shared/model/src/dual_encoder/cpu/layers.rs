@@ -8,6 +8,7 @@ use super::convolution::{Convolution, Input};
 use super::normalisation::Activation;
 use crate::dual_encoder::batch::Pictures;
 use crate::dual_encoder::block::Block;
+use crate::rows::numbers;
 
 /// The blocks as they stand, for embedding.
 #[derive(Debug)]
@@ -123,8 +124,4 @@ fn convolution_of(block: &Block, side: usize) -> Convolution {
 fn activation_of(block: &Block, statistics: [Vec<f32>; 2], side: usize) -> Activation {
     let weights = [&block.norm.gamma, &block.norm.beta].map(|weight| numbers(weight.val()));
     Activation::new(statistics, weights, block.norm.epsilon as f32, side)
-}
-
-fn numbers<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
-    (tensor.try_into_vec_as()).expect("a tensor on the CPU can be read")
 }

@@ -6,6 +6,8 @@
 mod convolution;
 mod layers;
 mod matrix;
+mod mobilenet;
 mod normalisation;
 
 pub use layers::{CpuLayers, RecordedPass};
+pub use mobilenet::CpuMobileNet;

@@ -16,6 +16,7 @@ const USUAL_LOOK_SECONDS = 5;
 
 export class PracticeMode {
   labels = { tab: "Practice", title: "Draw the portrait", hint: "See how few strokes it takes to find it." };
+  isInkOnly = true;
   #context;
   #round;
   #gallery = { photos: 0, recording: false };
