@@ -176,7 +176,10 @@ fn a_dropped_picture_becomes_the_drawing_and_can_be_undone() {
 
     drop_file(&browser, "<b>notes.txt", b"milk and eggs");
     browser.wait_for("#problem:not([hidden])");
-    assert!(browser.texts("#problem")[0].starts_with("<b>notes.txt: it is not a drawing"));
+    assert!(
+        browser.texts("#problem")[0]
+            .starts_with("<b>notes.txt could not be opened: it is not a drawing")
+    );
     assert_eq!(settled_matches(&browser), own);
 
     drop_file(

@@ -1,8 +1,8 @@
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
-use crate::page::{open, settled_matches, shown_photos};
-use crate::support::browser::WebGpu;
-use crate::support::server::{Server, serve_sample};
+use crate::support::server::Server;
 use crate::support::{JsonExt, Portraits, photo_names};
 
 fn outline(steering: Value) -> Value {
@@ -61,62 +61,98 @@ fn steering_that_cannot_be_followed_is_refused_with_its_cause() {
 }
 
 #[test]
-fn the_page_steers_and_takes_verdicts_back() {
-    let server = Server::of_sample(40);
-    let browser = open(&server, WebGpu::NoAdapter);
-    assert!(browser.texts("#photos .more").is_empty());
-    browser.draw(&vec![
-        [0.3, 0.3],
-        [0.32, 0.6],
-        [0.5, 0.77],
-        [0.68, 0.6],
-        [0.7, 0.3],
-    ]);
-    let plain = settled_matches(&browser);
-    let not_the_best = format!("#photos li[data-photo='{}'] .less", plain[0]);
-
-    browser.click(&not_the_best);
-    let without_first = settled_matches(&browser);
-    assert!(!without_first.contains(&plain[0]));
-    assert!(browser.has("#photos .less:focus"));
-    let last = shown_photos(&browser).remove(9);
-    browser.click("#photos li:last-child .more");
-    let with_both = settled_matches(&browser);
-    assert_eq!(with_both[0], last);
-    browser.screenshot("steered");
-
-    browser.click("#verdicts .more");
-    assert_eq!(settled_matches(&browser), without_first);
-    for expected in [&with_both, &without_first, &plain] {
-        browser.click("#undo");
-        assert_eq!(&settled_matches(&browser), expected);
+fn rounds_show_every_face_once_and_then_none() {
+    let server = Server::of_sample(30);
+    let (mut choices, mut seen) = (Vec::new(), BTreeSet::new());
+    for expected in [12, 12, 6, 0] {
+        let answer = server.search(&json!({"k": 12, "choices": choices}));
+        let names = photo_names(&answer);
+        assert_eq!(names.len(), expected);
+        assert!(names.into_iter().all(|name| seen.insert(name.to_owned())));
+        let closest = &answer["matches"][if expected == 6 { 99 } else { 3 }];
+        choices.push(json!({"closest": closest, "among": answer["matches"]}));
     }
-    assert!(!browser.has("#verdicts button"));
-
-    // The next drawing starts with no verdicts, and undoing the clearing brings them back.
-    browser.click(&not_the_best);
-    browser.click("#clear");
-    browser.wait_for("#verdicts:empty");
-    browser.click("#undo");
-    assert_eq!(settled_matches(&browser), without_first);
 }
 
 #[test]
-fn verdicts_on_photos_that_have_gone_are_dropped() {
-    let data = tempfile::tempdir().unwrap();
-    let server = Server::start(serve_sample(9).arg("--data").arg(data.path()));
-    let port = server.port().to_owned();
-    let browser = open(&server, WebGpu::NoAdapter);
-    browser.draw(&vec![[0.3, 0.3], [0.5, 0.77]]);
-    settled_matches(&browser);
-    browser.click("#photos li[data-photo='portrait-009.png'] .more");
-    browser.wait_for("#verdicts button");
-    drop(server);
-    let _server = Server::start(
-        serve_sample(3)
-            .args(["--port", &port, "--data"])
-            .arg(data.path()),
+fn choosing_by_one_trait_brings_faces_that_have_it_despite_a_slip() {
+    let portraits = Portraits::new(0, 300);
+    let long_haired = portraits.having("hair", "long");
+    let server = Server::of_folder(&portraits.path("photos"));
+    let is_long = |face: &&Value| long_haired.iter().any(|it| face["photo"] == *it);
+    let (mut choices, mut counts) = (Vec::new(), Vec::new());
+    for round in 0..6 {
+        let answer = server.search(&json!({"k": 12, "choices": choices}));
+        let shown = answer["matches"].as_array().unwrap();
+        counts.push(shown.iter().filter(is_long).count());
+        let closest = shown.iter().find(|face| is_long(face) != (round == 0));
+        choices.push(json!({"closest": closest, "among": shown}));
+    }
+    assert!(
+        (1..=6).contains(&counts[0]) && counts[5] >= 10,
+        "{counts:?}"
     );
-    browser.wait_for("#verdicts:empty");
-    assert_eq!(settled_matches(&browser).len(), 3);
+}
+
+#[test]
+fn a_face_that_has_left_is_dropped_from_its_round_and_the_rest_stay() {
+    let server = Server::of_sample(40);
+    let face = |index| json!({"photo": Portraits::name(index)});
+    let gone = json!({"photo": "gone.png"});
+    let search = |choices: Value| server.search(&outline(json!({"choices": choices})));
+    let kept = json!({"closest": face(0), "among": [face(0), face(1)]});
+    assert_eq!(
+        search(json!([{"closest": face(0), "among": [gone, face(0), face(1)]}])),
+        search(json!([kept]))
+    );
+
+    // Its round says nothing any more, which is not the same as "none of these".
+    let without_pick = search(json!([kept, {"closest": gone, "among": [gone, face(2)]}]));
+    assert_eq!(
+        without_pick["embedding"],
+        search(json!([kept]))["embedding"]
+    );
+    let none = search(json!([kept, {"closest": null, "among": [face(2)]}]));
+    assert_ne!(without_pick["embedding"], none["embedding"]);
+    assert!((0..3).all(|index| !photo_names(&without_pick).contains(&&*Portraits::name(index))));
+}
+
+#[test]
+fn choices_are_taken_up_to_their_limits_and_refused_past_them() {
+    let server = Server::of_sample(3);
+    let [first, second] = [0, 1].map(|index| json!({"photo": Portraits::name(index)}));
+    let round = |faces| json!({"closest": first, "among": vec![&first; faces]});
+    let most = server.search(&json!({"choices": vec![round(100); 50]}));
+    assert_eq!(photo_names(&most).len(), 2);
+    for (choices, words) in [
+        (json!(vec![round(1); 51]), "limit is 50"),
+        (json!([round(101)]), "100 faces"),
+        (
+            json!([round(1), {"closest": first, "among": [second]}]),
+            "round 2",
+        ),
+    ] {
+        let (status, error) = server.post_search(&json!({"choices": choices}).to_string());
+        assert_eq!((status, &error["code"]), (422, &json!("bad_choices")));
+        assert!(error["error"].text().contains(words), "{error}");
+    }
+}
+
+#[test]
+fn each_face_of_a_group_photo_is_offered_and_a_target_has_its_rank() {
+    let portraits = Portraits::new(0, 3);
+    portraits.write("photos/class.png", portraits.side_by_side(&[0, 1, 2]));
+    let server = Server::of_folder(&portraits.path("photos"));
+    assert_eq!(
+        photo_names(&server.search(&json!({"choices": []}))).len(),
+        6
+    );
+
+    let mut request = outline(json!({"more": [{"photo": Portraits::name(1)}]}));
+    let answer = server.search(&request);
+    assert_eq!(photo_names(&answer).len(), 4);
+    for (place, face) in answer["matches"].as_array().unwrap().iter().enumerate() {
+        request["target"] = face.clone();
+        assert_eq!(server.search(&request)["rank"], place + 1);
+    }
 }

@@ -6,8 +6,7 @@ use futures_channel::mpsc::UnboundedSender;
 use sketchless_core::geometry::{Bounds, Point, between, distance};
 use sketchless_core::ink::{Ink, Piece, Sample, WIDEST_LINE};
 use sketchless_core::limits::MAX_POINTS;
-use sketchless_core::protocol::{FaceName, Query, QueryInk};
-use sketchless_core::steering::Steering;
+use sketchless_core::protocol::{Choice, FaceName, Query, QueryInk};
 
 use crate::history::History;
 use crate::input::Input;
@@ -42,7 +41,7 @@ pub struct Contact {
 pub struct State {
     pub ink: Ink,
     pub words: String,
-    pub steering: Steering,
+    pub rounds: Rc<[Choice]>,
     /// How many strokes were drawn, however the eraser has split them since.
     pub strokes: usize,
     /// The portrait that was being practised when the drawing was begun.
@@ -65,11 +64,13 @@ pub struct Editor {
     pub tool: Tool,
     /// Counts the changes, and numbers the frames.
     pub revision: u32,
+    /// Counts the person's own changes, which a new query from the page is not.
+    pub edits: u32,
     /// The last revision that is worth a search.
     requested_revision: u32,
     /// The last revision that did more than add ink. Answers to earlier ones are no longer wanted.
     pub reset_revision: u32,
-    /// What the page asks of each search, besides the ink and the verdicts.
+    /// What the page asks of each search, besides the ink, the words and the rounds.
     query: Query,
     /// Whether the gallery's model understands words.
     has_word_search: bool,
@@ -89,6 +90,7 @@ impl Editor {
             history: History::default(),
             tool: Tool::Pen,
             revision: 0,
+            edits: 0,
             requested_revision: 0,
             reset_revision: 0,
             query: Query::default(),
@@ -109,7 +111,7 @@ impl Editor {
         self.state.ink.sample_count() >= MOST_SAMPLES
     }
 
-    /// The words that a search uses. Like verdicts, they would change the rank of a portrait that is being practised.
+    /// The words that a search uses. They would change the rank of a portrait that is being practised.
     fn searched_words(&self) -> &str {
         match self.has_word_search && self.query.target.is_none() {
             true => self.state.words.trim(),
@@ -117,8 +119,18 @@ impl Editor {
         }
     }
 
+    /// Like the words, they are left out of a practice. The page asks for a first round with an empty list.
+    fn searched_rounds(&self) -> Option<&[Choice]> {
+        match self.state.rounds.is_empty() || self.query.target.is_some() {
+            true => self.query.choices.as_deref(),
+            false => Some(&self.state.rounds),
+        }
+    }
+
     pub fn has_nothing_to_search(&self) -> bool {
-        self.state.ink.strokes.is_empty() && self.searched_words().is_empty()
+        self.state.ink.strokes.is_empty()
+            && self.searched_words().is_empty()
+            && self.searched_rounds().is_none()
     }
 
     /// The query to send next, or `None` if the revision that was last `searched` is recent enough.
@@ -131,11 +143,7 @@ impl Editor {
         query.words = self.searched_words().into();
         let ink = &self.state.ink;
         query.ink = (!ink.strokes.is_empty()).then(|| QueryInk::Strokes(ink.drawing()));
-        // Verdicts would change the rank of the portrait that is being practised.
-        if query.target.is_none() {
-            query.more = self.state.steering.more.clone();
-            query.less = self.state.steering.less.clone();
-        }
+        query.choices = self.searched_rounds().map(Into::into);
         Some(query)
     }
 
@@ -148,6 +156,7 @@ impl Editor {
     pub fn press(&mut self, tool: Tool, contact: Contact) {
         self.lift();
         self.refit();
+        self.edits += 1;
         self.gesture = Some(Gesture {
             tool,
             before: self.state.clone(),
@@ -243,6 +252,11 @@ impl Editor {
             (Tool::Pen, Some(stroke)) => self.painter.paint([Piece::of(stroke, stroke.len() - 1)]),
             _ => self.painter.repaint(&self.state.ink),
         }
+        if self.state.ink.strokes.is_empty() {
+            // The rounds were about the face that has been rubbed out.
+            (self.state.rounds, self.state.strokes) = (Rc::default(), 0);
+            self.search_again();
+        }
         self.history.record(gesture.before);
         self.request_search();
     }
@@ -275,16 +289,16 @@ impl Editor {
         self.replace(ink, self.state.words.clone());
     }
 
-    /// Also drops the verdicts, since they were given on the old drawing.
+    /// Also drops the rounds, since they were about the old drawing.
     fn replace(&mut self, ink: Ink, words: String) {
         self.lift();
-        if ink.strokes.is_empty() && self.state.ink.strokes.is_empty() && words == self.state.words
-        {
+        let is_blank = self.state.ink.strokes.is_empty() && self.state.rounds.is_empty();
+        if is_blank && ink.strokes.is_empty() && words == self.state.words {
             return;
         }
         let state = State {
             strokes: ink.strokes.len(),
-            steering: Steering::default(),
+            rounds: Rc::default(),
             begun_for: self.query.target.clone(),
             ink,
             words,
@@ -302,10 +316,7 @@ impl Editor {
             self.history.record(self.state.clone());
         }
         self.state.words = words;
-        // Verdicts go with the last of the ink and the words.
-        if self.has_nothing_to_search() {
-            self.state.steering = Steering::default();
-        }
+        self.edits += 1;
         self.search_again();
         self.typed_revision = is_typed.then_some(self.revision);
     }
@@ -320,22 +331,16 @@ impl Editor {
     pub fn forget_history(&mut self, strokes: usize, begun_for: Option<FaceName>) {
         self.state.begun_for = begun_for;
         self.history = History::default();
-        (self.state.strokes, self.state.steering) = (strokes, Steering::default());
+        self.state.strokes = strokes;
         self.search_again();
     }
 
-    pub fn judge(&mut self, face: FaceName, is_wanted: Option<bool>) {
+    pub fn set_rounds(&mut self, rounds: Vec<Choice>) {
         self.lift();
-        let before = self.state.clone();
-        self.state.steering.judge(face, is_wanted);
-        if self.state.steering != before.steering {
-            self.history.record(before);
-            self.search_again();
-        }
-    }
-
-    pub fn forget_verdicts(&mut self) {
-        if !std::mem::take(&mut self.state.steering).is_empty() {
+        if *rounds != *self.state.rounds {
+            self.history.record(self.state.clone());
+            self.state.rounds = rounds.into();
+            self.edits += 1;
             self.search_again();
         }
     }
@@ -347,6 +352,7 @@ impl Editor {
 
     fn repaint_and_search(&mut self) {
         self.origin_ms = None;
+        self.edits += 1;
         self.painter.repaint(&self.state.ink);
         self.search_again();
     }

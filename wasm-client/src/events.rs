@@ -1,21 +1,20 @@
 //! What the page is told.
 
 use serde::Serialize;
-use sketchless_core::protocol::{ErrorBody, FaceName, GallerySummary, Match};
-use sketchless_core::steering::Steering;
+use sketchless_core::protocol::{Choice, ErrorBody, FaceName, GallerySummary, Match};
 use wasm_bindgen::prelude::*;
 
 use crate::prepass::PrepassKind;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
-import type { ErrorBody, FaceName, GallerySummary, Match, Query } from "./api.js";
-export type Steering = Pick<Query, "more" | "less">;
+import type { Choice, ErrorBody, FaceName, GallerySummary, Match, Query } from "./api.js";
 export type Prepass = "webgpu" | "cpu" | "server";
 export interface GalleryEvent extends GallerySummary { type: "gallery" }
 export interface DrawingEvent {
   type: "drawing"; revision: number; strokes: number; empty: boolean; full: boolean; penDown: boolean;
-  words: string; hasNothingToSearch: boolean; canUndo: boolean; canRedo: boolean; steering: Steering; begunFor?: FaceName;
+  words: string; hasNothingToSearch: boolean; canUndo: boolean; canRedo: boolean; edits: number;
+  rounds: Choice[]; isLastRound: boolean; begunFor?: FaceName;
 }
 export interface AnswerEvent {
   type: "answer"; revision: number; strokes: number; matches: Match[]; embedding: number[];
@@ -55,6 +54,8 @@ pub enum Event {
     Drawing {
         /// Rises with every change.
         revision: u32,
+        /// Rises with every change that the person makes.
+        edits: u32,
         strokes: usize,
         /// Whether there is no ink.
         empty: bool,
@@ -65,7 +66,9 @@ pub enum Event {
         pen_down: bool,
         can_undo: bool,
         can_redo: bool,
-        steering: Steering,
+        rounds: Vec<Choice>,
+        /// Whether a search can take no more of them.
+        is_last_round: bool,
         begun_for: Option<FaceName>,
     },
     Answer {

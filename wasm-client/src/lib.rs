@@ -16,8 +16,9 @@ use std::rc::Rc;
 
 use futures_channel::mpsc;
 use gloo_events::EventListener;
+use sketchless_core::InputError;
 use sketchless_core::ink::Ink;
-use sketchless_core::protocol::{FaceName, Query};
+use sketchless_core::protocol::Query;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
@@ -71,7 +72,7 @@ impl Sketchpad {
         self.editor.borrow_mut().tool = if erases { Tool::Eraser } else { Tool::Pen };
     }
 
-    /// Takes back the last stroke, erasing, change of words, verdict, clearing or loading.
+    /// Takes back the last stroke, erasing, change of words, round, clearing or loading.
     pub fn undo(&self) {
         self.editor.borrow_mut().undo();
     }
@@ -80,14 +81,22 @@ impl Sketchpad {
         self.editor.borrow_mut().redo();
     }
 
-    /// Clears the ink and the words.
+    /// Clears the ink, the words and the rounds.
     pub fn clear(&self) {
         self.editor.borrow_mut().clear();
     }
 
     /// Puts a drawing, given as JSON, in place of the one on the canvas.
-    pub fn load(&self, drawing: &str) -> Result<(), JsError> {
-        self.editor.borrow_mut().load(Ink::from_json(drawing)?);
+    /// The `cause` of an error is its code in the API.
+    pub fn load(&self, drawing: &str) -> Result<(), js_sys::Error> {
+        let with_code = |why: InputError| {
+            let error = js_sys::Error::new(&why.to_string());
+            error.set_cause(&why.code().into());
+            error
+        };
+        self.editor
+            .borrow_mut()
+            .load(Ink::from_json(drawing).map_err(with_code)?);
         Ok(())
     }
 
@@ -140,15 +149,15 @@ impl Sketchpad {
         Ok(())
     }
 
-    /// Asks for more like a face, or for less. With no verdict, takes back the one that it has.
-    pub fn judge(
+    /// Replaces the rounds of choosing, as one step to undo.
+    #[wasm_bindgen(js_name = setRounds)]
+    pub fn set_rounds(
         &self,
-        photo: String,
-        face: usize,
-        #[wasm_bindgen(js_name = isWanted)] is_wanted: Option<bool>,
-    ) {
-        let face = FaceName { photo, face };
-        self.editor.borrow_mut().judge(face, is_wanted);
+        #[wasm_bindgen(unchecked_param_type = "Choice[]")] rounds: JsValue,
+    ) -> Result<(), JsError> {
+        let rounds = serde_wasm_bindgen::from_value(rounds)?;
+        self.editor.borrow_mut().set_rounds(rounds);
+        Ok(())
     }
 
     /// Sets what each search asks for, and searches again.
@@ -167,4 +176,15 @@ impl Drop for Sketchpad {
     fn drop(&mut self) {
         let _ = self.inputs.unbounded_send(Input::Stop);
     }
+}
+
+/// The drawing, as JSON, in a PNG or an SVG that a canvas has saved.
+#[wasm_bindgen(js_name = savedStrokes)]
+pub fn saved_strokes(file: &[u8]) -> Option<String> {
+    Ink::of_saved_file(file).map(|ink| ink.to_json())
+}
+
+#[wasm_bindgen(js_name = pngWithStrokes)]
+pub fn png_with_strokes(png: &[u8], drawing: &str) -> Result<Vec<u8>, JsError> {
+    Ok(Ink::from_json(drawing)?.added_to_png(png))
 }

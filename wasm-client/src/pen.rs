@@ -22,6 +22,8 @@ struct Pointers {
     guard: PalmGuard,
     /// The id of the pointer that is drawing, and whether it is a touch.
     active: Option<(i32, bool)>,
+    /// See [`Self::layout`]. This is as it was when a pointer last came down.
+    layout_at_press: [Option<f64>; 2],
 }
 
 type Handler = fn(&mut Pointers, &PointerEvent);
@@ -32,6 +34,7 @@ pub fn listen(canvas: &HtmlCanvasElement, editor: &Rc<RefCell<Editor>>) -> Vec<E
         editor: editor.clone(),
         guard: PalmGuard::default(),
         active: None,
+        layout_at_press: [None; 2],
     }));
     let handle = |handler: Handler| {
         let pointers = pointers.clone();
@@ -41,9 +44,9 @@ pub fn listen(canvas: &HtmlCanvasElement, editor: &Rc<RefCell<Editor>>) -> Vec<E
     let mut listeners = vec![
         EventListener::new(canvas, "pointerdown", handle(Pointers::on_down)),
         EventListener::new_with_options(canvas, "touchstart", cancelling, prevent_scribble),
-        EventListener::new_with_options(canvas, "contextmenu", cancelling, |event| {
-            event.prevent_default()
-        }),
+        // Chromium takes a quick stroke for a fling, and spends the next tap on stopping it.
+        EventListener::new_with_options(canvas, "touchmove", cancelling, Event::prevent_default),
+        EventListener::new_with_options(canvas, "contextmenu", cancelling, Event::prevent_default),
     ];
     let later: [(&str, Handler); 3] = [
         ("pointermove", Pointers::on_move),
@@ -84,6 +87,7 @@ impl Pointers {
             ERASER_END => Tool::Eraser,
             _ => return,
         };
+        self.layout_at_press = self.layout();
         // Capturing fails for an event that a script made.
         let _ = self.canvas.set_pointer_capture(event.pointer_id());
         let contact = contact(event, &self.canvas.get_bounding_client_rect());
@@ -129,6 +133,10 @@ impl Pointers {
         if !self.is_active(event) && !is_touch(event) {
             return;
         }
+        // The paper has jumped, as it does when the tablet is turned, and a line must not follow it.
+        if self.layout() != self.layout_at_press {
+            return self.on_cancel(event);
+        }
         // Measured each time, since the page may move under the pen.
         let bounds = self.canvas.get_bounding_client_rect();
         let contacts: Vec<_> = (coalesced(event).iter())
@@ -164,6 +172,12 @@ impl Pointers {
                 .iter()
                 .for_each(|&contact| editor.drag(contact));
         }
+    }
+
+    /// The widths of the window and of the canvas.
+    fn layout(&self) -> [Option<f64>; 2] {
+        let window = web_sys::window().and_then(|window| window.inner_width().ok()?.as_f64());
+        [window, Some(self.canvas.offset_width().into())]
     }
 
     fn is_active(&self, event: &PointerEvent) -> bool {

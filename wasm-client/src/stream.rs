@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender};
 use gloo_timers::callback::Timeout;
+use sketchless_core::limits::MAX_ROUNDS;
 use sketchless_core::prepass::FrameFormat;
 use sketchless_core::protocol::{Answer, HEARTBEAT_MS, ServerMessage, VERSION};
 
@@ -76,6 +77,10 @@ impl Stream {
                 Input::WebGpuProbed(webgpu) => {
                     self.prepass = Prepass::new(webgpu);
                     self.is_probed = true;
+                    // The two pre-passes round differently, which could swap close matches after a reload.
+                    if let Some(connection) = &mut self.connection {
+                        connection.last_sent = None;
+                    }
                     self.describe_prepass();
                 }
                 Input::Connect => self.connect(),
@@ -99,7 +104,9 @@ impl Stream {
             pen_down: editor.is_pen_down(),
             can_undo: editor.history.can_undo(),
             can_redo: editor.history.can_redo(),
-            steering: editor.state.steering.clone(),
+            rounds: editor.state.rounds.to_vec(),
+            is_last_round: editor.state.rounds.len() >= MAX_ROUNDS,
+            edits: editor.edits,
             begun_for: editor.state.begun_for.clone(),
         };
         // The page may call back into the editor.
@@ -180,13 +187,7 @@ impl Stream {
             }
             Ok(ServerMessage::Error(error)) => {
                 connection.in_flight = None;
-                if error.code == "bad_steering" {
-                    // A photo that was judged has left the gallery.
-                    self.editor.borrow_mut().forget_verdicts();
-                    None
-                } else {
-                    Some(Event::Error(error))
-                }
+                Some(Event::Error(error))
             }
         };
         self.set_timer(LONGEST_SILENCE_MS, Input::Closed);

@@ -19,13 +19,21 @@ export interface Match {
 }
 
 export interface MatchesDetail {
-  /** Best first. The arrays are empty once there is neither ink nor a word. */
+  /** Best first. The arrays are empty once there is nothing to search with. */
   matches: Match[];
   embedding: number[];
   /** The words that changed nothing, as they were typed. */
   ignoredWords: string[];
   /** In practice, that of the portrait, from 1. */
   rank?: number;
+}
+
+/** The face of which the person said "That's the one". */
+export interface FoundDetail extends Omit<Match, "score"> {
+  /** How many of each it took. */
+  strokes: number;
+  words: number;
+  rounds: number;
 }
 
 /** These exist once `customElements.whenDefined("sketchless-canvas")` has resolved. */
@@ -36,7 +44,7 @@ export interface SketchlessCanvas extends HTMLElement {
   getWords(): string;
   /** Searches by what can be seen of the person, beside any ink. Throws for more than 500 characters. */
   setWords(text: string): void;
-  /** Clears the ink and the words. The person drawing can undo it, as they can `setDrawing` and `setWords`. */
+  /** Clears the ink, the words and the rounds of choosing. The person drawing can undo it, as they can `setDrawing` and `setWords`. */
   clear(): void;
   /** Forgets the drawing, the words, their history and the practice of every canvas in the tab, also in the browser's storage. */
   startAgain(): void;
@@ -48,5 +56,6 @@ declare global {
   }
   interface GlobalEventHandlersEventMap {
     matches: CustomEvent<MatchesDetail>;
+    found: CustomEvent<FoundDetail>;
   }
 }

@@ -2,7 +2,7 @@
 import { defineCanvas, defineErrorMessage } from "./canvas/element.js";
 import init from "./client.js";
 
-const STYLES = ["base", "layout", "paper", "results", "words", "modes"];
+const STYLES = ["base", "layout", "paper", "results", "words", "choosing", "modes"];
 
 /**
  * A sheet that a script builds needs no `style-src` in the host's Content-Security-Policy.

@@ -8,7 +8,9 @@ use anyhow::Result;
 use serde::Serialize;
 use sketchless_core::drawing::Drawing;
 use sketchless_core::embedding::{Embedding, similarity};
-use sketchless_core::protocol::{Answer, DEFAULT_MATCHES, Query, QueryInk};
+use sketchless_core::protocol::{
+    Answer, Choice, DEFAULT_MATCHES, FaceName, Match, Query, QueryInk,
+};
 use sketchless_core::search::{Face, Naming, Photos, ShownPhoto};
 use sketchless_service::{Gallery, SpillingVectors};
 
@@ -16,12 +18,16 @@ use super::report::Percentiles;
 use super::server::MemoryMonitor;
 use super::synthetic::{self, VectorGenerator};
 
+const FACES_A_ROUND: f64 = 12.0;
+
 #[derive(Serialize)]
 pub struct ScanReport {
     photos: usize,
     queries: usize,
+    rounds: usize,
     scan_ms: Percentiles,
-    recall_at_10: f32,
+    /// Left out with rounds, which no single embedding stands for.
+    recall_at_10: Option<f32>,
     peak_memory_mb: f32,
     /// The size of the exact vectors. A large gallery keeps them in a temporary file.
     exact_vectors_mb: f32,
@@ -33,6 +39,7 @@ pub fn run(
     size: usize,
     drawings: &[Drawing],
     queries: usize,
+    rounds: usize,
     save: Option<&Path>,
 ) -> Result<ScanReport> {
     let memory = MemoryMonitor::of(std::process::id());
@@ -51,16 +58,29 @@ pub fn run(
         (tokio::runtime::Runtime::new()?, Vec::new(), Vec::new());
     for (turn, drawing) in drawings.iter().cycle().take(queries).enumerate() {
         let prefix = drawing.prefix((1 + turn * 7 % 10) as f32 / 10.0);
-        let query = Query {
+        let mut query = Query {
             ink: Some(QueryInk::Strokes(prefix)),
             ..Query::default()
         };
-        let (answer, timings) = runtime.block_on(gallery.search(query, Naming::FileNames))?;
+        let search =
+            |query: &Query| runtime.block_on(gallery.search(query.clone(), Naming::FileNames));
+        for round in 0..rounds {
+            query.k = Some(FACES_A_ROUND);
+            query.choices.get_or_insert_default();
+            let name = |Match { photo, face, .. }| FaceName { photo, face };
+            let among = Vec::from_iter(search(&query)?.0.matches.into_iter().map(name));
+            let closest = among.get((turn + 5 * round) % (among.len() + 1)).cloned();
+            query
+                .choices
+                .get_or_insert_default()
+                .push(Choice { closest, among });
+        }
+        let (answer, timings) = search(&query)?;
         times.push(timings.scan_ms);
         answers.push(answer);
     }
     let peak_memory_mb = memory.peak_mb();
-    let recall_at_10 = recall(&answers, vectors());
+    let recall_at_10 = (rounds == 0).then(|| recall(&answers, vectors()));
     let exact_vectors_mb = (size * size_of_val(&generator.vector(0)[..])) as f32 / 1e6;
     if let Some(folder) = save {
         write(&folder.join("vectors.f32"), vectors())?;
@@ -70,6 +90,7 @@ pub fn run(
     Ok(ScanReport {
         photos: size,
         queries,
+        rounds,
         scan_ms: Percentiles::of(times).unwrap_or_default(),
         recall_at_10,
         peak_memory_mb,
@@ -103,7 +124,13 @@ fn write(path: &Path, mut rows: impl Iterator<Item = Embedding>) -> Result<()> {
 impl fmt::Display for ScanReport {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (photos, queries) = (self.photos, self.queries);
-        writeln!(f, "The top 10 of {photos} vectors, for {queries} queries")?;
+        match self.rounds {
+            0 => writeln!(f, "The top 10 of {photos} vectors, for {queries} queries")?,
+            rounds => writeln!(
+                f,
+                "The next 12 of {photos} vectors after {rounds} rounds, for {queries} queries"
+            )?,
+        }
         writeln!(
             f,
             "{}\n{:<16}{}",
@@ -111,11 +138,13 @@ impl fmt::Display for ScanReport {
             "scan",
             self.scan_ms
         )?;
+        if let Some(recall) = self.recall_at_10 {
+            write!(f, "Recall@10 against f32 was {recall:.3}. ")?;
+        }
         write!(
             f,
-            "Recall@10 against f32 was {:.3}, and peak memory {:.0} MB. \
-             The exact vectors take {:.0} MB, on the disk if that is over 128 MiB.",
-            self.recall_at_10, self.peak_memory_mb, self.exact_vectors_mb
+            "Peak memory was {:.0} MB. The exact vectors take {:.0} MB, on the disk if that is over 128 MiB.",
+            self.peak_memory_mb, self.exact_vectors_mb
         )
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::builder::BoolishValueParser;
+use sketchless_core::limits::MAX_ROUNDS;
 use sketchless_portraits::{GALLERY_SEED, SamplePortrait};
 use sketchless_service::index_folder;
 use sketchless_terminal::flag_value;
@@ -51,6 +52,9 @@ pub struct Args {
     /// Time only the scan of PHOTOS filled up to --gallery-size, in this process, and check its recall
     #[arg(long, env = "SKETCHLESS_SCAN_ONLY", value_parser = BoolishValueParser::new())]
     scan_only: bool,
+    /// With --scan-only, give each search this many rounds of choosing among 12 faces
+    #[arg(long, env = "SKETCHLESS_ROUNDS", value_name = "N", default_value_t = 0, value_parser = within(0, MAX_ROUNDS))]
+    rounds: usize,
     /// With --scan-only, write the vectors and the queries into this folder, as raw f32
     #[arg(long, env = "SKETCHLESS_SAVE_VECTORS", value_name = "DIR")]
     save_vectors: Option<PathBuf>,
@@ -73,7 +77,7 @@ pub fn run(args: Args) -> Result<()> {
         let start_engine = || args.inference.start_engine(args.inference.open_model()?);
         let real = index_folder(folder, start_engine)?;
         let save = args.save_vectors.as_deref();
-        let report = bench::scan::run(&real, size, &drawings, args.strokes, save)?;
+        let report = bench::scan::run(&real, size, &drawings, args.strokes, args.rounds, save)?;
         return args.output.display(&report);
     }
     let scratch = tempfile::tempdir()?;

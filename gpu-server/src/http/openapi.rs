@@ -18,7 +18,7 @@ pub struct File(Vec<u8>);
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only describes a body")]
 pub struct SearchBody {
-    /// A query that has `words` or `more` needs none.
+    /// A query that has `words`, `choices` or `more` needs none.
     #[serde(flatten)]
     drawing: Option<DrawingJson>,
     #[serde(flatten)]

@@ -148,11 +148,22 @@ pub fn on_unit_canvas(point: Point, size: f32) -> Point {
     point.map(|value| (value / size).clamp(-REACH, 1.0 + REACH))
 }
 
+fn written(value: f32) -> f32 {
+    (value * WRITTEN_SIZE * 10.0).round() / 10.0
+}
+
+/// The point as it would be after it was written and read back.
+pub fn as_saved(point: Point) -> Point {
+    on_unit_canvas(point.map(written), WRITTEN_SIZE)
+}
+
 impl From<&Drawing> for DrawingJson {
     fn from(drawing: &Drawing) -> Self {
-        let written = |value: f32| Some((value * WRITTEN_SIZE * 10.0).round() / 10.0);
         let axis = |stroke: &Stroke, axis: usize| {
-            stroke.iter().map(|point| written(point[axis])).collect()
+            stroke
+                .iter()
+                .map(|point| Some(written(point[axis])))
+                .collect()
         };
         let arrays = |stroke| vec![axis(stroke, 0), axis(stroke, 1)];
         Self {

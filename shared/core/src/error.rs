@@ -27,6 +27,8 @@ pub enum InputError {
     NoWords,
     #[error("cannot steer: {0}")]
     BadSteering(String),
+    #[error("cannot use the choices: {0}")]
+    BadChoices(String),
     #[error("cannot practise on that portrait: {0}")]
     BadTarget(String),
     #[error("the message is not raw DEFLATE, or holds more than a frame and its steering")]
@@ -49,6 +51,7 @@ impl InputError {
             Self::TooManyWords(_) => "too_many_words",
             Self::NoWords => "no_words",
             Self::BadSteering(_) => "bad_steering",
+            Self::BadChoices(_) => "bad_choices",
             Self::BadTarget(_) => "bad_target",
             Self::BadDeflate => "bad_deflate",
         }

@@ -15,7 +15,6 @@ pub mod prepass;
 pub mod protocol;
 pub mod random;
 pub mod search;
-pub mod steering;
 pub mod words;
 
 mod error;

@@ -11,7 +11,7 @@ use sketchless_core::search::{EmbeddedQuery, Face, Naming, Photos, Search, Shown
 fn loaded(all: &[ShownPhoto]) -> Snapshot {
     let mut photos = Photos::default();
     all.iter().for_each(|photo| photos.add(photo.clone()));
-    Snapshot::new(photos, |id| id.to_string())
+    Snapshot::new(photos, Default::default(), |id| id.to_string())
 }
 
 /// All that a searcher can learn of a gallery and of one of its faces.

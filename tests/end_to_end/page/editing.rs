@@ -1,4 +1,4 @@
-//! The eraser, the history, saving, and what a reload keeps.
+//! The eraser, the history, and what a reload keeps.
 
 use super::*;
 
@@ -44,41 +44,8 @@ fn erasing_undoing_and_clearing_change_ink_and_matches_by_button_and_by_key() {
 }
 
 #[test]
-fn what_is_saved_finds_its_photo_again() {
-    let server = Server::of_sample(20);
-    let browser = open(&server, WebGpu::NoAdapter);
-    let pen = json!({"pointerType": "pen", "pressure": 0.75});
-    browser.run(
-        "probe.drawExactly(...arguments)",
-        &[json!(portrait(4)), pen],
-    );
-    for format in ["png", "svg", "json"] {
-        browser.click("#show-menu");
-        browser.screenshot("menu");
-        browser.click(&format!("#save-{format}"));
-        let (_, found) = server.post(
-            "/api/v1/search",
-            &browser.downloaded(&format!("drawing.{format}")),
-        );
-        assert_eq!(found["matches"][0]["photo"], Portraits::name(4), "{format}");
-    }
-    let saved: Value = serde_json::from_slice(&browser.downloaded("drawing.json")).unwrap();
-    assert_eq!(saved["drawing"][0][3][0], 0.75);
-
-    let drawn = browser.value("element.getDrawing()");
-    browser.click("#clear");
-    crate::sketch_files::drop_file(
-        &browser,
-        "drawing.json",
-        &browser.downloaded("drawing.json"),
-    );
-    settled_matches(&browser);
-    assert_eq!(browser.value("element.getDrawing()"), drawn);
-}
-
-#[test]
 fn a_reload_keeps_the_drawing_and_starting_again_leaves_nothing() {
-    let server = Server::of_sample(12);
+    let server = Server::of_sample(14);
     let browser = open(&server, WebGpu::NoAdapter);
     browser.click("#show-menu");
     browser.click("#left-handed");
@@ -92,7 +59,10 @@ fn a_reload_keeps_the_drawing_and_starting_again_leaves_nothing() {
             && browser.has("[data-hand=left]")
     );
 
-    browser.click("#photos li .more");
+    browser.click("#choose");
+    browser.click("#faces[aria-busy=false] button");
+    browser.click("#chooser header button");
+    browser.wait_until("$$('#photos li').length === 2");
     browser.click("#photos li .enlarge");
     browser.click("#again");
     browser.screenshot("start-again");
@@ -100,7 +70,7 @@ fn a_reload_keeps_the_drawing_and_starting_again_leaves_nothing() {
     browser.wait_for(GALLERY);
     assert!(
         browser.has("#undo[aria-disabled=true]")
-            && browser.has("#verdicts:empty")
+            && browser.has("#forget[hidden]")
             && browser.has("#viewer:empty")
     );
     browser.reload();

@@ -1,14 +1,17 @@
 //! The element, in a real browser.
 
 mod admin;
+mod choosing;
 mod editing;
 mod embedding;
+mod files;
 mod input;
 mod layouts;
 mod modes;
 mod recording;
 mod searching;
 mod shared_tablet;
+mod touch;
 mod words;
 
 use serde_json::{Value, json};
@@ -119,4 +122,19 @@ fn portrait(index: usize) -> Vec<Stroke> {
 
 fn level_line(y: f32) -> Stroke {
     [0.2, 0.35, 0.5, 0.65, 0.8].map(|x| [x, y]).into()
+}
+
+/// Checks the page as it stands with axe-core, which `scripts/test` installs.
+fn assert_accessible(browser: &Browser) {
+    let path = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../www/node_modules/axe-core/axe.min.js"
+    );
+    let axe = std::fs::read_to_string(path).unwrap();
+    browser.devtools("Runtime.evaluate", json!({"expression": axe}));
+    browser.wait_until("!root.getAnimations().length");
+    let script = "const { violations, passes } = await axe.run({ preload: false });
+        const serious = violations.filter(({ impact }) => ['serious', 'critical'].includes(impact));
+        return [passes.length > 5, serious.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)])]";
+    assert_eq!(browser.execute(script), json!([true, []]));
 }

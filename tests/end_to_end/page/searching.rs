@@ -1,7 +1,7 @@
 //! From the pen to the matches, on each pre-pass and on a network that fails.
 
 use serde_json::json;
-use sketchless_core::drawing::{Drawing, Stroke};
+use sketchless_core::drawing::{Drawing, Stroke, as_saved};
 use sketchless_core::prepass::rasterise;
 use sketchless_core::protocol::{Query, QueryInk};
 
@@ -78,7 +78,8 @@ fn frames_that_are_built_stroke_by_stroke_are_within_two_levels_of_the_cpu() {
             };
             let frame = &input.moments[0].frame;
             let strokes = strokes.clone();
-            let drawing = Drawing { strokes };
+            let mut drawing = Drawing { strokes };
+            drawing.map_points(as_saved);
             let cpu = rasterise(&drawing, format);
             let pairs = frame.0.iter().zip(&cpu.0);
             let gap = pairs.map(|(a, b)| a.abs_diff(*b)).max();
@@ -111,9 +112,10 @@ fn a_gpu_that_is_lost_or_gives_nothing_hands_over_to_the_cpu() {
             settled_matches(&browser),
             crate::support::photo_names(&expected)
         );
+        browser.click("#show-menu");
         assert_eq!(
             browser.texts("#prepass, #connection"),
-            ["Connected", "CPU pre-pass"]
+            ["CPU pre-pass", "Connected"]
         );
         browser.execute("element.startAgain()");
         browser.reload();
@@ -123,7 +125,8 @@ fn a_gpu_that_is_lost_or_gives_nothing_hands_over_to_the_cpu() {
     browser.before_each_page(GO_BLANK);
     browser.reload();
     wait_until_connected(&browser);
-    assert_eq!(browser.texts("#prepass"), ["CPU pre-pass"]);
+    assert_eq!(browser.value("$('#prepass').textContent"), "CPU pre-pass");
+    assert!(browser.texts("#prepass").is_empty());
 }
 
 #[test]
@@ -208,13 +211,63 @@ fn matches_glide_unless_motion_is_reduced_and_more_can_be_shown_or_one_enlarged(
     browser.click("#photos li:nth-child(2) .enlarge");
     assert_eq!(browser.texts("#viewer figcaption"), first_ten[1..2]);
     assert_eq!(browser.value("$('#viewer img').width > 300"), true);
-    browser.draw(&level_line(0.9));
     browser.screenshot("enlarged");
     browser.click("#back");
     browser.click("#more");
     browser.wait_for("#photos li:nth-child(25)");
     assert!(browser.has("#more[hidden]"));
+    browser.wait_until("$('.shelf').scrollTop > 100");
     browser.screenshot("more");
+
+    // Drawing on brings back the best matches.
+    browser.click("#photos li:nth-child(20) .enlarge");
+    browser.draw(&level_line(0.9));
+    browser.wait_until(
+        "$$('#photos li').length === 10 && !$('.shelf').scrollTop && $('#viewer').hidden",
+    );
+}
+
+#[test]
+fn with_the_pen_up_the_order_depends_on_the_drawing_alone() {
+    let server = Server::of_sample(150);
+    let browser = open(&server, WebGpu::NoAdapter);
+    for stroke in portrait(3).chunks(1) {
+        draw_exactly(&browser, stroke);
+        settled_matches(&browser);
+    }
+    let expected = server.search(&browser.value("element.getDrawing()"));
+    let assert_order = || {
+        settled_matches(&browser);
+        assert_eq!(
+            shown_photos(&browser),
+            crate::support::photo_names(&expected)
+        );
+    };
+    assert_order();
+    browser.click("#eraser");
+    browser.draw(&level_line(0.42));
+    settled_matches(&browser);
+    browser.click("#undo");
+    assert_order();
+    browser.reload();
+    assert_order();
+}
+
+#[test]
+fn a_thumbnail_that_fails_to_load_is_tried_again() {
+    let server = Server::of_sample(3);
+    let browser = Browser::chromium(WebGpu::NoAdapter);
+    browser.devtools("Network.enable", json!({}));
+    browser.devtools(
+        "Network.setBlockedURLs",
+        json!({"urls": ["*/thumbnails/*"]}),
+    );
+    browser.go(&server.page(""));
+    wait_until_connected(&browser);
+    let loaded = "$$('#photos img').filter((image) => image.naturalWidth).length";
+    assert_eq!(browser.value(loaded), 0);
+    browser.devtools("Network.setBlockedURLs", json!({"urls": []}));
+    browser.wait_until(&format!("{loaded} === 3"));
 }
 
 #[test]
@@ -253,8 +306,10 @@ fn the_page_shows_captions_and_no_name_that_a_camera_gave() {
     assert_eq!(browser.texts(GALLERY), ["", "", "", "Zoë"]);
     browser.draw(&level_line(0.5));
     let ids = settled_matches(&browser);
-    browser.click("#photos li .more");
-    browser.wait_for("#verdicts button");
+    browser.click("#choose");
+    browser.click("#faces[aria-busy=false] button");
+    browser.click("#found-pick");
+    browser.wait_for("#ending");
     browser.screenshot("no-names");
     let said = browser
         .value("root.textContent + $$('*').map((it) => `${it.title} ${it.ariaLabel}`)")

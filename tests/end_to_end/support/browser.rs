@@ -151,8 +151,8 @@ impl Browser {
         serde_json::from_value(self.run(script, &[json!(selector)])).unwrap()
     }
 
-    /// Clicks with the mouse, once nothing is moving or lying over the target.
-    pub fn click(&self, selector: &str) {
+    /// Waits until nothing is moving or lying over the target, and gives its middle.
+    pub fn middle_of(&self, selector: &str) -> Value {
         let script = "const target = $(arguments[0]);
             if (!target || root.getAnimations().length) return null;
             target.scrollIntoView({ block: 'nearest' });
@@ -163,6 +163,38 @@ impl Browser {
             at = self.run(script, &[json!(selector)]);
             !at.is_null()
         });
+        at
+    }
+
+    /// Touches a point of the screen, with no pause before or after.
+    pub fn tap_at(&self, at: &Value) {
+        for (kind, points) in [
+            ("touchStart", json!([{"x": at[0], "y": at[1]}])),
+            ("touchEnd", json!([])),
+        ] {
+            self.devtools(
+                "Input.dispatchTouchEvent",
+                json!({"type": kind, "touchPoints": points}),
+            );
+        }
+    }
+
+    pub fn tap(&self, selector: &str) {
+        self.tap_at(&self.wait_to_press(selector));
+    }
+
+    /// Waits for as long as the page might take a press here for the second half of a double tap.
+    fn wait_to_press(&self, selector: &str) -> Value {
+        let at = self.middle_of(selector);
+        self.run(
+            "await window.probe?.outlastDoubleTap(arguments[0])",
+            std::slice::from_ref(&at),
+        );
+        at
+    }
+
+    pub fn click(&self, selector: &str) {
+        let at = self.wait_to_press(selector);
         for kind in ["mousePressed", "mouseReleased"] {
             let event =
                 json!({"type": kind, "x": at[0], "y": at[1], "button": "left", "clickCount": 1});
@@ -179,9 +211,16 @@ impl Browser {
     pub fn press(&self, keys: &str) {
         let modifiers =
             2 * u8::from(keys.contains("Control+")) + 8 * u8::from(keys.contains("Shift+"));
-        for kind in ["rawKeyDown", "keyUp"] {
-            let event =
-                json!({"type": kind, "key": keys.rsplit('+').next(), "modifiers": modifiers});
+        let key = keys.rsplit('+').next().unwrap();
+        // The browser's own handling of these goes by their codes and text.
+        let (code, text) = match key {
+            "Tab" => (9, ""),
+            "Enter" => (13, "\r"),
+            "Escape" => (27, ""),
+            _ => (0, ""),
+        };
+        for kind in ["keyDown", "keyUp"] {
+            let event = json!({"type": kind, "key": key, "modifiers": modifiers, "windowsVirtualKeyCode": code, "text": text});
             self.devtools("Input.dispatchKeyEvent", event);
         }
     }

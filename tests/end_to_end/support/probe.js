@@ -15,6 +15,10 @@
     details: new Map(),
     /** @type {Set<WebSocket>} */
     sockets: new Set(),
+    /** @type {import("../../../www/public/embed.js").FoundDetail[]} */
+    found: [],
+    /** @type {MouseEvent | undefined} */
+    lastClick: undefined,
     dispatches: 0,
     /** @type {unknown} */
     device: null,
@@ -65,6 +69,15 @@
       }
     },
 
+    /**
+     * @param {Point} point on the screen
+     * @returns {Promise<void>}
+     */
+    async outlastDoubleTap([x, y]) {
+      const last = probe.lastClick;
+      if (last && Math.hypot(last.x - x, last.y - y) < 40) await new Promise((done) => setTimeout(done, last.timeStamp + 500 - performance.now()));
+    },
+
     /** @returns {void} */
     watchTiles() {
       const list = /** @type {HTMLElement} */ (root().querySelector("#photos"));
@@ -77,7 +90,7 @@
       const frame = probe.element().getBoundingClientRect();
       const isBad = (/** @type {HTMLElement} */ control) => {
         const box = control.getBoundingClientRect();
-        const mayLeave = control.closest(".shelf, #chips, dialog");
+        const mayLeave = control.closest(".shelf, #chips, #menu, dialog:not(#chooser, #ending)");
         const leaves = box.left < frame.left || box.right > frame.right + 1 || box.top < frame.top || box.bottom > frame.bottom + 1;
         const isNamed = control.ariaLabel || control.title || control.innerText || control.closest("label");
         return Math.min(box.width, box.height) < 43.5 || !isNamed || (leaves && !mayLeave);
@@ -116,6 +129,8 @@
     };
   });
   addEventListener("matches", (event) => probe.details.set(event.target, event.detail));
+  addEventListener("found", ({ detail }) => probe.found.push(detail));
+  addEventListener("click", (click) => (probe.lastClick = click), { capture: true });
   addEventListener("error", ({ message }) => probe.faults.push(message));
   addEventListener("unhandledrejection", ({ reason }) => probe.faults.push(`${reason}`));
   addEventListener("securitypolicyviolation", ({ violatedDirective, blockedURI }) => {

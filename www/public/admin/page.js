@@ -87,7 +87,7 @@ async function start() {
     },
     html("label", {}, "New gallery", name),
     html("label", {}, "Folder on the server", folder),
-    button("more", "Create", { id: "create" }),
+    button("add", "Create", { id: "create" }),
   );
   const head = html("div", { class: "head" }, html("div", {}, title, summary), remove);
   showPage(html("aside", {}, list, create), html("section", {}, head, progress, problem, tabs, panel));

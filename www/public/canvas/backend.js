@@ -10,7 +10,7 @@
  * @property {() => Promise<GalleryMap>} map
  * @property {(path: string) => string} thumbnailUrl
  * @property {(thumbnailUrl: string) => Promise<DrawingJson>} lines the outlines of the face in a thumbnail
- * @property {(sketch: File) => Promise<DrawingJson>} trace
+ * @property {(sketch: File, signal: AbortSignal) => Promise<DrawingJson>} trace
  * @property {(recording: DrawingJson & NewRecording) => Promise<unknown>} record
  * @property {(attributes: Record<string, string | number>) => string} classLink the address of a canvas with these attributes
  */

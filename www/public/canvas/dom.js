@@ -1,5 +1,7 @@
 /** Builds elements. Nothing is parsed as HTML, so every name and caption stays text. */
 
+const [FIRST_RETRY_MS, LONGEST_RETRY_MS] = [1000, 8000];
+
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} Attributes */
 
 /**
@@ -43,11 +45,19 @@ export function svg(tag, attributes = {}, ...children) {
 
 /**
  * The server gives thumbnails only to allowed origins, and `crossorigin` makes the browser send ours.
+ * A picture that fails to load is tried again for as long as it is in the document.
  * @param {string} src
  * @returns {HTMLImageElement}
  */
 export function picture(src) {
-  return html("img", { crossorigin: "anonymous", alt: "", draggable: "false", src });
+  let waitMs = FIRST_RETRY_MS;
+  const onerror = () => {
+    setTimeout(() => image.isConnected && (image.src = src), waitMs);
+    waitMs = Math.min(2 * waitMs, LONGEST_RETRY_MS);
+  };
+  /** @type {HTMLImageElement} */
+  const image = html("img", { crossorigin: "anonymous", alt: "", draggable: "false", src, onerror });
+  return image;
 }
 
 /**

@@ -3,13 +3,15 @@ import { prefersReducedMotion, replaceKeepingFocus } from "./dom.js";
 
 /** Tiles kept for photos that may come back into the ranking. */
 const CACHED_TILES = 500;
+/** One picture that hangs must not hold back the others. */
+const LONGEST_WAIT_MS = 3000;
 const MOVE_MS = 220;
 const GAP = 8;
 const SMALLEST_TILE = 64;
 
 /** @typedef {{ element: HTMLElement, loaded: Promise<unknown> }} Tile */
 
-/** A list of photos that never shows an empty tile, and moves a photo that changes its place. */
+/** A list of photos that waits for their pictures, and moves a photo that changes its place. */
 export class PhotoGrid {
   #list;
   /** @type {Map<string, Tile>} Least recently shown first. */
@@ -17,12 +19,15 @@ export class PhotoGrid {
   #latestRequest = 0;
   #shownRequest = 0;
   #makeTile;
+  #glides;
 
   /**
    * @param {HTMLElement} list
    * @param {(photo: GalleryPhoto | Match) => HTMLElement} makeTile
+   * @param {{ glides: boolean }} options
    */
-  constructor(list, makeTile) {
+  constructor(list, makeTile, { glides }) {
+    this.#glides = glides;
     this.#makeTile = makeTile;
     this.#list = list;
   }
@@ -52,12 +57,12 @@ export class PhotoGrid {
    * @returns {Tile}
    */
   #tileFor(photo) {
-    const key = JSON.stringify([photo.thumbnail, photo.photo, photo.caption, "face" in photo]);
+    const key = JSON.stringify([photo.thumbnail, photo.photo, photo.caption, "face" in photo && photo.face]);
     let tile = this.#tiles.get(key);
     if (!tile) {
       const element = this.#makeTile(photo);
-      const decoded = Promise.resolve(element.querySelector("img")?.decode());
-      tile = { element, loaded: decoded.catch(() => this.#tiles.delete(key)) };
+      const decoded = Promise.resolve(element.querySelector("img")?.decode()).catch(() => this.#tiles.delete(key));
+      tile = { element, loaded: Promise.race([decoded, new Promise((done) => setTimeout(done, LONGEST_WAIT_MS))]) };
     }
     this.#tiles.delete(key);
     this.#tiles.set(key, tile);
@@ -77,12 +82,14 @@ export class PhotoGrid {
     if (unchanged) return;
     const before = new Map(present.map((tile) => [tile, tile.getBoundingClientRect()]));
     replaceKeepingFocus(this.#list, elements);
+    // A picture that failed long before its neighbours arrived has stopped trying.
+    for (const image of this.#list.querySelectorAll("img")) if (image.complete && !image.naturalWidth) image.setAttribute("src", image.src);
     if (prefersReducedMotion()) return;
     for (const element of elements) for (const animation of element.getAnimations()) animation.cancel();
     const after = elements.map((element) => element.getBoundingClientRect());
     elements.forEach((element, at) => {
       const [from, to] = [before.get(element), after[at]];
-      const motion = from && to ? { translate: [`${from.x - to.x}px ${from.y - to.y}px`, "0 0"] } : { opacity: [0.4, 1] };
+      const motion = this.#glides && from && to ? { translate: [`${from.x - to.x}px ${from.y - to.y}px`, "0 0"] } : { opacity: [0.4, 1] };
       element.animate(motion, { duration: MOVE_MS, easing: "ease-out" });
     });
   }

@@ -21,7 +21,7 @@ export class Paper {
     tabindex: 0,
     role: "img",
     "aria-label": "Drawing canvas. Draw with a pen, a finger or a mouse, or open a sketch from the menu.",
-    onpointerdown: () => this.canvas.focus({ preventScroll: true }),
+    onpointerdown: () => this.canvas.focus(/** @type {FocusOptions} */ ({ preventScroll: true, focusVisible: false })),
   });
   #hint = html("p", { id: "hint" });
   #problem = html("p", { id: "problem", role: "alert", hidden: true });

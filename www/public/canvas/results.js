@@ -1,60 +1,75 @@
 /** The closest matches, or some of the gallery while there is nothing to search with. */
 /** @import { GalleryPhoto, Match } from "../api.js" */
 /** @import { AnswerEvent, DrawingEvent, GalleryEvent } from "../client.js" */
-/** @import { Judge } from "./verdicts.js" */
-import { iconButton } from "./controls.js";
+/** @import { Backend } from "./backend.js" */
+/** @import { Face } from "./shown-face.js" */
+import { button } from "./controls.js";
 import { html, picture, prefersReducedMotion, setText } from "./dom.js";
 import { PhotoGrid, gridLayout } from "./grid.js";
+import { counted } from "./labels.js";
 import { stableOrder } from "./order.js";
-import { Verdicts } from "./verdicts.js";
+import { Viewer } from "./viewer.js";
 
 /** Extra matches are requested, so that `stableOrder` can keep a photo in the last place when it drops just below it. */
 const RUNNERS_UP = 4;
 const ADDED_BY_SHOW_MORE = 20;
 const MOST_SHOWN = 300;
-/** In pixels. On a smaller tile, the caption and the verdict buttons would leave too little of the photo to tap. */
+/** In pixels. On a smaller tile, a caption would leave too little of the photo. */
 const LARGE_TILE = 88;
-const CAMERA_NAME = /(^|\/)_?(img|dsc[nf]?|pxl|p)?[\d\s()._-]+(\.\w+)?$/i;
+
+/**
+ * @typedef {object} Context
+ * @property {() => Backend} backend
+ * @property {(photo: GalleryPhoto) => string} labelOf
+ * @property {() => void} updateQuery is called when `countToRequest` has changed
+ * @property {() => void} choose
+ * @property {() => void} forgetRounds
+ * @property {(face: Face) => void} onFound
+ */
 
 export class Results {
-  #list = html("ol", { id: "photos", role: "list" });
+  #list = html("ol", { id: "photos", role: "list", "data-changes-view": true });
   #heading = html("h2", { id: "heading" }, "Gallery");
-  #more = html("button", { id: "more", hidden: true, onclick: () => this.#showMore() }, "Show more");
-  #scroller = html("div", { class: "shelf" }, this.#list, this.#more);
+  #more = html("button", { id: "more", hidden: true, "data-changes-view": true, onclick: () => this.#showMore() }, "Show more");
+  #allSeen = html("p", { id: "all-seen", class: "note", hidden: true }, "You have seen every face in your rounds.");
+  #scroller = html("div", { class: "shelf" }, this.#list, this.#more, this.#allSeen);
+  #choose = button("choose", "Help me choose", { id: "choose", class: "primary", hidden: true, onclick: () => this.#context.choose() });
+  #forget = button("close", "", { id: "forget", hidden: true, onclick: () => (this.#choose.focus(), this.#context.forgetRounds()) });
   #sample = html(
     "p",
     { id: "sample", class: "note", hidden: true },
     "Sample portraits of no real person. For your own photos: ",
     html("code", {}, "sketchless serve FOLDER"),
   );
-  #viewer = html("figure", { id: "viewer", hidden: true, onkeydown: (key) => key.key === "Escape" && this.#closeViewer() });
   #announcement = html("p", { class: "spoken", "aria-live": "polite" });
-  #grid = new PhotoGrid(this.#list, (photo) => this.#makeTile(photo));
+  #grid = new PhotoGrid(this.#list, (photo) => this.#makeTile(photo), { glides: true });
   element = html("section", { id: "results", "aria-labelledby": "heading" });
-  #verdicts;
-  #updateQuery;
+  #viewer;
+  #context;
   /** @type {GalleryPhoto[]} */
   #preview = [];
   /** @type {string[]} */
   #order = [];
+  /** @type {AnswerEvent | undefined} The last answer, if it is not shown in its own order. */
+  #reordered;
   /** @type {HTMLElement | undefined} */
   #enlargedFrom;
-  #gallery = { names: false, photos: 0 };
+  #showsNames = false;
   #pageSize = 10;
   #extra = 0;
-  #drawing = { hasNothingToSearch: true, revision: 0, penDown: false };
+  /** @type {Pick<DrawingEvent, "hasNothingToSearch" | "revision" | "edits" | "penDown" | "rounds">} */
+  #drawing = { hasNothingToSearch: true, revision: 0, edits: 0, penDown: false, rounds: [] };
   #shownRevision = 0;
 
   /**
-   * @param {Judge} judge
-   * @param {() => void} updateQuery is called when `countToRequest` has changed
+   * @param {Context} context
    * @param {AbortSignal} signal
    */
-  constructor(judge, updateQuery, signal) {
-    this.#updateQuery = updateQuery;
-    this.#verdicts = new Verdicts((face, isWanted) => (this.#closeViewer(), judge(face, isWanted)));
-    const title = html("div", { class: "title" }, this.#heading, this.#verdicts.row);
-    this.element.append(title, this.#scroller, this.#sample, this.#viewer, this.#announcement);
+  constructor(context, signal) {
+    this.#context = context;
+    this.#viewer = new Viewer({ ...context, onToggle: (isOpen, hadFocus) => this.#onViewer(isOpen, hadFocus) });
+    const title = html("div", { class: "title", "data-changes-view": true }, this.#heading, this.#forget, this.#choose);
+    this.element.append(title, this.#scroller, this.#sample, this.#viewer.element, this.#announcement);
     const resizing = new ResizeObserver(() => this.#fit());
     resizing.observe(this.#scroller);
     signal.addEventListener("abort", () => resizing.disconnect());
@@ -76,21 +91,22 @@ export class Results {
    */
   reset(page) {
     [this.#pageSize, this.#extra] = [page, 0];
-    this.#closeViewer();
+    this.#viewer.close();
     if (this.#drawing.hasNothingToSearch) this.showPreview();
   }
 
   /**
-   * @param {Pick<GalleryEvent, "preview" | "sample" | "names" | "photos">} gallery
+   * @param {Pick<GalleryEvent, "preview" | "sample" | "names">} gallery
    * @returns {void}
    */
-  onGallery({ preview, sample, names, photos }) {
-    // The enlarged photo may be the one that has been deleted.
-    if (photos < this.#gallery.photos) this.#closeViewer();
-    if (names !== this.#gallery.names) this.#grid.forgetTiles();
-    this.#gallery = { names, photos };
+  onGallery({ preview, sample, names }) {
+    if (preview.length) this.#viewer.refresh();
+    else this.#viewer.close();
+    if (names !== this.#showsNames) this.#grid.forgetTiles();
+    this.#showsNames = names;
     this.#preview = preview;
     this.#sample.hidden = !sample;
+    this.#choose.hidden = !preview.length;
     if (this.#drawing.hasNothingToSearch || !preview.length) this.showPreview();
   }
 
@@ -99,41 +115,54 @@ export class Results {
    * @returns {void}
    */
   onDrawing(drawing) {
+    const isEdited = drawing.edits !== this.#drawing.edits;
     this.#drawing = drawing;
-    this.#verdicts.show(drawing.steering);
     this.#updateBusy();
-    if (!drawing.hasNothingToSearch) return;
-    this.showPreview();
-    if (this.#extra) {
-      this.#extra = 0;
-      this.#updateQuery();
-    }
+    const rounds = counted(drawing.rounds.length, "round");
+    this.#forget.hidden = !drawing.rounds.length;
+    Object.assign(this.#forget, { title: `Forget ${rounds}`, ariaLabel: `Forget ${rounds}` });
+    setText(/** @type {Element} */ (this.#forget.lastElementChild), rounds);
+    if (isEdited) this.#returnToBest();
+    if (drawing.hasNothingToSearch) this.showPreview();
+    else if (this.#reordered && !drawing.penDown) this.onAnswer(this.#reordered);
   }
 
   /**
    * @param {AnswerEvent} answer
    * @returns {Promise<void>}
    */
-  async onAnswer({ matches, revision, prepass }) {
-    if (!matches.length) return this.showPreview();
-    const visible = stableOrder(matches, this.#order).slice(0, this.count);
+  async onAnswer(answer) {
+    const { matches, revision, prepass } = answer;
+    if (!matches.length && !this.#drawing.rounds.length) return this.showPreview();
+    // With the pen up, the order follows from the search alone, and not from how the person got there.
+    this.#reordered = this.#drawing.penDown ? answer : undefined;
+    const visible = (this.#reordered ? stableOrder(matches, this.#order) : matches).slice(0, this.count);
     const hasMore = matches.length > visible.length && visible.length < MOST_SHOWN;
     this.#order = visible.map(({ photo }) => photo);
     const before = this.#list.children.length;
     if (!(await this.#show("matches", visible, revision, hasMore))) return;
     this.#list.dataset.prepass = prepass;
-    if (visible[0] && !this.#drawing.penDown) setText(this.#announcement, `Closest match: ${this.#labelOf(visible[0]) || "a photo with no caption"}`);
+    if (visible[0] && !this.#drawing.penDown) setText(this.#announcement, `Closest match: ${this.#context.labelOf(visible[0]) || "a photo with no caption"}`);
     const firstNew = this.#extra ? this.#list.children[before] : undefined;
     if (firstNew instanceof HTMLElement) {
-      this.#scroller.scrollTo({ top: firstNew.offsetTop, behavior: prefersReducedMotion() ? "auto" : "smooth" });
+      this.#scroller.scrollTo({ top: firstNew.offsetTop, left: firstNew.offsetLeft, behavior: prefersReducedMotion() ? "auto" : "smooth" });
     }
   }
 
   /** @returns {void} */
   showPreview() {
-    this.#order = [];
+    [this.#order, this.#reordered] = [[], undefined];
     setText(this.#announcement, "");
     this.#show("gallery", this.#preview.slice(0, this.#pageSize + 2), this.#drawing.revision, false);
+  }
+
+  /** @returns {void} */
+  #returnToBest() {
+    this.#viewer.close();
+    this.#scroller.scrollTo(0, 0);
+    if (!this.#extra) return;
+    this.#extra = 0;
+    this.#context.updateQuery();
   }
 
   /**
@@ -147,6 +176,7 @@ export class Results {
     if (!(await this.#grid.show(photos))) return false;
     this.#list.dataset.shows = kind;
     this.#more.hidden = !hasMore;
+    this.#allSeen.hidden = kind === "gallery" || photos.length > 0;
     this.#shownRevision = revision;
     this.#updateBusy();
     setText(this.#heading, kind === "gallery" ? "Gallery" : "Closest matches");
@@ -172,7 +202,7 @@ export class Results {
   /** @returns {void} */
   #showMore() {
     this.#extra = Math.min(this.#extra + ADDED_BY_SHOW_MORE, MOST_SHOWN - this.#pageSize);
-    this.#updateQuery();
+    this.#context.updateQuery();
   }
 
   /**
@@ -180,45 +210,21 @@ export class Results {
    * @returns {HTMLElement}
    */
   #makeTile(photo) {
-    const label = this.#labelOf(photo);
+    const label = this.#context.labelOf(photo);
+    const onclick = () => ((this.#enlargedFrom = enlarge), this.#viewer.open({ face: 0, ...photo }));
     /** @type {HTMLButtonElement} */
-    const enlarge = html(
-      "button",
-      { class: "enlarge", "aria-label": `Enlarge ${label || "this photo"}`, onclick: () => this.#enlarge(photo, enlarge) },
-      picture(photo.thumbnail),
-    );
-    const verdicts = "face" in photo ? this.#verdicts.buttonsFor(photo, label, "icons") : [];
-    return html("li", { "data-photo": photo.photo, title: label || undefined }, enlarge, html("span", {}, label), ...verdicts);
+    const enlarge = html("button", { class: "enlarge", "aria-label": `Enlarge ${label || "this photo"}`, onclick }, picture(photo.thumbnail));
+    return html("li", { "data-photo": photo.photo, title: label || undefined }, enlarge, html("span", {}, label));
   }
 
   /**
-   * @param {GalleryPhoto | Match} photo
-   * @param {HTMLElement} from
+   * @param {boolean} isOpen
+   * @param {boolean} hadFocus
    * @returns {void}
    */
-  #enlarge(photo, from) {
-    const close = iconButton("close", "Back to the matches", { id: "back", onclick: () => this.#closeViewer() });
-    const verdicts = "face" in photo ? this.#verdicts.buttonsFor(photo, this.#labelOf(photo), "words") : [];
-    const caption = html("figcaption", {}, html("span", {}, this.#labelOf(photo)), close);
-    this.#viewer.replaceChildren(caption, picture(photo.thumbnail), html("footer", {}, ...verdicts));
-    [this.#viewer.hidden, this.#scroller.inert, this.#enlargedFrom] = [false, true, from];
-    close.focus({ preventScroll: true });
-  }
-
-  /** @returns {void} */
-  #closeViewer() {
-    const hadFocus = this.#viewer.matches(":focus-within");
-    [this.#viewer.hidden, this.#scroller.inert] = [true, false];
-    this.#viewer.replaceChildren();
+  #onViewer(isOpen, hadFocus) {
+    for (const covered of [this.#scroller, this.#choose, this.#forget]) covered.inert = isOpen;
     const next = this.#enlargedFrom?.isConnected ? this.#enlargedFrom : this.#list.querySelector("button");
-    if (hadFocus) next?.focus({ preventScroll: true });
-  }
-
-  /**
-   * @param {GalleryPhoto} photo
-   * @returns {string} its caption, or else its file name, if the key may see names and a camera did not generate it
-   */
-  #labelOf({ photo, caption }) {
-    return caption ?? (this.#gallery.names && !CAMERA_NAME.test(photo) ? photo.replace(/^\.uploads\//, "") : "");
+    if (hadFocus && !isOpen) next?.focus({ preventScroll: true });
   }
 }

@@ -23,7 +23,7 @@ export function serverBackend({ gallery, key }) {
     map: () => fetchJson(url("api/v1/map")),
     thumbnailUrl: (path) => url(path),
     lines: (thumbnailUrl) => fetchJson(thumbnailUrl.replace(/\?|$/, "/lines$&")),
-    trace: (sketch) => fetchJson(url("api/v1/trace"), { method: "POST", body: sketch }),
+    trace: (sketch, signal) => fetchJson(url("api/v1/trace"), { method: "POST", body: sketch, signal }),
     record: (recording) => fetchJson(url("api/v1/recordings"), { method: "POST", body: JSON.stringify(recording) }),
     classLink: (attributes) => url("", attributes),
   };

@@ -3,9 +3,14 @@
 /** @import { AnswerEvent, DrawingEvent, GalleryEvent, SketchpadEvent } from "../client.js" */
 /** @import { Mode } from "./modes/mode.js" */
 /** @import { Settings } from "./settings.js" */
+/** @import { Face } from "./shown-face.js" */
 /** @import { Preferences, TabStorage } from "./storage.js" */
 import { Sketchpad } from "../client.js";
+import { Chooser } from "./chooser.js";
 import { html } from "./dom.js";
+import { ignoreDoubleTaps } from "./double-tap.js";
+import { Ending } from "./ending.js";
+import { labelOf } from "./labels.js";
 import { MODES, defaultMode } from "./modes/index.js";
 import { acceptSketchFiles } from "./open-file.js";
 import { Paper } from "./paper.js";
@@ -27,7 +32,19 @@ export class Shell {
   #tabs = html("nav", { "aria-label": "Mode" });
   #systemIsDark = matchMedia("(prefers-color-scheme: dark)");
   pad = new Sketchpad(this.#paper.canvas, (event) => this.#lifetime.signal.aborted || this.#onEvent(event));
-  #results = new Results(({ photo, face = 0 }, isWanted) => this.pad.judge(photo, face, isWanted), () => this.updateQuery(), this.#lifetime.signal);
+  #showingFaces = {
+    pad: this.pad,
+    backend: () => this.backend,
+    labelOf: (/** @type {GalleryPhoto} */ photo) => labelOf(photo, Boolean(this.#gallery?.names)),
+    onFound: (/** @type {Face} */ face) => this.#onFound(face),
+  };
+  #results = new Results(
+    { ...this.#showingFaces, updateQuery: () => this.updateQuery(), choose: () => this.#chooser.open(this.#frame), forgetRounds: () => this.pad.setRounds([]) },
+    this.#lifetime.signal,
+  );
+  /** @type {Chooser} */
+  #chooser = new Chooser({ ...this.#showingFaces, onToggle: () => this.updateQuery() });
+  #ending = new Ending({ ...this.#showingFaces, startNewSearch: () => (this.pad.clear(), this.#closeFaces(), this.focus()) });
   #words = new WordsField(this.pad, this.#lifetime.signal);
   #toolbar = this.#makeToolbar();
   #files = acceptSketchFiles(this.#frame, () => this.backend, (json) => this.pad.load(json), (problem) => this.#paper.showProblem(problem));
@@ -37,8 +54,8 @@ export class Shell {
   #preferences;
   /** @type {GalleryEvent | undefined} */
   #gallery;
-  /** @type {Pick<DrawingEvent, "strokes" | "empty" | "hasNothingToSearch" | "penDown" | "canUndo" | "canRedo" | "begunFor">} */
-  #drawing = { strokes: 0, empty: true, hasNothingToSearch: true, penDown: false, canUndo: false, canRedo: false };
+  /** @type {Pick<DrawingEvent, "strokes" | "empty" | "hasNothingToSearch" | "penDown" | "canUndo" | "canRedo" | "begunFor" | "rounds">} */
+  #drawing = { strokes: 0, empty: true, hasNothingToSearch: true, penDown: false, canUndo: false, canRedo: false, rounds: [] };
   #saveTimer = 0;
 
   /**
@@ -58,10 +75,13 @@ export class Shell {
     const [json, strokes] = drawing ? [drawing, JSON.parse(drawing).drawing.length] : [saved?.drawing, saved?.strokes];
     if (json) this.pad.load(json);
     this.pad.setWords(words ?? saved?.words ?? "", false);
-    this.pad.forgetHistory(strokes ?? 0, json === saved?.drawing ? saved?.begunFor : undefined);
+    const resumed = json === saved?.drawing ? saved : undefined;
+    this.pad.setRounds(resumed?.rounds ?? []);
+    this.pad.forgetHistory(strokes ?? 0, resumed?.begunFor);
     this.backend.connect(this.pad);
     this.#toolbar.useEraser(false);
     this.#applySettings();
+    if (resumed?.isChoosing && !this.#activeMode.panel) this.#chooser.open(this.#frame);
   }
 
   /**
@@ -76,10 +96,12 @@ export class Shell {
       if (panel) this.#status.notice.before(panel);
       if (underlay) this.#paper.element.append(underlay);
     }
+    this.#paper.element.append(this.#files.progress);
     const bar = html("header", { class: "bar" }, html("slot", { name: "title" }), this.#tabs);
     this.#frame.append(html("div", { class: "room" }, bar, this.#paper.element, this.#toolbar.element, side, this.#status.element), this.#files.chooser);
     root.replaceChildren(this.#frame);
 
+    ignoreDoubleTaps(this.#frame);
     this.#frame.addEventListener("keydown", (key) => this.#frame.querySelector("dialog") || this.#toolbar.onKey(key));
     // The frame takes the focus after a click on no control, or on a button in Safari, so that shortcuts still work.
     this.#frame.tabIndex = -1;
@@ -102,7 +124,7 @@ export class Shell {
       swapTheme: () => this.#setPreferences({ theme: dataset.theme === "dark" ? "light" : "dark" }),
       startAgain: startAgainEverywhere,
     };
-    return new Toolbar(this.pad, actions, this.#lifetime.signal);
+    return new Toolbar(this.pad, this.#paper.canvas, actions, this.#lifetime.signal);
   }
 
   /** @returns {string} */
@@ -131,6 +153,7 @@ export class Shell {
     if (mustReconnect) {
       this.backend = serverBackend(settings);
       this.#leaveGallery();
+      this.pad.setRounds([]);
       for (const mode of this.#modes.values()) mode.reset?.();
       this.backend.connect(this.pad);
     }
@@ -168,6 +191,7 @@ export class Shell {
       for (const part of [mode.panel, mode.underlay]) part?.toggleAttribute("hidden", mode !== this.#activeMode);
     }
     this.#results.element.hidden = Boolean(this.#activeMode.panel);
+    if (this.#activeMode.panel) this.#closeFaces();
     this.#showWordsField();
     this.#paper.showHint(this.#activeMode.labels);
     this.pad.refit();
@@ -188,13 +212,20 @@ export class Shell {
   #leaveGallery() {
     this.#gallery = undefined;
     this.#showWordsField();
-    this.#results.onGallery({ preview: [], sample: false, names: false, photos: 0 });
+    this.#closeFaces();
+    this.#results.onGallery({ preview: [], sample: false, names: false });
     for (const mode of this.#modes.values()) mode.onGallery?.(undefined);
   }
 
   /** @returns {void} */
+  #closeFaces() {
+    this.#ending.close();
+    this.#chooser.close();
+  }
+
+  /** @returns {void} */
   updateQuery() {
-    if (!this.#lifetime.signal.aborted) this.pad.setQuery({ k: this.#results.countToRequest, ...this.#activeMode.query?.() });
+    if (!this.#lifetime.signal.aborted) this.pad.setQuery({ k: this.#results.countToRequest, ...this.#activeMode.query?.(), ...this.#chooser.query });
   }
 
   /**
@@ -206,13 +237,15 @@ export class Shell {
     const withUrl = (photo) => ({ ...photo, thumbnail: this.backend.thumbnailUrl(photo.thumbnail) });
     switch (event.type) {
       case "offline":
+        this.#chooser.onConnection(false);
         return void this.#status.showOffline(this.backend).then((isRefused) => isRefused && this.#leaveGallery());
       case "outdated":
+        this.#chooser.close();
         return this.#status.show("failed", "The server was updated. Reload this page.");
       case "indexing":
         return this.#status.showIndexing(event);
       case "prepass":
-        return this.#status.showPrepass(event.prepass);
+        return this.#toolbar.showPrepass(event.prepass);
       case "gallery":
         return this.#onGallery({ ...event, preview: event.preview.map(withUrl) });
       case "drawing":
@@ -223,6 +256,7 @@ export class Shell {
         // The drawing has strokes, but they all lie off the canvas.
         if (event.code === "empty_drawing") return this.#results.showPreview();
         if ([...this.#modes.values()].some((mode) => mode.onError?.(event.code))) return;
+        this.#chooser.close();
         return this.#status.show("failed", event.error);
     }
   }
@@ -237,6 +271,8 @@ export class Shell {
     this.#frame.toggleAttribute("data-heads", gallery.heads);
     this.#status.showCount(gallery.photos);
     this.#results.onGallery(gallery);
+    this.#chooser.onConnection(true);
+    this.#ending.refresh();
     for (const mode of this.#modes.values()) mode.onGallery?.(gallery);
     this.#activeMode.enter?.(gallery);
   }
@@ -254,9 +290,10 @@ export class Shell {
     this.#toolbar.show(drawing);
     this.#words.update();
     this.#results.onDrawing(drawing);
+    this.#chooser.onDrawing(drawing);
     for (const mode of this.#modes.values()) mode.onDrawing?.(drawing, mode === this.#activeMode);
     this.saveSoon();
-    if (drawing.hasNothingToSearch && !before.hasNothingToSearch) this.#dispatchMatches({ matches: [], embedding: [], ignoredWords: [] });
+    if (drawing.hasNothingToSearch && !before.hasNothingToSearch) this.#dispatch("matches", { matches: [], embedding: [], ignoredWords: [] });
   }
 
   /**
@@ -268,16 +305,31 @@ export class Shell {
     this.#words.showUnused(ignoredWords);
     this.#status.showLive();
     this.#results.onAnswer(answer);
+    this.#chooser.onAnswer(answer);
     for (const mode of this.#modes.values()) mode.onAnswer?.(answer, mode === this.#activeMode);
-    this.#dispatchMatches(structuredClone({ matches: matches.slice(0, this.#results.count), embedding, ignoredWords, rank }));
+    const count = this.#chooser.isOpen ? matches.length : this.#results.count;
+    this.#dispatch("matches", structuredClone({ matches: matches.slice(0, count), embedding, ignoredWords, rank }));
   }
 
   /**
-   * @param {Pick<AnswerEvent, "matches" | "embedding" | "ignoredWords" | "rank">} detail
+   * @param {Face} found
    * @returns {void}
    */
-  #dispatchMatches(detail) {
-    this.#frame.dispatchEvent(new CustomEvent("matches", { detail, bubbles: true, composed: true }));
+  #onFound({ photo, face, caption, thumbnail }) {
+    const { empty, strokes, rounds } = this.#drawing;
+    const effort = { strokes: empty ? 0 : strokes, words: this.#words.count, rounds: rounds.length };
+    this.#ending.open(this.#frame, { photo, face, caption, thumbnail }, effort);
+    this.#dispatch("found", { photo, face, caption, thumbnail, ...effort });
+  }
+
+  /**
+   * @template {"matches" | "found"} Name
+   * @param {Name} name
+   * @param {GlobalEventHandlersEventMap[Name]["detail"]} detail
+   * @returns {void}
+   */
+  #dispatch(name, detail) {
+    this.#frame.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
   }
 
   /** @returns {void} */
@@ -290,11 +342,12 @@ export class Shell {
   /** @returns {void} */
   #saveNow() {
     clearTimeout(this.#saveTimer);
-    const { strokes, empty, canUndo, canRedo, begunFor } = this.#drawing;
+    const { strokes, empty, canUndo, canRedo, begunFor, rounds } = this.#drawing;
+    const isChoosing = this.#chooser.isOpen;
     const modeFields = [...this.#modes.values()].flatMap((mode) => mode.save?.() ?? []);
     const words = this.pad.words();
-    const isBlank = empty && !words && !canUndo && !canRedo && !modeFields.length && !Object.keys(this.#preferences).length;
-    const state = Object.assign({ drawing: this.pad.drawing(), words, strokes, begunFor, preferences: this.#preferences }, ...modeFields);
+    const isBlank = empty && !words && !rounds.length && !isChoosing && !canUndo && !canRedo && !modeFields.length && !Object.keys(this.#preferences).length;
+    const state = Object.assign({ drawing: this.pad.drawing(), words, rounds, isChoosing, strokes, begunFor, preferences: this.#preferences }, ...modeFields);
     if (!this.#storage.save(isBlank ? undefined : state) && !("forgetful" in this.#frame.dataset)) {
       this.#frame.dataset.forgetful = "";
       this.#paper.showProblem("This browser will not keep the drawing over a reload. Save it from the menu.");
@@ -304,6 +357,7 @@ export class Shell {
   /** @returns {void} */
   #reset() {
     this.#files.cancel();
+    this.#closeFaces();
     this.pad.clear();
     this.pad.forgetHistory(0, undefined);
     this.#preferences = {};
@@ -317,6 +371,7 @@ export class Shell {
   dispose() {
     this.#saveNow();
     this.#lifetime.abort();
+    this.#files.cancel();
     for (const mode of this.#modes.values()) mode.reset?.();
     this.#frame.remove();
     this.pad.free();

@@ -1,16 +1,13 @@
 /** The connection's status line, and the notice shown when the server refuses the page. */
-/** @import { Prepass } from "../client.js" */
 /** @import { Backend } from "./backend.js" */
 import { ApiError } from "./backend.js";
 import { html, setText } from "./dom.js";
-
-const PREPASS_NAMES = { webgpu: "WebGPU pre-pass", cpu: "CPU pre-pass", server: "Server pre-pass" };
+import { counted } from "./labels.js";
 
 export class Status {
   #connection = html("p", { id: "connection", role: "status", "data-state": "waiting" }, "Connecting…");
   #count = html("p", { id: "count" });
-  #prepass = html("p", { id: "prepass" });
-  element = html("div", { class: "status" }, this.#connection, this.#count, this.#prepass);
+  element = html("div", { class: "status" }, this.#connection, this.#count);
   notice = html("p", { id: "notice", role: "alert", hidden: true });
   #indexing = "";
   /** Counts changes of status, so that a slow `showOffline` cannot overwrite a newer one. */
@@ -51,16 +48,8 @@ export class Status {
    */
   showCount(photos) {
     this.#count.dataset.photos = `${photos}`;
-    setText(this.#count, photos === 1 ? "1 photo" : `${photos.toLocaleString("en")} photos`);
+    setText(this.#count, counted(photos, "photo"));
     this.showLive();
-  }
-
-  /**
-   * @param {Prepass} prepass
-   * @returns {void}
-   */
-  showPrepass(prepass) {
-    setText(this.#prepass, PREPASS_NAMES[prepass]);
   }
 
   /**

@@ -1,5 +1,5 @@
 /** What a reload keeps. It lasts as long as the tab, so a closed tab leaves nothing on a shared tablet. */
-/** @import { FaceName } from "../api.js" */
+/** @import { Choice, FaceName } from "../api.js" */
 
 const PREFIX = "sketchless ";
 /** Its value is new after each Start again. */
@@ -10,7 +10,7 @@ const VISIT = `${PREFIX}visit`;
  * @property {string} [mode]
  * @property {"left" | "right"} [hand]
  * @property {"light" | "dark"} [theme]
- * @typedef {{ drawing: string, words?: string, strokes: number, begunFor?: FaceName, preferences: Preferences }} SavedState Modes add fields of their own.
+ * @typedef {{ drawing: string, words?: string, rounds?: Choice[], isChoosing?: boolean, strokes: number, begunFor?: FaceName, preferences: Preferences }} SavedState Modes add fields of their own.
  */
 
 export class TabStorage {

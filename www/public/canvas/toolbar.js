@@ -1,9 +1,11 @@
 /** The tools beside the paper, their menu and their keys. */
-/** @import { DrawingEvent, Sketchpad } from "../client.js" */
+/** @import { DrawingEvent, Prepass, Sketchpad } from "../client.js" */
 /** @import { Icon } from "./controls.js" */
-import { button, iconButton, showDialog } from "./controls.js";
-import { html } from "./dom.js";
+import { button, showDialog } from "./controls.js";
+import { html, setText } from "./dom.js";
 import { saveDrawing } from "./save-file.js";
+
+const PREPASS_NAMES = { webgpu: "WebGPU pre-pass", cpu: "CPU pre-pass", server: "Server pre-pass" };
 
 /**
  * @typedef {object} Actions
@@ -22,43 +24,51 @@ export class Toolbar {
   #byId = new Map();
   #pad;
   #actions;
-  #menu = html("div", { id: "menu", hidden: true, onclick: () => this.#showMenu(false) });
+  #prepass = html("p", { id: "prepass", class: "note" });
+  #menu = html("div", { id: "menu", hidden: true, "data-changes-view": true, onclick: () => this.#showMenu(false) });
 
   /**
    * @param {Sketchpad} pad
+   * @param {HTMLCanvasElement} canvas
    * @param {Actions} actions
    * @param {AbortSignal} signal
    */
-  constructor(pad, actions, signal) {
+  constructor(pad, canvas, actions, signal) {
     this.#pad = pad;
     this.#actions = actions;
     this.#menu.append(
-      this.#add(button, "open", "open", "Open a sketch…", "Control+O", actions.open),
-      this.#add(button, "save-png", "save", "Save as PNG", "Control+S", () => saveDrawing(pad, "png")),
-      this.#add(button, "save-svg", "save", "Save as SVG", "", () => saveDrawing(pad, "svg")),
-      this.#add(button, "save-json", "save", "Save as a drawing", "", () => saveDrawing(pad, "json")),
+      this.#add("open", "open", "Open a sketch…", "Control+O", actions.open),
+      this.#add("save-png", "save", "Save as PNG", "Control+S", () => saveDrawing(pad, "png")),
+      this.#add("save-svg", "save", "Save as SVG", "", () => saveDrawing(pad, "svg")),
+      this.#add("save-json", "save", "Save as a drawing", "", () => saveDrawing(pad, "json")),
       html("hr"),
-      this.#add(button, "left-handed", "hand", "Left-handed", "", actions.swapHand),
-      this.#add(button, "dark", "dark", "Dark", "", actions.swapTheme),
+      this.#add("left-handed", "hand", "Left-handed", "", actions.swapHand),
+      this.#add("dark", "dark", "Dark", "", actions.swapTheme),
+      this.#prepass,
     );
     this.element.append(
-      this.#add(iconButton, "pen", "pen", "Pen", "P", () => this.useEraser(false)),
-      this.#add(iconButton, "eraser", "eraser", "Eraser", "E", () => this.useEraser(true)),
-      this.#add(iconButton, "undo", "undo", "Undo", "Control+Z", () => pad.undo()),
-      this.#add(iconButton, "redo", "redo", "Redo", "Control+Shift+Z Control+Y", () => pad.redo()),
-      this.#add(iconButton, "clear", "clear", "Clear", "Delete", () => pad.clear()),
-      this.#add(iconButton, "again", "again", "Start again", "", () => this.#confirmStartAgain()),
-      this.#add(iconButton, "show-menu", "menu", "Open, save and settings", "", () => this.#showMenu(this.#menu.hidden)),
+      this.#add("pen", "pen", "Pen", "P", () => this.useEraser(false)),
+      this.#add("eraser", "eraser", "Eraser", "E", () => this.useEraser(true)),
+      this.#add("undo", "undo", "Undo", "Control+Z", () => pad.undo()),
+      this.#add("redo", "redo", "Redo", "Control+Shift+Z Control+Y", () => pad.redo()),
+      this.#add("clear", "clear", "Clear", "Delete", () => pad.clear()),
+      this.#add("again", "again", "Start again", "", () => this.#confirmStartAgain()),
+      this.#add("show-menu", "menu", "Menu", "", () => this.#showMenu(this.#menu.hidden)),
       this.#menu,
     );
     /** @type {(event: Event) => void} */
-    const closeMenu = (event) => void (event.composedPath().includes(this.element) || this.#showMenu(false));
-    addEventListener("pointerdown", closeMenu, { signal });
+    const closeMenu = (event) => {
+      const path = event.composedPath();
+      if (this.#menu.hidden || path.includes(this.element)) return;
+      this.#showMenu(false);
+      // A tap that closes the menu must not also draw.
+      if (path[0] === canvas) event.stopPropagation();
+    };
+    addEventListener("pointerdown", closeMenu, { signal, capture: true });
     this.#showMenu(false);
   }
 
   /**
-   * @param {typeof button} make
    * @param {string} id
    * @param {Icon} icon
    * @param {string} label
@@ -66,10 +76,10 @@ export class Toolbar {
    * @param {() => void} act
    * @returns {HTMLButtonElement}
    */
-  #add(make, id, icon, label, keys, act) {
+  #add(id, icon, label, keys, act) {
     const title = keys ? `${label} (${keys.split(" ")[0]?.replace("Control", "Ctrl")})` : label;
     /** @type {HTMLButtonElement} */
-    const made = make(icon, label, {
+    const made = button(icon, label, {
       id,
       title,
       "aria-keyshortcuts": keys || undefined,
@@ -91,12 +101,21 @@ export class Toolbar {
 
   /**
    * Uses `aria-disabled`, since a `disabled` button loses the focus and the shortcuts then stop working.
-   * @param {Pick<DrawingEvent, "canUndo" | "canRedo" | "empty" | "words">} drawing
+   * @param {DrawingEvent} drawing
    * @returns {void}
    */
-  show({ canUndo, canRedo, empty, words }) {
-    const saving = { "save-png": empty, "save-svg": empty, "save-json": empty };
-    this.mark("aria-disabled", { undo: !canUndo, redo: !canRedo, clear: empty && !words, ...saving });
+  show({ canUndo, canRedo, empty, words, rounds, penDown }) {
+    const needingInk = { eraser: empty, "save-png": empty, "save-svg": empty, "save-json": empty };
+    this.mark("aria-disabled", { undo: !canUndo, redo: !canRedo, clear: empty && !words && !rounds.length, ...needingInk });
+    if (empty && !penDown) this.useEraser(false);
+  }
+
+  /**
+   * @param {Prepass} prepass
+   * @returns {void}
+   */
+  showPrepass(prepass) {
+    setText(this.#prepass, PREPASS_NAMES[prepass]);
   }
 
   /**

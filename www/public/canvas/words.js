@@ -61,6 +61,11 @@ export class WordsField {
     for (const change of ["focus", "blur"]) this.#input.addEventListener(change, makeRoom);
   }
 
+  /** @returns {number} how many words the person has given */
+  get count() {
+    return this.element.hidden ? 0 : (this.#pad.words().match(/[\p{L}\p{N}][\p{L}\p{N}'’-]*/gu)?.length ?? 0);
+  }
+
   /**
    * Reads the pad itself, since one of its events may be older than the latest keystroke.
    * @returns {void}

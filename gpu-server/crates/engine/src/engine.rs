@@ -8,6 +8,7 @@ use burn::tensor::Device;
 use sketchless_core::InputError;
 use sketchless_core::embedding::Embedding;
 use sketchless_core::model_input::{InputFormat, ModelInput, PhotoPixels};
+use sketchless_core::search::Likeness;
 use sketchless_core::words::WordReader;
 use sketchless_faces::Framing;
 use tokio::sync::{mpsc, oneshot};
@@ -34,6 +35,7 @@ pub struct Engine {
     framing: Framing,
     model_id: Arc<str>,
     word_reader: Option<Arc<WordReader>>,
+    likeness: Arc<Likeness>,
     is_on_gpu: bool,
 }
 
@@ -52,6 +54,7 @@ impl Engine {
                 .vocabulary()
                 .map(WordReader::new)
                 .map(Arc::new),
+            likeness: Arc::new(model.likeness.clone()),
             is_on_gpu: device != Device::flex(),
         };
         let work = move || match Worker::warm(model, &device, !is_software(&device)) {
@@ -87,6 +90,10 @@ impl Engine {
 
     pub fn has_words(&self) -> bool {
         self.word_reader.is_some()
+    }
+
+    pub fn likeness(&self) -> Arc<Likeness> {
+        self.likeness.clone()
     }
 
     pub fn is_on_gpu(&self) -> bool {

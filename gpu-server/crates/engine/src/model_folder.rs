@@ -8,6 +8,7 @@ use burn::module::Module;
 use burn::tensor::Device;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use sketchless_core::search::Likeness;
 use sketchless_faces::{Framing, framing_version};
 use sketchless_model::papers::{PLAIN_HOG, PlainHogConfig};
 use sketchless_model::{Architecture, FeatureCache, Network, with_weights};
@@ -39,6 +40,9 @@ struct Card {
     training: Box<RawValue>,
     #[serde(default, skip_serializing_if = "PhotoSet::is_empty")]
     trained_on: PhotoSet,
+    /// It changes no embedding, so the checksum and the model's id leave it out.
+    #[serde(default, skip_serializing_if = "Likeness::is_default")]
+    likeness: Likeness,
 }
 
 fn framing_before_format_3() -> Framing {
@@ -77,6 +81,7 @@ pub struct StoredModel {
     pub schedule: Option<String>,
     /// The photos that this model, or one that it was made from, has learned from.
     pub trained_on: PhotoSet,
+    pub likeness: Likeness,
     /// Where the teacher's files are, for a model that uses them. Without it they are downloaded.
     pub teacher_folder: Option<PathBuf>,
     /// See [`Card::training`].
@@ -99,6 +104,7 @@ impl StoredModel {
                 framing: Framing::Photo,
                 schedule: None,
                 trained_on: PhotoSet::default(),
+                likeness: Likeness::default(),
                 teacher_folder: None,
                 training: Default::default(),
                 architecture_text: None,
@@ -138,6 +144,7 @@ impl StoredModel {
             framing: card.framing,
             schedule: card.schedule,
             trained_on: card.trained_on,
+            likeness: card.likeness,
             teacher_folder: None,
             training: card.training,
             architecture_text: Some(card.architecture),
@@ -154,6 +161,11 @@ impl StoredModel {
         let is_header_small = header <= MOST_WEIGHTS_HEADER_BYTES;
         ensure!(is_header_small, "{WEIGHTS_FILE} is damaged");
         model.architecture.ensure_within_limits()?;
+        let dimensions = model.architecture.dimensions();
+        ensure!(
+            dimensions.into_iter().all(|it| model.likeness.suits(it)),
+            "the likeness in {CARD_FILE} is damaged"
+        );
         Ok(model)
     }
 
@@ -173,6 +185,7 @@ impl StoredModel {
             framing,
             schedule,
             trained_on: PhotoSet::default(),
+            likeness: Likeness::default(),
             teacher_folder: None,
             training: Default::default(),
             architecture_text: None,
@@ -225,6 +238,7 @@ impl StoredModel {
             blake3: self.checksum()?,
             training: self.training.clone(),
             trained_on: self.trained_on.clone(),
+            likeness: self.likeness.clone(),
         };
         Ok((serde_json::to_string_pretty(&card)? + "\n").into())
     }

@@ -42,8 +42,8 @@ impl Gallery {
         let uploaded =
             engine.upload_vectors(photos.face_count(), |face| photos.vectors.rough(face))?;
         Ok(Self {
+            snapshot: Snapshot::new(photos, engine.likeness(), thumbnail_url),
             engine,
-            snapshot: Snapshot::new(photos, thumbnail_url),
             gpu_vectors: uploaded.map(Arc::new),
             is_sample: false,
             is_recording: false,
@@ -85,7 +85,7 @@ impl Gallery {
 
     async fn scan(&self, query: &Query, embedded: EmbeddedQuery, naming: Naming) -> Result<Answer> {
         let search = Search::new(&self.snapshot, query, embedded, naming)?;
-        let maxima = match self.gpu_vectors.clone() {
+        let maxima = match self.gpu_vectors.clone().filter(|_| !query.is_steered()) {
             Some(vectors) => {
                 let embedding = search.embedding.clone();
                 Some(self.engine.block_maxima(vectors, embedding).await?)
@@ -95,7 +95,11 @@ impl Gallery {
         let is_small =
             self.snapshot.photos().face_count() * search.embedding.len() < QUICK_SCAN_BYTES;
         let reads_little = is_small || maxima.is_some() && query.target.is_none();
-        if reads_little && query.match_count().is_ok_and(|k| k <= 100) && !query.map {
+        if reads_little
+            && query.match_count().is_ok_and(|k| k <= 100)
+            && !query.map
+            && !query.is_steered()
+        {
             return Ok(search.answer(maxima)?);
         }
         let _turn = SCANS.acquire().await;

@@ -37,7 +37,8 @@ impl Piece {
             from,
             bend: [bend_towards(from), at, bend_towards(to)],
             to,
-            width: THINNEST_LINE + (WIDEST_LINE - THINNEST_LINE) * pressure,
+            // A pen's usual pressure is about a quarter, which must still give a clear line.
+            width: THINNEST_LINE + (WIDEST_LINE - THINNEST_LINE) * pressure.sqrt(),
         }
     }
 

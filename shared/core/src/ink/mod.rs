@@ -2,6 +2,7 @@
 
 mod curve;
 mod eraser;
+mod saved_file;
 mod strokes;
 mod svg;
 

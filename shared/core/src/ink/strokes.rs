@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::drawing::{Drawing, DrawingJson, on_unit_canvas};
+use crate::drawing::{Drawing, DrawingJson, as_saved, on_unit_canvas};
 use crate::error::InputError;
 use crate::geometry::{Point, between};
 
@@ -72,8 +72,10 @@ impl Ink {
         serde_json::to_string(&json).expect("numbers and arrays can be written")
     }
 
+    /// Its points are rounded as they are in a file, so that a reload changes no match.
     pub fn drawing(&self) -> Drawing {
-        let points = |stroke: &Rc<Vec<Sample>>| stroke.iter().map(|sample| sample.at).collect();
+        let points =
+            |stroke: &Rc<Vec<Sample>>| stroke.iter().map(|sample| as_saved(sample.at)).collect();
         Drawing::new(self.strokes.iter().map(points).collect())
     }
 

@@ -40,10 +40,11 @@ impl Ink {
             format!("<path stroke-width=\"{width}\" d=\"{data}\"/>\n")
         };
         let paths: String = paths.into_iter().map(path).collect();
-        format!(
+        let opening = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {SIDE} {SIDE}\" fill=\"none\" \
-             stroke=\"#23201c\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n{paths}</svg>\n"
-        )
+             stroke=\"#23201c\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n"
+        );
+        self.added_to_svg(&opening, &format!("{paths}</svg>\n"))
     }
 }
 
@@ -55,7 +56,7 @@ mod tests {
     fn each_pressure_has_its_width_and_a_dot_is_kept() {
         let text = r#"{"size":1024,"drawing":[[[0,100],[8,8]],[[5.5],[6],[0],[1]]]}"#;
         let svg = Ink::from_json(text).unwrap().to_svg();
-        let line = r#"<path stroke-width="5" d="M0 8L50 8L100 8"/>"#;
+        let line = r#"<path stroke-width="6.5" d="M0 8L50 8L100 8"/>"#;
         let dot = r#"<path stroke-width="8.75" d="M5.5 6L5.5 6"/>"#;
         assert!(svg.contains(line) && svg.contains(dot), "{svg}");
     }

@@ -43,6 +43,7 @@ pub struct Match {
     pub score: f32,
     pub thumbnail: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schema(nullable = false))]
     pub caption: Option<String>,
     /// Where it lies on the map, if the query asked.
     #[serde(skip_serializing_if = "Option::is_none")]

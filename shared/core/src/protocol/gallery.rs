@@ -35,6 +35,7 @@ pub struct GalleryPhoto {
     /// A URL relative to the server's root.
     pub thumbnail: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schema(nullable = false))]
     pub caption: Option<String>,
 }
 

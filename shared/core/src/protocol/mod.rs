@@ -7,5 +7,5 @@ mod stream;
 
 pub use answer::{Answer, ErrorBody, Match, Timings};
 pub use gallery::{GalleryMap, GalleryPhoto, GallerySummary, Landmark, Portrait};
-pub use query::{DEFAULT_MATCHES, FaceName, Query, QueryInk};
+pub use query::{Choice, DEFAULT_MATCHES, FaceName, Query, QueryInk};
 pub use stream::{HEARTBEAT_MS, ServerMessage, VERSION};

@@ -4,7 +4,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::drawing::{Drawing, DrawingJson, StrokeJson};
 use crate::error::InputError;
-use crate::limits::{MAX_MATCHES, MAX_VERDICTS, MAX_WORDS_CHARACTERS};
+use crate::limits::{
+    MAX_FACES_A_ROUND, MAX_MATCHES, MAX_ROUNDS, MAX_VERDICTS, MAX_WORDS_CHARACTERS,
+};
 use crate::model_input::{InputFormat, ModelInput};
 
 pub const DEFAULT_MATCHES: usize = 10;
@@ -27,6 +29,10 @@ pub struct Query {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schema(value_type = Option<u16>, minimum = 1, maximum = 1000, default = 10))]
     pub k: Option<f64>,
+    /// The rounds of choosing so far, in order. With this, even if empty, the matches are the next round's faces.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schema(max_items = 50))]
+    pub choices: Option<Vec<Choice>>,
     /// Faces to find more like.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub more: Vec<FaceName>,
@@ -67,6 +73,17 @@ pub struct FaceName {
     pub face: usize,
 }
 
+/// One round of choosing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Choice {
+    /// Null for "none of these".
+    pub closest: Option<FaceName>,
+    /// Every face that was shown. None of them is offered again.
+    #[cfg_attr(feature = "schema", schema(max_items = 100))]
+    pub among: Vec<FaceName>,
+}
+
 /// Takes `null` as if the field were left out.
 fn or_default<'a, D: Deserializer<'a>, T: Deserialize<'a> + Default>(
     field: D,
@@ -88,11 +105,10 @@ impl Query {
         let missing = |field| InputError::WrongShape(format!("missing field `{field}`"));
         query.ink = match (size, drawing) {
             (Some(size), Some(drawing)) => match (DrawingJson { size, drawing }).try_into() {
-                Err(InputError::EmptyDrawing) if query.has_words() => None,
+                Err(InputError::EmptyDrawing) if !query.needs_ink() => None,
                 drawing => Some(QueryInk::Strokes(drawing?)),
             },
-            (_, None) if query.has_words() => None,
-            (None, None) if !query.more.is_empty() => None,
+            (_, None) if !query.needs_ink() => None,
             (None, _) => return Err(missing("size")),
             (_, None) => return Err(missing("drawing")),
         };
@@ -124,6 +140,15 @@ impl Query {
         !self.words.trim().is_empty()
     }
 
+    pub(super) fn needs_ink(&self) -> bool {
+        !self.has_words() && self.choices.is_none() && self.more.is_empty()
+    }
+
+    /// Whether it says anything about particular faces, or asks for some to choose from.
+    pub fn is_steered(&self) -> bool {
+        self.choices.is_some() || !self.more.is_empty() || !self.less.is_empty()
+    }
+
     pub fn match_count(&self) -> Result<usize, InputError> {
         match self.k {
             None => Ok(DEFAULT_MATCHES),
@@ -148,6 +173,21 @@ impl Query {
         if let Some(both) = self.more.iter().find(|face| self.less.contains(face)) {
             let why = format!("{:?} is in both `more` and `less`", both.photo);
             return Err(InputError::BadSteering(why));
+        }
+        let rounds = self.choices.as_deref().unwrap_or_default();
+        if rounds.len() > MAX_ROUNDS {
+            let why = format!(
+                "there are {} rounds, and the limit is {MAX_ROUNDS}",
+                rounds.len()
+            );
+            return Err(InputError::BadChoices(why));
+        }
+        if rounds
+            .iter()
+            .any(|round| round.among.len() > MAX_FACES_A_ROUND)
+        {
+            let why = format!("a round may be among {MAX_FACES_A_ROUND} faces at most");
+            return Err(InputError::BadChoices(why));
         }
         Ok(self)
     }

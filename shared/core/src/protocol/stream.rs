@@ -47,7 +47,7 @@ impl Query {
         };
         let (header, pixels) = bytes.split_at(HEADER_BYTES);
         let frame = Frame(pixels.to_vec());
-        if frame.is_blank() && !query.has_words() {
+        if frame.is_blank() && query.needs_ink() {
             return Err(InputError::EmptyDrawing);
         }
         let [sequence, k] = [0, 1].map(|word| u32::from_le_bytes(header.as_chunks().0[word]));

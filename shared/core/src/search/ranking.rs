@@ -3,15 +3,17 @@
 use std::io;
 
 use super::photos::Naming;
-use super::scan::{Scan, Scored};
+use super::rounds::Rounds;
+use super::scan::{Ranking, Scan, Scored};
 use super::snapshot::Snapshot;
-use crate::embedding::{Embedding, add_scaled, similarity, with_unit_length};
+use super::steering::Steering;
+use crate::embedding::{Embedding, add_scaled, with_unit_length};
 use crate::error::InputError;
 use crate::protocol::{Answer, FaceName, Match, Query};
 
-/// How far the wanted faces pull a query, and the unwanted ones push it, where its length is 1.
-const PULL: f32 = 0.5;
-const PUSH: f32 = 0.35;
+/// See [`Steering::trust`]. People's drawings say less than their words, and often are unfinished.
+const TRUST_IN_INK: f32 = 1.5;
+const TRUST_WITH_WORDS: f32 = 3.0;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {
@@ -31,12 +33,13 @@ pub struct EmbeddedQuery {
 
 /// A query whose faces have been found in a snapshot.
 pub struct Search<'a> {
-    /// What the faces are compared with: the sum of the ink and the words, moved by `more` and `less`.
+    /// The sum of the ink and the words.
     pub embedding: Embedding,
+    trust: f32,
     snapshot: &'a Snapshot,
     query: &'a Query,
     naming: Naming,
-    less: Vec<usize>,
+    rounds: Rounds,
     target: Option<usize>,
     ignored_words: Vec<String>,
 }
@@ -49,38 +52,42 @@ impl<'a> Search<'a> {
         naming: Naming,
     ) -> Result<Self, SearchError> {
         let find = |name: &FaceName| snapshot.find(name, naming);
-        let find_all = |names: &[FaceName]| {
-            let found: Result<Vec<_>, _> = names.iter().map(find).collect();
-            found.map_err(InputError::BadSteering)
-        };
-        let (more, less) = (find_all(&query.more)?, find_all(&query.less)?);
         let target = query.target.as_ref().map(find).transpose();
-        let vectors = &snapshot.photos().vectors;
-        let exact = |faces: &[usize]| -> io::Result<Vec<_>> {
-            faces.iter().map(|&face| vectors.exact(face)).collect()
-        };
+        let trust = embedded
+            .words
+            .as_ref()
+            .map_or(TRUST_IN_INK, |_| TRUST_WITH_WORDS);
         let sum = |mut ink: Embedding, words: Embedding| {
             add_scaled(&mut ink, &words, 1.0);
             ink
         };
         let described = embedded.ink.into_iter().chain(embedded.words).reduce(sum);
-        let described = described.map_or_else(|| vec![0.0; vectors.dimension], with_unit_length);
+        let nothing = || vec![0.0; snapshot.photos().vectors.dimension];
         Ok(Self {
+            rounds: Rounds::of(query, find)?,
             target: target.map_err(InputError::BadTarget)?,
-            embedding: steered(described, &exact(&more)?, &exact(&less)?),
+            embedding: described.map_or_else(nothing, with_unit_length),
             ignored_words: embedded.ignored_words,
+            trust,
             snapshot,
             query,
             naming,
-            less,
         })
     }
 
     /// `block_maxima` is the best score in each block of faces, if a GPU has worked that out.
+    /// A steered search does not use it.
     pub fn answer(self, block_maxima: Option<Vec<f32>>) -> Result<Answer, SearchError> {
         let (snapshot, photos) = (self.snapshot, self.snapshot.photos());
-        let is_left_out = |face| snapshot.hides(face) || self.less.contains(&face);
-        let scan = Scan::new(photos, &self.embedding, &is_left_out);
+        let k = self.query.match_count()?;
+        let Ranking {
+            embedding,
+            matches,
+            rank,
+        } = match self.query.is_steered() && snapshot.count() > 0 {
+            true => self.steering().search(k, self.target)?,
+            false => self.plain_search(k, block_maxima)?,
+        };
         let describe = |(face, score): Scored| {
             let shown = snapshot.describe(face, self.naming);
             let rough = || Vec::from_iter(photos.vectors.rough(face));
@@ -93,51 +100,38 @@ impl<'a> Search<'a> {
                 at: self.query.map.then(|| snapshot.map().place(&rough())),
             }
         };
-        // Every face would tie, and the first would seem to be the answer to the ignored words.
-        let says_nothing = self.embedding.iter().all(|&value| value == 0.0);
-        let closest = match says_nothing && self.query.has_words() {
-            true => Vec::new(),
-            false => scan.closest(self.query.match_count()?, block_maxima)?,
-        };
         Ok(Answer {
             sequence: self.query.sequence,
-            matches: closest.into_iter().map(describe).collect(),
-            rank: self.target.map(|target| scan.rank(target)).transpose()?,
+            matches: matches.into_iter().map(describe).collect(),
             ignored_words: self.ignored_words,
-            embedding: self.embedding,
             timings: None,
+            embedding,
+            rank,
         })
     }
-}
 
-fn steered(query: Embedding, more: &[Embedding], less: &[Embedding]) -> Embedding {
-    if more.is_empty() && less.is_empty() {
-        return query;
+    fn steering(&self) -> Steering<'_> {
+        Steering {
+            snapshot: self.snapshot,
+            described: &self.embedding,
+            trust: self.trust,
+            rounds: &self.rounds,
+            is_choosing: self.query.choices.is_some(),
+        }
     }
-    let mut steered = query.clone();
-    for face in more {
-        add_scaled(&mut steered, face, PULL / more.len() as f32);
-    }
-    // An unwanted match is still like the drawing. Only what else it has is pushed away.
-    for face in less {
-        let weight = PUSH / less.len() as f32;
-        add_scaled(&mut steered, face, -weight);
-        add_scaled(&mut steered, &query, weight * similarity(&query, face));
-    }
-    with_unit_length(steered)
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const QUERY: [f32; 2] = [1.0, 0.0];
-
-    #[test]
-    fn steering_turns_a_query_towards_a_wanted_face_and_away_from_an_unwanted_one() {
-        let face = [vec![0.6, 0.8]];
-        assert!(steered(QUERY.into(), &face, &[])[1] > 0.1);
-        assert!(steered(QUERY.into(), &[], &face)[1] < -0.1);
-        assert_eq!(steered(QUERY.into(), &[], &[QUERY.into()]), QUERY);
+    fn plain_search(&self, k: usize, block_maxima: Option<Vec<f32>>) -> io::Result<Ranking> {
+        let is_left_out = |face| self.snapshot.hides(face);
+        let scan = Scan::new(self.snapshot.photos(), &self.embedding, &is_left_out);
+        // Every face would tie, and the first would seem to be the answer to the ignored words.
+        let says_nothing = self.embedding.iter().all(|&value| value == 0.0);
+        Ok(Ranking {
+            matches: match says_nothing && self.query.has_words() {
+                true => Vec::new(),
+                false => scan.closest(k, block_maxima)?,
+            },
+            rank: self.target.map(|target| scan.rank(target)).transpose()?,
+            embedding: self.embedding.clone(),
+        })
     }
 }

@@ -6,7 +6,7 @@ use std::io;
 
 use super::photos::Photos;
 use super::vectors::RoughQuery;
-use crate::embedding::similarity;
+use crate::embedding::{Embedding, similarity};
 
 /// A GPU gives the best score in each block of this many faces.
 pub const BLOCK_ROWS: usize = 256;
@@ -16,8 +16,17 @@ pub const BLOCK_TOLERANCE: f32 = 4e-3;
 /// A face with its score.
 pub type Scored = (usize, f32);
 
+pub struct Ranking {
+    /// What the gallery was scanned with.
+    pub embedding: Embedding,
+    /// Best first.
+    pub matches: Vec<Scored>,
+    /// That of the query's target.
+    pub rank: Option<usize>,
+}
+
 /// Equal scores keep the gallery's order.
-fn better(a: &Scored, b: &Scored) -> std::cmp::Ordering {
+pub fn better(a: &Scored, b: &Scored) -> std::cmp::Ordering {
     b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))
 }
 
@@ -70,6 +79,21 @@ impl<'a> Scan<'a> {
         Ok(best)
     }
 
+    /// The best `count` faces by their rough scores, in the gallery's order.
+    pub fn roughly_closest_faces(&self, count: usize) -> Vec<usize> {
+        let (mut near, mut floor) = (Vec::new(), f32::MIN);
+        for block in 0..self.block_count() {
+            self.for_each_above(floor, block, |scored| near.push(scored));
+            if near.len() > 2 * count || near.len() > count && block + 1 == self.block_count() {
+                floor = near.select_nth_unstable_by(count, better).1.1;
+                near.truncate(count);
+            }
+        }
+        let mut faces = Vec::from_iter(near.into_iter().map(|(face, _)| face));
+        faces.sort_unstable();
+        faces
+    }
+
     /// The place that this face would have among the other photos, from 1.
     pub fn rank(&self, face: usize) -> io::Result<usize> {
         let (target, rounding_error) = (self.exactly(face)?, self.photos.vectors.rounding_error());
@@ -111,7 +135,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Keeps only the best face of each photo, and puts the best first.
-    fn best_of_each_photo(&self, mut faces: Vec<Scored>) -> Vec<Scored> {
+    pub fn best_of_each_photo(&self, mut faces: Vec<Scored>) -> Vec<Scored> {
         let mut seen = std::collections::HashSet::new();
         faces.sort_unstable_by(better);
         faces.retain(|&(face, _)| seen.insert(self.photos.photo_of(face)));
@@ -178,6 +202,8 @@ mod tests {
             let all = scan.best_of_each_photo(scores.iter().copied().enumerate().collect());
             let maximum = |block: &[f32]| block.iter().copied().fold(-1.0, f32::max);
             let maxima: Vec<_> = scores.chunks(BLOCK_ROWS).map(maximum).collect();
+            let roughly = scan.roughly_closest_faces(500);
+            assert!(roughly.len() == 500 && (spread < 1.0 || roughly.contains(&all[99].0)));
             for k in [1, 10, 1000] {
                 assert_eq!(scan.closest(k, None).unwrap(), all[..k]);
                 assert_eq!(scan.closest(k, Some(maxima.clone())).unwrap(), all[..k]);

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
+use super::likeness::Likeness;
 use super::map;
 use super::photos::{Face, Naming, Photos, ShownPhoto, skipping};
 use crate::error::InputError;
@@ -18,6 +19,7 @@ const MOST_EDITED_CAPTIONS: usize = 1000;
 #[derive(Clone)]
 pub struct Snapshot {
     photos: Arc<Photos>,
+    likeness: Arc<Likeness>,
     edited_captions: HashMap<usize, Option<String>>,
     hidden_faces: BTreeSet<usize>,
     /// The photos whose faces are all hidden.
@@ -28,9 +30,14 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// Only the caller knows where a client can get a thumbnail, so it gives `thumbnail_url`.
-    pub fn new(photos: Photos, thumbnail_url: fn(ThumbnailId) -> String) -> Self {
+    pub fn new(
+        photos: Photos,
+        likeness: Arc<Likeness>,
+        thumbnail_url: fn(ThumbnailId) -> String,
+    ) -> Self {
         Self {
             photos: Arc::new(photos.with_indexes()),
+            likeness,
             edited_captions: HashMap::new(),
             hidden_faces: BTreeSet::new(),
             hidden_photos: BTreeSet::new(),
@@ -118,6 +125,10 @@ impl Snapshot {
             self.photos.photo_named(not, naming) == Some(skipping(&self.hidden_photos, first));
         let place = (first + usize::from(is_unwanted)) % self.count();
         Ok(self.portrait_of(self.largest_face_at(place), naming))
+    }
+
+    pub(super) fn likeness(&self) -> &Likeness {
+        &self.likeness
     }
 
     pub(super) fn hides(&self, face: usize) -> bool {

@@ -75,6 +75,9 @@ fn explain(error: ImageError) -> anyhow::Error {
             }
             _ => anyhow!("{error}"),
         },
+        ImageError::Decoding(_) | ImageError::IoError(_) => {
+            anyhow!("the picture is damaged: {}", error.to_string().trim())
+        }
         error => anyhow!("{}", error.to_string().trim()),
     }
 }

@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use image::RgbImage;
 use sketchless_core::drawing::Drawing;
+use sketchless_core::ink::Ink;
 use sketchless_core::model_input::{InputFormat, ModelInput};
 use sketchless_faces::Framing;
 
@@ -34,6 +35,12 @@ impl SketchFile {
     }
 
     pub fn read(file: &[u8]) -> Result<Self> {
+        if let Some(drawing) = Ink::of_saved_file(file)
+            .map(|ink| ink.drawing())
+            .filter(|it| !it.is_empty())
+        {
+            return Ok(Self::Drawing(drawing));
+        }
         if is_picture_or_svg(file) {
             let picture = match image::guess_format(file) {
                 Ok(_) => photo::decode(file, PICTURE_SIDE),

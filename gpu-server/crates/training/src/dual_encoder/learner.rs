@@ -143,6 +143,8 @@ pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<TrainingRepor
     if let Some(forerunner) = &forerunner {
         data.fingerprint += &forerunner.checksum()?;
     }
+    // The likeness depends only on the meaning, which training leaves as it is.
+    let likeness = forerunner.as_ref().map(|it| it.likeness.clone());
     let seed = job.seed;
     let run = Run {
         job,
@@ -169,7 +171,8 @@ pub fn train(job: &Job, inputs: Inputs, device: &Device) -> Result<TrainingRepor
     let mut report = run.complete(learner)?;
 
     // The new model is read back from its folder, because saving rounds it to half precision.
-    let new = open(Some(&job.out))?.using_teacher(large.is_some());
+    let mut new = open(Some(&job.out))?.using_teacher(large.is_some());
+    new.likeness = likeness.unwrap_or_default();
     let load = |model: StoredModel| model.load_on(device, &FeatureCache::with_capacity(0));
     let networks = [&load(current)?, &load(new.clone())?];
     report.comparison = Some(compare(&data.sets, networks, job.framing, &frames)?);

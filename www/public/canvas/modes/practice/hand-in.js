@@ -1,6 +1,7 @@
 /** One picture of a round: the portrait, the drawing, both together, and the ranks. */
 /** @import { Sketchpad } from "../../../client.js" */
 /** @import { Round } from "./round.js" */
+import { counted } from "../../labels.js";
 import { paintDrawing, whiteCanvas } from "../../save-file.js";
 import { TOP, curveOf, figuresOf } from "./round.js";
 
@@ -25,9 +26,9 @@ export function handInPicture(pad, round, photo, overlay, photos) {
     context.fillText(words, x, y);
   };
   const { ranks, fromMemory, looks, portrait } = round;
-  const how = fromMemory ? `Drawn from memory after ${looks} look${looks === 1 ? "" : "s"}` : "Copied";
+  const how = fromMemory ? `Drawn from memory after ${counted(looks, "look")}` : "Copied";
   const day = new Date().toLocaleDateString("en-GB", { dateStyle: "long" });
-  write(`${how}, in ${ranks.length} stroke${ranks.length === 1 ? "" : "s"}, on ${day}`, MARGIN, 80, 38, TEXT);
+  write(`${how}, in ${counted(ranks.length, "stroke")}, on ${day}`, MARGIN, 80, 38, TEXT);
 
   const ink = paintDrawing(pad, 2 * PANEL);
   const drawInk = () => context.drawImage(ink, 0, 0, 1, 1);
