@@ -1,4 +1,4 @@
-//! Builds the wasm client and its JavaScript glue into `OUT_DIR`, for the binary to embed.
+//! Builds the wasm client, the workers of a lesson and of the maker, and their JavaScript glue into `OUT_DIR`, for the binary to embed.
 
 use std::env;
 use std::error::Error;
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const TARGET: &str = "wasm32-unknown-unknown";
+const PACKAGES: [&str; 3] = ["client", "search-worker", "maker-worker"];
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -13,6 +14,11 @@ fn main() {
     for input in [
         "../wasm-client",
         "../shared/core",
+        "../shared/encoders",
+        "../shared/faces",
+        "../shared/kernel",
+        "../shared/lesson",
+        "../shared/lines",
         "../Cargo.toml",
         "../Cargo.lock",
     ] {
@@ -36,14 +42,17 @@ fn build_client() -> Result<()> {
         .ok_or("OUT_DIR is too shallow")?
         .join("wasm-client");
     compile(&target_dir)?;
-    wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(target_dir.join(TARGET).join("wasm/sketchless_client.wasm"))
-        .out_name("client")
-        .web(true)?
-        .typescript(true)
-        .omit_default_module_path(false)
-        .remove_name_section(true)
-        .generate(&out)?;
+    for name in PACKAGES {
+        let file = format!("wasm/sketchless_{}.wasm", name.replace('-', "_"));
+        wasm_bindgen_cli_support::Bindgen::new()
+            .input_path(target_dir.join(TARGET).join(file))
+            .out_name(name)
+            .web(true)?
+            .typescript(true)
+            .omit_default_module_path(false)
+            .remove_name_section(true)
+            .generate(&out)?;
+    }
     Ok(())
 }
 
@@ -63,8 +72,6 @@ fn compile(target_dir: &Path) -> Result<()> {
         .args([
             "build",
             "--locked",
-            "--package",
-            "sketchless-client",
             "--profile",
             "wasm",
             "--target",
@@ -72,8 +79,9 @@ fn compile(target_dir: &Path) -> Result<()> {
             "--target-dir",
         ])
         .arg(target_dir)
-        // What the outer build was told about the host must not reach the wasm.
-        .env("CARGO_ENCODED_RUSTFLAGS", "")
+        .args(PACKAGES.map(|name| format!("--package=sketchless-{name}")))
+        // This also keeps what the outer build was told about the host from reaching the wasm.
+        .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128")
         .env("CARGO_BUILD_BUILD_DIR", target_dir)
         .env_remove("RUSTC_WORKSPACE_WRAPPER");
     for (name, _) in env::vars_os() {

@@ -3,6 +3,7 @@
 mod bench;
 mod cli;
 mod http;
+mod web_files;
 
 use std::process::ExitCode;
 

@@ -1,14 +1,18 @@
-//! The page's budgets, in Chromium against the real server. `scripts/bench-page` runs this.
+//! The budgets of the page, of a lesson and of the maker, in Chromium. `scripts/bench-page` runs this.
 
 #[path = "../end_to_end/support/mod.rs"]
 #[expect(dead_code, reason = "the tests use more of it")]
 mod support;
 
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use rand::RngExt;
 use serde_json::{Value, json};
 use sketchless_core::drawing::Drawing;
 use support::browser::{Browser, WebGpu};
 use support::server::Server;
-use support::{Portraits, numbers};
+use support::{JsonExt, Portraits, numbers, parse_drawing, succeed};
 
 const STROKES: usize = 1020;
 
@@ -34,6 +38,12 @@ fn percentile(rows: &[Vec<f64>], column: usize, percent: usize) -> f64 {
 }
 
 fn main() {
+    served_page();
+    lesson();
+    maker();
+}
+
+fn served_page() {
     let server = Server::of_sample(200);
     let faces = Portraits::new(0, 50).drawings();
     let faces: Vec<_> = faces
@@ -55,12 +65,7 @@ fn main() {
                 "element.clear(); await new Promise((done) => setTimeout(done, 300))",
                 &[],
             );
-            let rows = browser.run(DRAW, &[strokes, json!(pause_ms)]);
-            rows.as_array()
-                .unwrap()
-                .iter()
-                .map(numbers)
-                .collect::<Vec<_>>()
+            rows_of(&browser.run(DRAW, &[strokes, json!(pause_ms)]))
         };
         let usual: Vec<_> = faces[..4]
             .iter()
@@ -84,4 +89,114 @@ fn main() {
             );
         }
     }
+}
+
+fn lesson() {
+    let portraits = Portraits::new(0, 4);
+    let strokes = Vec::from_iter(
+        portraits
+            .drawings()
+            .iter()
+            .flat_map(|it| parse_drawing(it).strokes)
+            .take(60),
+    );
+    for photos in [200, 1000] {
+        let made = portraits.json(&format!(
+            "export --sample-size {photos} --out lesson.html --force"
+        ));
+        println!(
+            "A lesson of {photos} photos has {:.1} MB",
+            made["bytes"].number() / 1e6
+        );
+        let browser = Browser::chromium(WebGpu::NoAdapter);
+        browser.before_each_page(
+            "customElements.whenDefined('sketchless-canvas').then(() => probe.drawExactly([[[0.3, 0.3], [0.5, 0.7]]]));
+             addEventListener('matches', () => (window.firstAnswerMs ??= performance.now()))",
+        );
+        browser.go(&portraits.file_url("lesson.html"));
+        browser.wait_until("window.firstAnswerMs");
+        println!(
+            "  from opening to the first answer: {:.0} ms",
+            browser.value("firstAnswerMs").number()
+        );
+        for slowing in [1, 4] {
+            browser.devtools("Emulation.setCPUThrottlingRate", json!({"rate": slowing}));
+            browser.execute("element.clear(); await new Promise((done) => setTimeout(done, 300))");
+            let rows = rows_of(&browser.run(DRAW, &[json!(strokes), json!(250)]));
+            let [median, p95] = [50, 95].map(|percent| percentile(&rows, 1, percent));
+            println!(
+                "  pen up to matches, with the page's thread slowed {slowing} times: p50 {median:.1} ms, p95 {p95:.1} ms"
+            );
+        }
+    }
+}
+
+fn maker() {
+    const PHOTOS: usize = 30;
+    let portraits = Portraits::new(0, PHOTOS);
+    let made = portraits.json("export --maker --out maker.html");
+    println!("The maker has {:.1} MB", made["bytes"].number() / 1e6);
+    let enlarged = |index: usize| {
+        let photo = image::load_from_memory(&portraits.photo(index)).unwrap();
+        let mut large = photo
+            .resize_exact(3024, 4032, image::imageops::Nearest)
+            .into_rgb8();
+        // A camera's grain is much of what makes a file slow to decode.
+        let mut random = sketchless_core::random::random(0, index as u64);
+        large
+            .iter_mut()
+            .for_each(|shade| *shade = shade.saturating_add(random.random_range(0..8)));
+        large.save(portraits.path(format!("{index}.jpg"))).unwrap();
+        portraits.path(format!("{index}.jpg"))
+    };
+    let jpegs = Vec::from_iter((0..PHOTOS).map(enlarged));
+    succeed(
+        Command::new("heif-enc")
+            .current_dir(portraits.path(""))
+            .args(["-p", "preset=ultrafast", "-o", "0.heic", "0.jpg"]),
+    );
+    for (kind, files) in [
+        ("JPEG", jpegs),
+        ("HEIC", vec![portraits.path("0.heic"); PHOTOS]),
+    ] {
+        let browser = Browser::open(&portraits.file_url("maker.html"), WebGpu::NoAdapter);
+        let (began, mut peak) = (Instant::now(), 0.0f64);
+        browser.choose_files(&files);
+        while browser.value("$('#reading').textContent.startsWith('Drop more')") == false {
+            peak = peak.max(largest_renderer_mb());
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        let (seconds, refused) = (
+            began.elapsed().as_secs_f32(),
+            browser.texts("#refused li").len(),
+        );
+        println!(
+            "  {PHOTOS} {kind}s of 12 megapixels: {seconds:.1} s, at most {peak:.0} MB in its tab, and {refused} refused"
+        );
+    }
+}
+
+/// The peak resident size of the largest of Chromium's tabs, with its workers.
+fn largest_renderer_mb() -> f64 {
+    let peak = |process: std::fs::DirEntry| {
+        let read = |name| std::fs::read_to_string(process.path().join(name)).ok();
+        read("cmdline")?.contains("--type=renderer").then_some(())?;
+        let kilobytes: f64 = read("status")?
+            .split_once("VmHWM:")?
+            .1
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()?;
+        Some(kilobytes / 1e3)
+    };
+    std::fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter_map(peak)
+        .fold(0.0, f64::max)
+}
+
+fn rows_of(rows: &Value) -> Vec<Vec<f64>> {
+    rows.as_array().unwrap().iter().map(numbers).collect()
 }

@@ -10,6 +10,7 @@ mod devices;
 mod episodes;
 mod erasure;
 mod evaluation;
+mod export;
 mod folders;
 mod framing;
 mod full_disk;

@@ -9,6 +9,7 @@ use crate::prepass::PrepassKind;
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 import type { Choice, ErrorBody, FaceName, GallerySummary, Match, Query } from "./api.js";
+export interface Socket extends EventTarget { send(message: string | Uint8Array<ArrayBuffer>): void; close(): void }
 export type Prepass = "webgpu" | "cpu" | "server";
 export interface GalleryEvent extends GallerySummary { type: "gallery" }
 export interface DrawingEvent {

@@ -3,7 +3,8 @@
 use crate::prepass::WebGpu;
 
 pub enum Input {
-    Address(String),
+    /// What opens a socket from now on.
+    Opener(js_sys::Function),
     DrawingChanged,
     WebGpuProbed(Option<Box<WebGpu>>),
     Connect,

@@ -57,9 +57,12 @@ impl Sketchpad {
         })
     }
 
-    /// Opens the server's WebSocket in place of any other, and keeps it open.
-    pub fn connect(&self, url: String) {
-        let _ = self.inputs.unbounded_send(Input::Address(url));
+    /// Opens a socket to the backend in place of any other, and opens another whenever it closes.
+    pub fn connect(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "() => Socket")] open: js_sys::Function,
+    ) {
+        let _ = self.inputs.unbounded_send(Input::Opener(open));
     }
 
     /// Repaints the ink if the canvas's size on the screen, or its colour, has changed.

@@ -1,4 +1,4 @@
-//! A WebSocket whose events arrive as the stream's inputs.
+//! A WebSocket, or what a lesson has in its place, whose events arrive as the stream's inputs.
 
 use futures_channel::mpsc::UnboundedSender;
 use gloo_events::EventListener;
@@ -13,8 +13,8 @@ pub struct Socket {
 }
 
 impl Socket {
-    pub fn open(url: &str, inputs: &UnboundedSender<Input>) -> Result<Self, JsValue> {
-        let socket = WebSocket::new(url)?;
+    pub fn open(open: &js_sys::Function, inputs: &UnboundedSender<Input>) -> Result<Self, JsValue> {
+        let socket: WebSocket = open.call0(&JsValue::NULL)?.unchecked_into();
         let forward = |name: &'static str, input: fn(&web_sys::Event) -> Input| {
             let inputs = inputs.clone();
             EventListener::new(&socket, name, move |event| {

@@ -35,7 +35,7 @@ struct SentQuery {
 }
 
 pub struct Stream {
-    url: String,
+    opener: Option<js_sys::Function>,
     editor: Rc<RefCell<Editor>>,
     page: Page,
     inputs: UnboundedSender<Input>,
@@ -50,7 +50,7 @@ pub struct Stream {
 impl Stream {
     pub fn new(editor: Rc<RefCell<Editor>>, page: Page, inputs: UnboundedSender<Input>) -> Self {
         Self {
-            url: String::new(),
+            opener: None,
             editor,
             page,
             inputs,
@@ -69,8 +69,8 @@ impl Stream {
         });
         while let Ok(input) = inbox.recv().await {
             match input {
-                Input::Address(url) => {
-                    self.url = url;
+                Input::Opener(opener) => {
+                    self.opener = Some(opener);
                     self.connect();
                 }
                 Input::DrawingChanged => self.describe_drawing(),
@@ -129,7 +129,11 @@ impl Stream {
     }
 
     fn connect(&mut self) {
-        let Ok(socket) = Socket::open(&self.url, &self.inputs) else {
+        let Some(Ok(socket)) = self
+            .opener
+            .as_ref()
+            .map(|open| Socket::open(open, &self.inputs))
+        else {
             return self.connect_later();
         };
         self.connection = Some(Connection {

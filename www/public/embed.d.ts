@@ -36,6 +36,13 @@ export interface FoundDetail extends Omit<Match, "score"> {
   rounds: number;
 }
 
+/** The portrait of a practice on which the person has pressed Finish. */
+export interface PractisedDetail extends Pick<Match, "photo" | "face"> {
+  strokes: number;
+  /** Where the finished drawing put the portrait, from 1. */
+  rank?: number;
+}
+
 /** These exist once `customElements.whenDefined("sketchless-canvas")` has resolved. */
 export interface SketchlessCanvas extends HTMLElement {
   getDrawing(): Drawing;
@@ -57,5 +64,6 @@ declare global {
   interface GlobalEventHandlersEventMap {
     matches: CustomEvent<MatchesDetail>;
     found: CustomEvent<FoundDetail>;
+    practised: CustomEvent<PractisedDetail>;
   }
 }

@@ -7,7 +7,9 @@ mod doctor;
 mod episodes;
 mod erase;
 mod eval;
+mod export;
 mod gallery;
+mod lesson_output;
 mod options;
 mod pairs;
 mod parity;
@@ -41,6 +43,8 @@ enum Command {
     Serve(serve::Args),
     /// Find the photos closest to a drawing, an SVG, a picture of a sketch, or some words
     Search(search::Args),
+    /// Write a lesson that needs no server, or the page that makes such lessons
+    Export(export::Args),
     /// Manage galleries, their photos and their keys, whether or not the server is running
     Gallery(gallery::Args),
     /// Match a folder of sketches to a folder of photos by name, and show the pairs
@@ -75,6 +79,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Serve(args) => serve::run(args),
         Command::Search(args) => search::run(args),
+        Command::Export(args) => export::run(args),
         Command::Pairs(args) => pairs::run(args),
         Command::Train(args) => train::run(args),
         Command::Distil(args) => distil::run(args),

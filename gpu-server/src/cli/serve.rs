@@ -23,7 +23,7 @@ use crate::http::{self, AppState, Origin, Policy, PublicUrl};
 const SHORTEST_ADMIN_KEY: usize = 16;
 /// The store, the photos being read and the connections that are being turned away need some too.
 const SPARE_FILES: usize = 512;
-const SAMPLE: SampleGallery = SampleGallery {
+pub const SAMPLE: SampleGallery = SampleGallery {
     name: SamplePortrait::name,
     photo: |index| SamplePortrait::new(GALLERY_SEED, index).photo(),
 };

@@ -7,28 +7,19 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
-use rust_embed::Embed;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 
 use super::app::App;
 use super::error::ApiError;
-
-#[derive(Embed)]
-#[folder = "../www/public"]
-struct PublicFiles;
-
-#[derive(Embed)]
-#[folder = "$OUT_DIR"]
-struct ClientFiles;
+use crate::web_files;
 
 /// A frame that the policy forbids is blank, so its author is shown this instead.
 const NOT_ALLOWED_TO_FRAME: &str = "<!doctype html><html lang=en><title>sketchless</title>\
     <p>This site is not allowed to show the canvas. Start the server with <code>--allow-origin</code> and this site's address.";
 
 pub fn routes() -> Router<App> {
-    let names = PublicFiles::iter().chain(ClientFiles::iter());
-    let files = names.map(|name| format!("/{name}"));
+    let files = web_files::names().map(|name| format!("/{name}"));
     let served = files.filter(|path| !path.ends_with(".html"));
     (served.fold(Router::new(), |router, path| router.route(&path, get(file))))
         .route("/", get(page))
@@ -58,7 +49,7 @@ async fn file(uri: Uri, headers: HeaderMap) -> Response {
 }
 
 fn file_response(name: &str, request: &HeaderMap) -> Response {
-    let Some(file) = PublicFiles::get(name).or_else(|| ClientFiles::get(name)) else {
+    let Some(file) = web_files::get(name) else {
         return ApiError::not_found().into_response();
     };
     let hash = blake3::Hash::from(file.metadata.sha256_hash()).to_hex();

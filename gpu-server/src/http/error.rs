@@ -8,6 +8,7 @@ use axum::response::{IntoResponse, Response};
 use sketchless_core::InputError;
 use sketchless_core::protocol::ErrorBody;
 use sketchless_core::search::SearchError;
+use sketchless_lesson::LessonError;
 use sketchless_service::{GalleryStatus, RequestError, is_unwritable};
 
 const DISK_FULL: &str = "the server's disk is full or failing, so this was not stored";
@@ -102,6 +103,9 @@ impl From<anyhow::Error> for ApiError {
         }
         if let Some(error) = error.downcast_ref::<InputError>() {
             return error.clone().into();
+        }
+        if let Some(LessonError(why)) = error.downcast_ref() {
+            return Self::unprocessable("invalid", why);
         }
         let (status, code, message) = match error.downcast_ref() {
             Some(RequestError::NotFound(why)) => (StatusCode::NOT_FOUND, "not_found", &**why),

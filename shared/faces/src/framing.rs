@@ -5,11 +5,14 @@ use std::sync::LazyLock;
 use image::imageops::{self, FilterType};
 use image::{ImageBuffer, Pixel, RgbImage};
 use serde::{Deserialize, Serialize};
+use sketchless_core::ids::ThumbnailId;
 use sketchless_core::model_input::{InputFormat, PhotoPixels};
+use sketchless_core::search::Face;
 
 use crate::detector::{DetectedFace, find_faces};
 use crate::measuring::mark_silhouette;
 use crate::networks::WEIGHTS;
+use crate::pixels::thumbnail;
 use crate::region::{Cutout, PADDING, Region};
 
 /// The longer side that a picture is shrunk to. Thumbnails have this size too.
@@ -145,6 +148,17 @@ impl Framed {
             }
         };
         [left, top, right, bottom]
+    }
+
+    /// The face as a gallery lists it, and the JPEG of its thumbnail.
+    pub fn listed(&self, number: u16) -> anyhow::Result<(Face, Vec<u8>)> {
+        let jpeg = thumbnail(self.picture())?;
+        let face = Face {
+            number,
+            thumbnail: ThumbnailId::of(&jpeg),
+            place: self.place(),
+        };
+        Ok((face, jpeg))
     }
 
     pub fn square(&self, side: u32) -> RgbImage {

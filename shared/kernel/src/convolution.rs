@@ -1,9 +1,17 @@
-//! Convolutions of one picture's maps, padded as TensorFlow's `SAME` pads them.
+//! Convolutions of one picture's maps.
 
 use std::borrow::Cow;
 
 use crate::maps::Maps;
 use crate::panels::{Panels, Windows};
+
+#[derive(Clone, Copy)]
+pub enum Padding {
+    /// TensorFlow's `SAME`: no more than is needed, and more at the far edge where that is uneven.
+    Least,
+    /// PyTorch's usual: half a kernel at every edge.
+    Even,
+}
 
 pub struct Convolution {
     size: usize,
@@ -29,7 +37,11 @@ impl Convolution {
     }
 
     pub fn apply(&self, maps: &Maps, stride: usize) -> Maps {
-        let (padded, mut result) = prepare(maps, self.size, stride, self.outputs);
+        self.apply_with(maps, stride, Padding::Least)
+    }
+
+    pub fn apply_with(&self, maps: &Maps, stride: usize, padding: Padding) -> Maps {
+        let (padded, mut result) = prepare(maps, self.size, stride, self.outputs, padding);
         let pitch = padded.width * padded.channels;
         let row_starts = |row| {
             (0..result.width).map(move |column| stride * (row * pitch + column * maps.channels))
@@ -53,7 +65,7 @@ impl DepthwiseConvolution {
 
     pub fn apply(&self, maps: &Maps, stride: usize) -> Maps {
         let channels = maps.channels;
-        let (padded, mut result) = prepare(maps, self.size, stride, channels);
+        let (padded, mut result) = prepare(maps, self.size, stride, channels, Padding::Least);
         // With a stride of 1 a whole row is one run of numbers, which vectorises better than a pixel.
         let pixels = if stride == 1 { result.width } else { 1 };
         let taps = Vec::from_iter(self.kernel.chunks(channels).map(|tap| tap.repeat(pixels)));
@@ -80,13 +92,21 @@ impl DepthwiseConvolution {
     }
 }
 
-/// Returns the zero-padded maps and an empty result. Uneven padding is larger at the far edge.
-fn prepare(maps: &Maps, size: usize, stride: usize, outputs: usize) -> (Cow<'_, Maps>, Maps) {
+/// Returns the zero-padded maps and an empty result.
+fn prepare(
+    maps: &Maps,
+    size: usize,
+    stride: usize,
+    outputs: usize,
+    padding: Padding,
+) -> (Cow<'_, Maps>, Maps) {
     let extents = [maps.height, maps.width];
     let [height, width] = extents.map(|extent| extent.div_ceil(stride));
     let result = Maps::zeros(height, width, outputs);
-    let [rows, columns] =
-        extents.map(|extent| ((extent - 1) / stride * stride + size).saturating_sub(extent));
+    let [rows, columns] = extents.map(|extent| match padding {
+        Padding::Least => ((extent - 1) / stride * stride + size).saturating_sub(extent),
+        Padding::Even => size - 1,
+    });
     if rows + columns == 0 {
         return (Cow::Borrowed(maps), result);
     }

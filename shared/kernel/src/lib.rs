@@ -5,6 +5,6 @@ mod convolution;
 mod maps;
 mod panels;
 
-pub use convolution::{Convolution, DepthwiseConvolution};
+pub use convolution::{Convolution, DepthwiseConvolution, Padding};
 pub use maps::Maps;
 pub use panels::{Panels, Windows};

@@ -75,6 +75,8 @@ impl WithSimd for Product<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         match S::REGISTER_COUNT {
+            // A browser keeps wasm's vectors in as few as 16 registers, and needs some for itself.
+            _ if cfg!(target_arch = "wasm32") => self.in_tiles_of::<S, 4>(simd),
             32.. => self.in_tiles_of::<S, 8>(simd),
             _ => self.in_tiles_of::<S, 6>(simd),
         }

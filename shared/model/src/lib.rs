@@ -14,5 +14,6 @@ mod weights;
 pub use architecture::{Architecture, Network};
 pub use feature_cache::{FeatureCache, Features};
 pub use network::{ByHead, Encoders, ModelConfig, extend_heads};
-pub use rows::{NotFinite, from_rows, read_rows, unit_rows};
+pub use rows::{from_rows, read_rows, unit_rows};
+pub use sketchless_encoders::NotFinite;
 pub use weights::with_weights;

@@ -3,10 +3,7 @@
 use anyhow::{Result, ensure};
 use burn::prelude::*;
 use sketchless_core::embedding::Embedding;
-
-#[derive(Debug, thiserror::Error)]
-#[error("the model gave numbers that are not finite")]
-pub struct NotFinite;
+use sketchless_encoders::{NotFinite, Pictures};
 
 pub fn unit_rows(rows: Tensor<2>) -> Tensor<2> {
     let lengths = rows.clone().square().sum_dim(1).add_scalar(1e-12).sqrt();
@@ -38,4 +35,22 @@ pub fn read_heads(heads: Vec<Tensor<2>>) -> Result<Vec<Vec<Embedding>>> {
 pub fn uploaded<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
     let length = values.len();
     Tensor::<1>::from_data(TensorData::new(values, [length]), device).reshape(shape)
+}
+
+/// `[pictures, side, side, channels]`
+pub fn maps_of(
+    Pictures {
+        values,
+        side,
+        channels,
+    }: Pictures,
+    device: &Device,
+) -> Tensor<4> {
+    let count = values.len() / (side * side * channels);
+    uploaded(values, [count, side, side, channels], device)
+}
+
+/// `[pictures, channels, side, side]`
+pub fn planes_of(pictures: Pictures, device: &Device) -> Tensor<4> {
+    maps_of(pictures, device).permute([0, 3, 1, 2])
 }

@@ -7,6 +7,8 @@ mod embedding;
 mod files;
 mod input;
 mod layouts;
+mod lesson;
+mod maker;
 mod modes;
 mod recording;
 mod searching;

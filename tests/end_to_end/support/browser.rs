@@ -110,6 +110,22 @@ impl Browser {
         self.devtools("Page.addScriptToEvaluateOnNewDocument", source);
     }
 
+    pub fn go_offline(&self) {
+        self.devtools("Network.enable", json!({}));
+        let nothing = json!({"offline": true, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1});
+        self.devtools("Network.emulateNetworkConditions", nothing);
+    }
+
+    /// Picks files in the page's file chooser.
+    pub fn choose_files(&self, files: &[std::path::PathBuf]) {
+        let paths = Vec::from_iter(files.iter().map(|file| file.to_str().unwrap()));
+        let chooser = self.wait(
+            self.client
+                .find(fantoccini::Locator::Css("input[type=file]")),
+        );
+        self.wait(chooser.send_keys(&paths.join("\n")));
+    }
+
     pub fn resize(&self, width: u32, height: u32, pixel_ratio: f32) {
         let screen = json!({"width": width, "height": height, "deviceScaleFactor": pixel_ratio, "mobile": false});
         self.devtools("Emulation.setDeviceMetricsOverride", screen);

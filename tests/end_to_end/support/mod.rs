@@ -133,6 +133,10 @@ impl Portraits {
         self.0.path().join(name)
     }
 
+    pub fn file_url(&self, name: &str) -> String {
+        format!("file://{}", self.path(name).display())
+    }
+
     /// A command that runs in their folder.
     pub fn run(&self, arguments: &str) -> Command {
         let mut command = sketchless();

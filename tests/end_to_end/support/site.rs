@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::thread::spawn;
@@ -29,11 +30,7 @@ impl Site {
         let response = Arc::<Mutex<String>>::default();
         let served = response.clone();
         let port = listen(move |mut connection| {
-            let lines = BufReader::new(&connection).lines();
-            lines
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .for_each(drop);
+            requested_path(&connection);
             let _ = connection.write_all(served.lock().unwrap().as_bytes());
         });
         Self {
@@ -53,6 +50,58 @@ impl Site {
              cache-control: no-store\r\ncontent-security-policy: {policy}\r\n\r\n{page}"
         );
     }
+}
+
+/// Serves a folder's files as any static host does, and notes what is asked for.
+pub struct StaticHost {
+    pub origin: String,
+    requests: Arc<Mutex<Vec<String>>>,
+}
+
+impl StaticHost {
+    pub fn of(folder: PathBuf) -> Self {
+        let requests = Arc::<Mutex<Vec<String>>>::default();
+        let noted = requests.clone();
+        let port = listen(move |mut connection| {
+            let Some(path) = requested_path(&connection) else {
+                return;
+            };
+            let file = std::fs::read(folder.join(&path[1..]));
+            let status = if file.is_ok() {
+                "200 OK"
+            } else {
+                "404 Not Found"
+            };
+            let kind = if path.ends_with(".js") {
+                "javascript"
+            } else {
+                "html"
+            };
+            let head = format!(
+                "HTTP/1.1 {status}\r\ncontent-type: text/{kind}\r\nconnection: close\r\n\r\n"
+            );
+            noted
+                .lock()
+                .unwrap()
+                .extend((path != "/favicon.ico").then_some(path));
+            let _ = connection.write_all(&[head.into(), file.unwrap_or_default()].concat());
+        });
+        Self {
+            origin: format!("http://127.0.0.1:{port}"),
+            requests,
+        }
+    }
+
+    pub fn requests(&self) -> Vec<String> {
+        self.requests.lock().unwrap().clone()
+    }
+}
+
+/// Reads a request's head.
+fn requested_path(connection: &TcpStream) -> Option<String> {
+    let lines = BufReader::new(connection).lines().map_while(Result::ok);
+    let head = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
+    head.first()?.split(' ').nth(1).map(Into::into)
 }
 
 /// Passes bytes on unchanged, as the plainest proxy does.

@@ -2,9 +2,9 @@
 /** @import { GalleryState, LookAlike, Receipt } from "../api.js" */
 import { showDialog } from "../canvas/controls.js";
 import { html, messageOf, setText } from "../canvas/dom.js";
+import { counted } from "../canvas/labels.js";
 import { download } from "../canvas/save-file.js";
 import { call, pathOf, send, thumbnail } from "./requests.js";
-import { pluralize } from "./forms.js";
 
 const PAGE = 24;
 const ADVICE =
@@ -62,7 +62,7 @@ export class Erasure {
     // A file in several galleries has one face id, so its boxes are ticked together.
     const showTicks = () => {
       for (const box of this.#body.querySelectorAll("input")) box.checked = ticked.has(box.value);
-      Object.assign(next, { textContent: `Go on with ${pluralize(ticked.size, "face")}`, disabled: !ticked.size });
+      Object.assign(next, { textContent: `Go on with ${counted(ticked.size, "face")}`, disabled: !ticked.size });
     };
     const card = (/** @type {LookAlike} */ { id, photo, caption, thumbnail: path }) => {
       const onchange = () => (ticked.delete(id) || ticked.add(id), showTicks());

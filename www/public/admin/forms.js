@@ -31,12 +31,3 @@ export function confirmThen(question, consequence, verb, act) {
   const footer = html("footer", {}, html("button", { id: "confirm", class: "primary", onclick }, verb));
   const dialog = showDialog(document.body, "question", question, html("p", {}, consequence), footer);
 }
-
-/**
- * @param {number} count
- * @param {string} noun
- * @returns {string}
- */
-export function pluralize(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}

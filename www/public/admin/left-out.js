@@ -1,8 +1,9 @@
 /** The files that could not be read, and the photos that are not shown. */
 /** @import { GalleryState, LeftOutPhoto } from "../api.js" */
 import { html } from "../canvas/dom.js";
+import { counted } from "../canvas/labels.js";
 import { call, pathOf, reportErrors, thumbnail } from "./requests.js";
-import { confirmThen, pluralize } from "./forms.js";
+import { confirmThen } from "./forms.js";
 
 /** Each row fetches a thumbnail, and a folder may have thousands of photos with no face. */
 const PAGE = 100;
@@ -49,7 +50,7 @@ export class LeftOutTab {
       return row(name, "The person in it was erased. The file is still in the folder, so delete it there.", html("button", { onclick }, "Show again"));
     }
     if (reason === "missing") {
-      const kept = [caption && "its caption", recordings && pluralize(recordings, "recorded drawing")].filter(Boolean).join(" and ");
+      const kept = [caption && "its caption", recordings && counted(recordings, "recorded drawing")].filter(Boolean).join(" and ");
       return row(name, `Its file has left the folder. In case it comes back, the gallery still has ${kept}.`, remove("Forget", `The gallery loses ${kept} for good.`));
     }
     const made = row(name, "No face was found in it, so nobody is shown it.", restore("Include"), remove("Delete", "An upload is gone for good. A folder's file stays there, and is kept out."));

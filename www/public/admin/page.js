@@ -2,11 +2,13 @@
 /** @import { GalleryState } from "../api.js" */
 import { button } from "../canvas/controls.js";
 import { html, messageOf, replaceKeepingFocus, setText } from "../canvas/dom.js";
+import { counted } from "../canvas/labels.js";
 import { ApiError } from "../canvas/backend.js";
 import { call, failure, hasKey, pathOf, useKey } from "./requests.js";
-import { confirmThen, pluralize, form } from "./forms.js";
+import { confirmThen, form } from "./forms.js";
 import { KeysTab } from "./keys.js";
 import { LeftOutTab } from "./left-out.js";
+import { LessonTab } from "./lesson.js";
 import { PhotosTab } from "./photos.js";
 import { RecordingsTab } from "./recordings.js";
 import { TrainingTab } from "./training.js";
@@ -21,6 +23,7 @@ const TABS = {
   photos: ["Photos", PhotosTab],
   "left-out": ["Left out", LeftOutTab],
   keys: ["Links and keys", KeysTab],
+  lesson: ["Lesson file", LessonTab],
   recordings: ["Recorded drawings", RecordingsTab],
   training: ["Training", TrainingTab],
 };
@@ -136,7 +139,7 @@ function open(name, tabId) {
 /** @returns {void} */
 function showState() {
   const item = (/** @type {GalleryState} */ { name, photos, live, problem }) => {
-    const note = problem ? "has a problem" : live ? pluralize(photos, "photo") : "not served";
+    const note = problem ? "has a problem" : live ? counted(photos, "photo") : "not served";
     const attributes = { title: name, "aria-pressed": `${name === gallery?.name}`, onclick: () => open(name, "photos") };
     return html("li", {}, html("button", attributes, html("span", {}, name), html("small", {}, note)));
   };
@@ -145,9 +148,9 @@ function showState() {
   const { name, photos, skipped, faceless, folder, done, total, live, model_failure: modelFailure } = gallery;
   setText(title, name);
   const facts = [
-    pluralize(photos, "photo"),
-    skipped && `${pluralize(skipped, "file")} skipped`,
-    faceless && `${pluralize(faceless, "picture")} left out, with no face`,
+    counted(photos, "photo"),
+    skipped && `${counted(skipped, "file")} skipped`,
+    faceless && `${counted(faceless, "picture")} left out, with no face`,
     done < total && `indexing, ${done} of ${total}`,
     folder,
     gallery.default && "the default gallery",

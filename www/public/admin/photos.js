@@ -2,10 +2,11 @@
 /** @import { GalleryState, ListedPhoto } from "../api.js" */
 import { iconButton } from "../canvas/controls.js";
 import { html, setText } from "../canvas/dom.js";
+import { counted } from "../canvas/labels.js";
 import { call, pathOf, reportErrors, thumbnail } from "./requests.js";
 import { Erasure } from "./erasure.js";
-import { confirmThen, pluralize } from "./forms.js";
-import { dropZone } from "./uploads.js";
+import { confirmThen } from "./forms.js";
+import { uploadZone } from "./uploads.js";
 
 const PAGE = 48;
 
@@ -25,7 +26,7 @@ export class PhotosTab {
   constructor(gallery) {
     this.#gallery = gallery;
     const pager = html("footer", {}, this.#find, this.#range, this.#back, this.#next);
-    this.element = html("div", {}, dropZone(gallery), pager, this.#list);
+    this.element = html("div", {}, uploadZone(gallery), pager, this.#list);
   }
 
   update = reportErrors(async () => {
@@ -73,7 +74,7 @@ export class PhotosTab {
     const isUpload = photo.startsWith(".uploads/") || !(this.#gallery.folder || this.#gallery.default);
     const consequence = isUpload ? "It is gone for good, with its crops and any drawings recorded of it." : "Its crops and any drawings recorded of it are deleted. The file stays in the folder, and is kept out.";
     const onclick = () => confirmThen("Delete this photo?", `${photo}: ${consequence}`, "Delete", () => change("DELETE", "/photos"));
-    const restore = html("button", { class: "restore", onclick: reportErrors(() => change("POST", "/restore")) }, `Restore ${pluralize(removed, "crop")}`);
+    const restore = html("button", { class: "restore", onclick: reportErrors(() => change("POST", "/restore")) }, `Restore ${counted(removed, "crop")}`);
     return html(
       "li",
       { title: photo },

@@ -2,9 +2,10 @@
 /** @import { GalleryState } from "../api.js" */
 import { button, iconButton } from "../canvas/controls.js";
 import { html, setText } from "../canvas/dom.js";
+import { counted } from "../canvas/labels.js";
 import { call, downloadFile, pathOf, reportErrors } from "./requests.js";
 import { drawingFigure } from "./figures.js";
-import { confirmThen, pluralize } from "./forms.js";
+import { confirmThen } from "./forms.js";
 
 const PAGE = 24;
 const WORDS =
@@ -27,7 +28,7 @@ export class RecordingsTab {
     const deleteAll = () => {
       const { count, newest } = this.#known;
       const consequence = "They are gone for good. Any that have arrived since this list was loaded are kept.";
-      confirmThen(`Delete ${pluralize(count, "recorded drawing")}?`, consequence, "Delete", () => this.#delete(gallery, { through: newest }));
+      confirmThen(`Delete ${counted(count, "recorded drawing")}?`, consequence, "Delete", () => this.#delete(gallery, { through: newest }));
     };
     const actions = [button("save", "Export", { id: "export", onclick: save }), button("clear", "Delete all", { id: "delete-all", onclick: deleteAll })];
     this.element = html("div", {}, html("p", {}, WORDS), html("footer", {}, this.#switch, ...actions, this.#count), this.#list, html("footer", {}, this.#older));
@@ -38,7 +39,7 @@ export class RecordingsTab {
     setText(this.#switch, recording ? "Recording is on: switch it off" : "Switch recording on");
     this.#switch.setAttribute("aria-pressed", `${recording}`);
     this.#switch.onclick = reportErrors(() => call("PUT", pathOf(gallery, "/recording"), {}, { on: !recording }).then(() => this.update(gallery)));
-    setText(this.#count, pluralize(recordings, "drawing"));
+    setText(this.#count, counted(recordings, "drawing"));
     this.#older.hidden = this.#offset + PAGE >= recordings;
     const page = await call("GET", pathOf(gallery, "/recordings"), { offset: this.#offset });
     const cards = page.map(({ id, photo, day, drawing }) => {

@@ -76,8 +76,11 @@ export function pathOf({ name }, rest) {
   return /** @type {any} */ (`/${encodeURIComponent(name)}${rest ?? ""}`);
 }
 
-/** @type {(path: string, name: string) => Promise<void>} The path is below the galleries. */
-export const downloadFile = async (path, name) => download(await (await send("GET", GALLERIES + path)).blob(), name);
+/** @type {(method: string, path: string, body?: object) => Promise<Blob>} The path is below the galleries. */
+export const sendForFile = async (method, path, body) => (await send(method, GALLERIES + path, body)).blob();
+
+/** @type {(path: string, name: string) => Promise<void>} */
+export const downloadFile = async (path, name) => download(await sendForFile("GET", path), name);
 
 /**
  * Fetched by script, since an image element cannot send the key in a header.

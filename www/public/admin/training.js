@@ -1,9 +1,10 @@
 /** Starts and watches a gallery's training job, and switches to its model. */
 /** @import { Comparison, GalleryState, SampleSearch, TrainingState } from "../api.js" */
 import { html, setText } from "../canvas/dom.js";
+import { counted } from "../canvas/labels.js";
 import { call, downloadFile, pathOf, reportErrors, thumbnail } from "./requests.js";
 import { chart, drawingFigure } from "./figures.js";
-import { confirmThen, pluralize, form } from "./forms.js";
+import { confirmThen, form } from "./forms.js";
 
 const POLL_MS = 1000;
 const ORIGINS = { drawn: "drawn by people", derived: "derived from the photos, not drawn by people", general: "derived from generated portraits" };
@@ -110,14 +111,14 @@ export class TrainingTab {
  * @returns {string}
  */
 function wordsFor({ job, recordings }) {
-  if (!job) return `Training tunes the model to this gallery's photos and its ${pluralize(recordings, "recorded drawing")}. People can draw meanwhile, and nothing changes until you switch.`;
+  if (!job) return `Training tunes the model to this gallery's photos and its ${counted(recordings, "recorded drawing")}. People can draw meanwhile, and nothing changes until you switch.`;
   if (job.state === "failed") return `Training failed: ${job.reason}.`;
   if (job.state === "finished") return "Training has finished.";
   const { step, steps, seconds_left: left } = job.progress ?? {};
   if (job.state === "stopped") return "Training is stopped. It will go on from its last checkpoint.";
   if (steps === undefined) return "Studying the photos…";
   if (step === steps) return "Comparing the new model with the current one…";
-  return `Step ${step} of ${steps}${left ? `, about ${left < 90 ? pluralize(left, "second") : pluralize(Math.round(left / 60), "minute")} left` : ""}.`;
+  return `Step ${step} of ${steps}${left ? `, about ${left < 90 ? counted(left, "second") : counted(Math.round(left / 60), "minute")} left` : ""}.`;
 }
 
 /**
@@ -128,7 +129,7 @@ function table({ sets }) {
   const names = /** @type {const} */ (["w@mB", "top1", "top10"]);
   const head = html("tr", {}, ...["Held-out drawings", "Found early (w@mB)", "First, %", "In the top 10, %"].map((title) => html("th", {}, title)));
   const rows = sets.map((set) => {
-    const about = html("td", {}, set.name, html("p", { class: "note" }, `${pluralize(set.drawings, "drawing")}, ${ORIGINS[set.evidence]}`));
+    const about = html("td", {}, set.name, html("p", { class: "note" }, `${counted(set.drawings, "drawing")}, ${ORIGINS[set.evidence]}`));
     const cells = names.map((name) => `${set.current[name].toFixed(1)} → ${set.new[name].toFixed(1)}${name === "w@mB" ? ` ± ${set.margin.toFixed(1)}` : ""}`);
     return html("tr", {}, about, ...cells.map((cell) => html("td", {}, cell)));
   });

@@ -1,4 +1,5 @@
 /** @import { Drawing, SketchlessCanvas } from "../embed.js" */
+/** @import { OpenBackend } from "./backend.js" */
 import { Sketchpad } from "../client.js";
 import { MODES } from "./modes/index.js";
 import { ATTRIBUTES, settingsOf } from "./settings.js";
@@ -9,9 +10,12 @@ import { TabStorage } from "./storage.js";
 /** @typedef {{ drawing?: string, words?: string }} Contents */
 
 const TAG = "sketchless-canvas";
+const STYLES = ["base", "layout", "paper", "results", "words", "choosing", "modes"];
 
 /** @type {CSSStyleSheet[]} */
 let styles = [];
+/** @type {OpenBackend} */
+let openBackend;
 
 /** @implements {SketchlessCanvas} */
 class CanvasElement extends HTMLElement {
@@ -35,7 +39,7 @@ class CanvasElement extends HTMLElement {
   connectedCallback() {
     if (this.#shell) return;
     this.#root.adoptedStyleSheets = styles;
-    const shell = new Shell(this.#root, settingsOf(this, Object.keys(MODES)), new TabStorage(this), this.#detachedContents);
+    const shell = new Shell(this.#root, settingsOf(this, Object.keys(MODES)), openBackend, new TabStorage(this), this.#detachedContents);
     [this.#shell, this.#detachedContents] = [shell, {}];
     if (this.autofocus) shell.focus();
   }
@@ -118,11 +122,16 @@ class CanvasElement extends HTMLElement {
 }
 
 /**
- * @param {CSSStyleSheet[]} sheets
- * @returns {void}
+ * @param {Promise<unknown>} wasm the loading of the client
+ * @param {(path: string) => string | Promise<string>} readStyles
+ * @param {OpenBackend} backend
+ * @returns {Promise<void>}
  */
-export function defineCanvas(sheets) {
-  styles = sheets;
+export async function defineCanvas(wasm, readStyles, backend) {
+  // A sheet that a script builds needs no `style-src` in the host's Content-Security-Policy.
+  const sheets = STYLES.map(async (name) => new CSSStyleSheet().replace(await readStyles(`canvas/styles/${name}.css`)));
+  [styles] = await Promise.all([Promise.all(sheets), wasm]);
+  openBackend = backend;
   if (!customElements.get(TAG)) customElements.define(TAG, CanvasElement);
 }
 

@@ -17,7 +17,8 @@ export function serverBackend({ gallery, key }) {
     return address.href;
   };
   return {
-    connect: (pad) => pad.connect(url("api/v1/stream", { live: "true", deflate: "true" }).replace("http", "ws")),
+    openStream: () => new WebSocket(url("api/v1/stream", { live: "true", deflate: "true" }).replace("http", "ws")),
+    readyText: "Connected",
     gallery: () => fetchJson(url("api/v1/gallery")),
     portrait: (which) => fetchJson(url("api/v1/portrait", which)),
     map: () => fetchJson(url("api/v1/map")),

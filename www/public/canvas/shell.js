@@ -1,6 +1,7 @@
 /** Joins the pad to the toolbar, the matches, the modes and the backend. */
 /** @import { GalleryPhoto } from "../api.js" */
 /** @import { AnswerEvent, DrawingEvent, GalleryEvent, SketchpadEvent } from "../client.js" */
+/** @import { OpenBackend } from "./backend.js" */
 /** @import { Mode } from "./modes/mode.js" */
 /** @import { Settings } from "./settings.js" */
 /** @import { Face } from "./shown-face.js" */
@@ -15,7 +16,6 @@ import { MODES, defaultMode } from "./modes/index.js";
 import { acceptSketchFiles } from "./open-file.js";
 import { Paper } from "./paper.js";
 import { Results } from "./results.js";
-import { serverBackend } from "./server-backend.js";
 import { pageEvents, resetPage, startAgainEverywhere } from "./start-again.js";
 import { Status } from "./status.js";
 import { Toolbar } from "./toolbar.js";
@@ -50,6 +50,7 @@ export class Shell {
   #files = acceptSketchFiles(this.#frame, () => this.backend, (json) => this.pad.load(json), (problem) => this.#paper.showProblem(problem));
   /** @type {Map<string, Mode>} */
   #modes = new Map();
+  #openBackend;
   #storage;
   #preferences;
   /** @type {GalleryEvent | undefined} */
@@ -61,13 +62,16 @@ export class Shell {
   /**
    * @param {ShadowRoot} root
    * @param {Settings} settings
+   * @param {OpenBackend} openBackend
    * @param {TabStorage} storage
    * @param {{ drawing?: string, words?: string }} given is used in place of what was saved
    */
-  constructor(root, settings, storage, { drawing, words }) {
+  constructor(root, settings, openBackend, storage, { drawing, words }) {
     const saved = storage.load();
     this.settings = settings;
-    this.backend = serverBackend(settings);
+    this.#openBackend = openBackend;
+    this.backend = openBackend(settings);
+    this.#status.readyText = this.backend.readyText;
     this.#storage = storage;
     this.#preferences = saved?.preferences ?? {};
     for (const [name, ModeClass] of Object.entries(MODES)) this.#modes.set(name, new ModeClass(this, saved ?? {}));
@@ -78,7 +82,7 @@ export class Shell {
     const resumed = json === saved?.drawing ? saved : undefined;
     this.pad.setRounds(resumed?.rounds ?? []);
     this.pad.forgetHistory(strokes ?? 0, resumed?.begunFor);
-    this.backend.connect(this.pad);
+    this.pad.connect(this.backend.openStream);
     this.#toolbar.useEraser(false);
     this.#applySettings();
     if (resumed?.isChoosing && !this.#activeMode.panel) this.#chooser.open(this.#frame);
@@ -151,11 +155,11 @@ export class Shell {
     const mustReconnect = settings.gallery !== this.settings.gallery || settings.key !== this.settings.key;
     this.settings = settings;
     if (mustReconnect) {
-      this.backend = serverBackend(settings);
+      this.backend = this.#openBackend(settings);
       this.#leaveGallery();
       this.pad.setRounds([]);
       for (const mode of this.#modes.values()) mode.reset?.();
-      this.backend.connect(this.pad);
+      this.pad.connect(this.backend.openStream);
     }
     this.#applySettings();
   }

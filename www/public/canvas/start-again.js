@@ -35,6 +35,6 @@ export function startAgainEverywhere() {
 
 addEventListener("message", ({ data, origin, source }) => {
   // Another site's frame, such as an advertisement, must not wipe a drawing.
-  const isTrusted = [SERVER, location.origin].includes(origin) || source === window.parent || source === window.top;
+  const isTrusted = (origin !== "null" && [SERVER, location.origin].includes(origin)) || source === window.parent || source === window.top;
   if (data === MESSAGE && isTrusted) startAgainHere();
 });

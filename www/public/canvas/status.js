@@ -5,10 +5,11 @@ import { html, setText } from "./dom.js";
 import { counted } from "./labels.js";
 
 export class Status {
-  #connection = html("p", { id: "connection", role: "status", "data-state": "waiting" }, "Connecting…");
+  #connection = html("p", { id: "connection", role: "status", "data-state": "waiting" }, "Starting…");
   #count = html("p", { id: "count" });
   element = html("div", { class: "status" }, this.#connection, this.#count);
   notice = html("p", { id: "notice", role: "alert", hidden: true });
+  readyText = "";
   #indexing = "";
   /** Counts changes of status, so that a slow `showOffline` cannot overwrite a newer one. */
   #version = 0;
@@ -30,7 +31,7 @@ export class Status {
   /** @returns {void} */
   showLive() {
     const notice = this.#count.dataset.photos === "0" && !this.#indexing ? "This gallery has no photos yet." : "";
-    this.show(this.#indexing ? "waiting" : "live", this.#indexing || "Connected", notice);
+    this.show(this.#indexing ? "waiting" : "live", this.#indexing || this.readyText, notice);
   }
 
   /**

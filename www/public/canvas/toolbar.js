@@ -3,7 +3,7 @@
 /** @import { Icon } from "./controls.js" */
 import { button, showDialog } from "./controls.js";
 import { html, setText } from "./dom.js";
-import { saveDrawing } from "./save-file.js";
+import { saveDrawing } from "./save-drawing.js";
 
 const PREPASS_NAMES = { webgpu: "WebGPU pre-pass", cpu: "CPU pre-pass", server: "Server pre-pass" };
 

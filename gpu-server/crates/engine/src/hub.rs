@@ -163,7 +163,7 @@ mod tests {
     use sketchless_model::papers::{Backbone, CachedBackbone, Inception, Picture, SequenceHead};
     use sketchless_model::{FeatureCache, read_rows};
 
-    use sketchless_model::dual_encoder::{CpuMobileNet, MobileNet};
+    use sketchless_model::dual_encoder::MobileNet;
 
     use burn::tensor::Device;
 
@@ -216,7 +216,7 @@ mod tests {
             .with_timm_weights(weights)
             .unwrap();
         network.output = burn::nn::LinearConfig::new(1280, 8).init(&Device::flex());
-        let (on_cpu, photo) = (CpuMobileNet::new(&network), test_pattern(161));
+        let (on_cpu, photo) = (network.on_cpu(), test_pattern(161));
         let features = on_cpu.features(&photo).values;
         let expected = [
             -3.0025, 9.2356, 14.1578, 12.1672, 19.948, 11.9077, 2.8078, 15.857,

@@ -9,6 +9,7 @@ use burn::tensor::Device;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use sketchless_core::search::Likeness;
+use sketchless_encoders::{PhotoWeights, QueryWeights};
 use sketchless_faces::{Framing, framing_version};
 use sketchless_model::papers::{PLAIN_HOG, PlainHogConfig};
 use sketchless_model::{Architecture, FeatureCache, Network, with_weights};
@@ -206,6 +207,22 @@ impl StoredModel {
             encoders: config.load_with(Some(teacher), self.weights, device)?,
             architecture: self.architecture,
         })
+    }
+
+    /// The model in the form that runs in a browser, if it has one.
+    pub fn portable(&self) -> Result<Option<(QueryWeights, PhotoWeights)>> {
+        let Some(config) = self
+            .architecture
+            .as_dual_encoder()
+            .filter(|it| !it.uses_teacher())
+        else {
+            return Ok(None);
+        };
+        let encoders = self.loaded_into(config.init(&Device::flex()))?;
+        Ok(Some((
+            encoders.query_weights(config),
+            encoders.photo_weights(config),
+        )))
     }
 
     /// Switches between the teacher's towers and the small encoders that were distilled from them.

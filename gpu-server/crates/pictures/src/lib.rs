@@ -1,12 +1,8 @@
 //! Turns users' photos, scans and SVG files into pixels or strokes.
 
-pub mod curves;
 pub mod episode;
-pub mod likeness;
-pub mod outline;
 pub mod photo;
 pub mod sketch;
 pub mod sketch_file;
 pub mod stroke_order;
 pub mod text;
-pub mod tracing;

@@ -8,8 +8,9 @@ use image::{GrayImage, Luma, RgbImage};
 use sketchless_core::drawing::Drawing;
 use sketchless_core::prepass::{Frame, FrameFormat, rasterise};
 use sketchless_faces::centred;
+use sketchless_lines::tracing;
 
-use crate::{photo, tracing};
+use crate::photo;
 
 /// The side of a [`Page`].
 pub const SIDE: u32 = 256;

@@ -6,7 +6,7 @@ use rand::RngExt;
 use sketchless_core::drawing::{Drawing, Stroke};
 use sketchless_core::geometry::{Point, between, distance, length};
 use sketchless_core::random::Random;
-use sketchless_pictures::curves::{along, smoothed};
+use sketchless_lines::curves::{along, smoothed};
 
 /// Clockwise, with angles in turns from straight up.
 pub fn arc(centre: Point, radii: Point, [from, to]: [f32; 2]) -> Stroke {

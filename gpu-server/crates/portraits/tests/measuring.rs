@@ -5,7 +5,7 @@ use sketchless_core::geometry::{Bounds, distance};
 use sketchless_core::random::random;
 use sketchless_faces::find_faces;
 use sketchless_faces::networks::{blaze_face, face_mesh, selfie_segmenter};
-use sketchless_pictures::likeness::Likeness;
+use sketchless_lines::likeness::Likeness;
 use sketchless_portraits::SamplePortrait;
 use sketchless_portraits::doodle::{self, Appearance, Feature, Recall};
 

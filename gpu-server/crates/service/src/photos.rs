@@ -7,7 +7,7 @@ use sketchless_core::embedding::Embedding;
 use sketchless_core::ids::ThumbnailId;
 use sketchless_core::search::{Face, Photos};
 use sketchless_faces::{Framing, WORKING_SIDE};
-use sketchless_pictures::outline::outline;
+use sketchless_lines::outline::outline;
 use sketchless_pictures::photo::{Decoded, decode_photo};
 use sketchless_store::{
     AddedPhoto, ERASED, GalleryRow, LeftOutRow, PhotoRow, RequestError, SkippedFile, WhyLeftOut,

@@ -43,15 +43,25 @@ impl Store {
         model: &str,
         mut photos: Photos,
     ) -> Result<Photos> {
+        self.for_each_shown_photo(gallery, model, |photo| photos.add(photo))?;
+        Ok(photos)
+    }
+
+    pub fn for_each_shown_photo(
+        &self,
+        gallery: GalleryId,
+        model: &str,
+        mut take: impl FnMut(ShownPhoto),
+    ) -> Result<()> {
         let sql = format!(
             "SELECT photo, name, content, caption FROM ({UNDELETED}) WHERE NOT lacks_face ORDER BY name"
         );
         self.read(|db| {
             let mut statement = db.prepare_cached(&sql)?;
             for row in statement.query_map((gallery, model), |row| row.try_into())? {
-                photos.add(shown_photo(db, gallery, model, row?)?);
+                take(shown_photo(db, gallery, model, row?)?);
             }
-            Ok(photos)
+            Ok(())
         })
     }
 

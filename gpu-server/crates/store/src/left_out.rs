@@ -88,6 +88,13 @@ impl Store {
         self.read(|db| column(db, sql, [gallery]))
     }
 
+    /// Whether a photo or a face has been deleted or erased from it.
+    pub fn has_removals(&self, gallery: GalleryId) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM photo_files WHERE gallery = ?1 AND is_deleted)
+                   OR EXISTS (SELECT 1 FROM removed_faces JOIN photos ON photo = id WHERE gallery = ?1)";
+        self.read(|db| one(db, sql, [gallery]))
+    }
+
     pub fn count_skipped(&self, gallery: GalleryId) -> Result<usize> {
         let sql = "SELECT count(problem) FROM files WHERE gallery = ?";
         self.read(|db| one(db, sql, [gallery]))

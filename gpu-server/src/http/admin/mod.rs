@@ -4,6 +4,7 @@ mod erasure;
 mod extractors;
 mod galleries;
 mod keys;
+mod lessons;
 mod models;
 mod photos;
 mod recordings;
@@ -45,6 +46,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(training::switch_model))
         .routes(routes!(training::roll_back))
         .routes(routes!(models::download_model, models::upload_model))
+        .routes(routes!(lessons::export_lesson))
         .routes(routes!(recordings::set_recording))
         .routes(routes!(
             recordings::list_recordings,

@@ -125,6 +125,11 @@ impl Photos {
         self.captions.get(&photo)
     }
 
+    /// All the faces, in an order that does not depend on their photos' names.
+    pub(super) fn in_order_of_thumbnail(&self) -> &[u32] {
+        &self.by_thumbnail
+    }
+
     /// There can be several such faces, since two photos can give the same thumbnail.
     pub(super) fn faces_with(&self, thumbnail: ThumbnailId) -> impl Iterator<Item = usize> + '_ {
         let own = |face: u32| self.faces[face as usize].thumbnail;

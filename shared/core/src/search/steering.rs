@@ -96,13 +96,19 @@ impl Steering<'_> {
         })
     }
 
-    /// Up to `count` faces from all over the gallery.
+    /// Up to `count` faces from all over the gallery. A lesson gets the same ones as its server.
     fn spread_faces(&self, count: usize, is_left_out: impl Fn(usize) -> bool) -> Vec<usize> {
-        let all = self.snapshot.photos().face_count();
+        let faces = self.snapshot.photos().in_order_of_thumbnail();
+        let all = faces.len();
         let count = count.min(all);
         let starts = (0..count).map(|part| (part as u64 * all as u64 / count as u64) as usize);
         let ends = starts.clone().skip(1).chain([all]);
-        let first_of = |(start, end)| (start..end).find(|&face| !is_left_out(face));
+        let first_of = |(start, end)| {
+            faces[start..end]
+                .iter()
+                .map(|&face| face as usize)
+                .find(|&face| !is_left_out(face))
+        };
         starts.zip(ends).filter_map(first_of).collect()
     }
 

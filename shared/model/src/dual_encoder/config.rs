@@ -8,14 +8,12 @@ use sketchless_core::model_input::{InputFormat, SketchForm};
 use sketchless_core::prepass;
 use sketchless_core::prepass::FrameFormat;
 use sketchless_core::words::Vocabulary;
+use sketchless_encoders::{PHOTO_CHANNELS, TRAITS, TraitWeights, alignment};
 
-use super::alignment;
-use super::batch::PHOTO_CHANNELS;
 use super::encoder::{EncoderConfig, Layer};
 use super::frozen::FrozenDualEncoder;
 use super::meaning::MeaningConfig;
 use super::network::DualEncoder;
-use super::traits::{TRAITS, TraitWeights};
 use crate::feature_cache::FeatureCache;
 use crate::limits::{MOST_WEIGHTS, SIDES, check_frame, within};
 use crate::network::{BoxedEncoders, ModelConfig};

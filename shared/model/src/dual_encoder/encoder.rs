@@ -3,10 +3,12 @@ use burn::nn::{BatchNorm, BatchNormConfig, Linear, LinearConfig, PaddingConfig2d
 use burn::prelude::*;
 use burn::tensor::Gradients;
 use serde::{Deserialize, Serialize};
+use sketchless_core::embedding::Embedding;
+use sketchless_encoders::{PictureEncoder, Pictures, ShapeEncoder};
 
-use super::batch::Pictures;
 use super::block::Block;
-use super::cpu::{CpuLayers, RecordedPass};
+use super::cpu::RecordedPass;
+use crate::rows::{maps_of, planes_of, read_rows};
 
 /// A 3x3 convolution with BatchNorm and ReLU.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -51,39 +53,43 @@ impl EncoderConfig {
 /// Pictures to `[pictures, embedding_size]`, in rows of any length.
 #[derive(Module, Debug)]
 pub struct Encoder {
-    blocks: Vec<Block>,
-    head: Linear,
+    pub(super) blocks: Vec<Block>,
+    pub(super) head: Linear,
     /// Takes away what all embeddings have in common, which would let a few photos match everything.
-    centring: BatchNorm,
+    pub(super) centring: BatchNorm,
 }
 
 /// The part of a training pass that Burn has not recorded, if there is one.
 pub(super) struct PendingBackward(Option<(RecordedPass, Tensor<4>)>);
 
+impl PictureEncoder for Encoder {
+    fn embed_pictures(&self, pictures: Pictures) -> anyhow::Result<Vec<Embedding>> {
+        read_rows(self.forward(pictures))
+    }
+}
+
 impl Encoder {
-    /// `cpu_layers` is this encoder's [`Self::cpu_layers`].
-    pub(super) fn embed(&self, pictures: Pictures, cpu_layers: Option<&CpuLayers>) -> Tensor<2> {
-        let device = self.device();
-        if let Some(cpu_layers) = cpu_layers {
-            return self.project(cpu_layers.forward(pictures).into_planes(&device));
-        }
-        let maps = pictures.into_maps(&device);
+    fn forward(&self, pictures: Pictures) -> Tensor<2> {
+        let maps = maps_of(pictures, &self.device());
         let maps = (self.blocks.iter()).fold(maps, |maps, block| block.forward(maps));
         self.project(maps.permute([0, 3, 1, 2]))
     }
 
-    /// `None` on a GPU.
-    pub(super) fn cpu_layers(&self, side: usize) -> Option<CpuLayers> {
-        (self.device() == Device::flex()).then(|| CpuLayers::new(&self.blocks, side))
+    /// The quickest way to embed on this encoder's device.
+    pub(super) fn frozen(&self) -> Box<dyn PictureEncoder> {
+        match self.device() == Device::flex() {
+            true => Box::new(ShapeEncoder::new(&self.plain_weights())),
+            false => Box::new(self.clone()),
+        }
     }
 
     pub(super) fn record(&self, pictures: Pictures) -> (Tensor<2>, PendingBackward) {
         let device = self.device();
         if device != Device::flex() {
-            return (self.embed(pictures, None), PendingBackward(None));
+            return (self.forward(pictures), PendingBackward(None));
         }
         let (pass, features) = RecordedPass::record(&self.blocks, pictures);
-        let features = features.into_planes(&device).detach().require_grad();
+        let features = planes_of(features, &device).detach().require_grad();
         let embeddings = self.project(features.clone());
         (embeddings, PendingBackward(Some((pass, features))))
     }
@@ -114,12 +120,12 @@ mod tests {
 
     use super::*;
 
-    /// More pictures than one thread takes, with a side that the strides do not divide.
+    /// More pictures than one thread takes, with a side that one stride divides and the other does not.
     fn pictures() -> Pictures {
-        let values = (0..40 * 9 * 9 * 2).map(|at| (at as f32).powf(1.3).sin() + 0.5);
+        let values = (0..40 * 10 * 10 * 2).map(|at| (at as f32).powf(1.3).sin() + 0.5);
         Pictures {
             values: values.collect(),
-            side: 9,
+            side: 10,
             channels: 2,
         }
     }
@@ -130,7 +136,7 @@ mod tests {
     }
 
     fn with_burns_layers(encoder: &Encoder) -> Tensor<2> {
-        let planes = pictures().into_planes(&encoder.device());
+        let planes = planes_of(pictures(), &encoder.device());
         encoder.project(encoder.blocks.iter().fold(planes, |planes, block| {
             relu(block.norm.forward(block.conv.forward(planes)))
         }))
@@ -154,14 +160,14 @@ mod tests {
             embedding_size: 4,
         };
         device.seed(1);
-        let ours = config.init(2, 9, &device);
-        let burns = config.init(2, 9, &device);
+        let ours = config.init(2, 10, &device);
+        let burns = config.init(2, 10, &device);
         let burns = burns.load_record(ours.clone().into_record());
         let loss = |embeddings: Tensor<2>| (embeddings + 0.3).sin().sum();
 
         let (embeddings, pending) = match is_on_cpu {
             true => ours.record(pictures()),
-            false => (ours.embed(pictures(), None), PendingBackward(None)),
+            false => (ours.forward(pictures()), PendingBackward(None)),
         };
         let mut found = loss(embeddings).backward();
         ours.complete(pending, &mut found);
@@ -181,8 +187,13 @@ mod tests {
 
         // The pass has moved the running statistics, which embedding uses.
         let (ours, burns) = (ours.valid(), burns.valid());
-        let cpu_layers = ours.cpu_layers(9).filter(|_| is_on_cpu);
-        let embeddings = ours.embed(pictures(), cpu_layers.as_ref());
-        assert_close(embeddings, with_burns_layers(&burns));
+        let rows = match is_on_cpu {
+            true => ours.frozen().embed_pictures(pictures()),
+            false => ours.embed_pictures(pictures()),
+        };
+        assert_close(
+            crate::from_rows(&rows.unwrap(), &Device::flex()),
+            with_burns_layers(&burns),
+        );
     }
 }

@@ -13,15 +13,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sketchless_core::embedding::{Embedding, add_scaled, with_unit_length};
 use sketchless_core::words::{Description, Vocabulary};
+use sketchless_encoders::{ABSENT_WEIGHT, CpuMobileNet, NotFinite, WordTable};
 
-use super::cpu::CpuMobileNet;
 use super::mobilenet::MobileNet;
 use crate::limits::within;
-use crate::rows::{NotFinite, numbers, read_rows};
+use crate::rows::read_rows;
 use crate::teacher::{self, Teacher};
 
-/// What an absent thing counts for, against a present one. Most people lack most things, so it tells less.
-const ABSENT_WEIGHT: f32 = -0.6;
 /// The same words come with every stroke, and the teacher is slow to read them.
 const CACHED_TEXTS: NonZeroUsize = NonZeroUsize::new(4096).unwrap();
 
@@ -84,7 +82,7 @@ impl MeaningConfig {
 pub enum MeaningEncoders {
     Small {
         photo: Box<CpuMobileNet>,
-        words: Vec<Embedding>,
+        words: WordTable,
     },
     Large {
         teacher: Box<Teacher>,
@@ -95,7 +93,6 @@ pub enum MeaningEncoders {
 
 impl MeaningEncoders {
     pub fn new(meaning: &Meaning, teacher: Option<Teacher>) -> Self {
-        let [_, size] = meaning.words.dims();
         match teacher {
             Some(teacher) => Self::Large {
                 teacher: Box::new(teacher),
@@ -103,11 +100,8 @@ impl MeaningEncoders {
                 texts: Mutex::new(LruCache::new(CACHED_TEXTS)),
             },
             None => Self::Small {
-                photo: Box::new(CpuMobileNet::new(&meaning.photo)),
-                words: numbers(meaning.words.val())
-                    .chunks(size)
-                    .map(Into::into)
-                    .collect(),
+                photo: Box::new(meaning.photo.on_cpu()),
+                words: meaning.word_table(),
             },
         }
     }
@@ -131,38 +125,32 @@ impl MeaningEncoders {
         Ok(rows.into_iter().map(with_unit_length).collect())
     }
 
-    /// The embedding is empty if the description is.
     pub fn embed_words(&self, description: &Description) -> Result<Embedding> {
-        let (mut sum, weights) = (Vec::new(), [1.0, ABSENT_WEIGHT]);
-        let mut add = |vector: &[f32], weight| {
-            sum.resize(vector.len(), 0.0);
-            add_scaled(&mut sum, vector, weight);
-        };
-        match self {
-            Self::Small { words, .. } => {
-                for (rows, weight) in description.rows().into_iter().zip(weights) {
-                    rows.into_iter().for_each(|row| add(&words[row], weight));
-                }
-            }
+        let (teacher, meaning, texts) = match self {
+            Self::Small { words, .. } => return Ok(words.embed(description)),
             Self::Large {
                 teacher,
                 meaning,
                 texts,
-            } => {
-                let mut texts = texts
-                    .lock()
-                    .unwrap_or_else(std::sync::PoisonError::into_inner);
-                for (prompt, weight) in description.prompts().into_iter().zip(weights) {
-                    let Some(prompt) = prompt else { continue };
-                    let embed = || {
-                        let row = meaning
-                            .from_teachers_text
-                            .forward(teacher.embed_texts(&[&prompt]));
-                        read_rows(row).map(|rows| rows.concat())
-                    };
-                    add(texts.try_get_or_insert(prompt.clone(), embed)?, weight);
-                }
-            }
+            } => (teacher, meaning, texts),
+        };
+        let mut texts = texts
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner);
+        let mut sum = vec![0.0; meaning.words.dims()[1]];
+        for (prompt, weight) in description.prompts().into_iter().zip([1.0, ABSENT_WEIGHT]) {
+            let Some(prompt) = prompt else { continue };
+            let embed = || {
+                let row = meaning
+                    .from_teachers_text
+                    .forward(teacher.embed_texts(&[&prompt]));
+                read_rows(row).map(|rows| rows.concat())
+            };
+            add_scaled(
+                &mut sum,
+                texts.try_get_or_insert(prompt.clone(), embed)?,
+                weight,
+            );
         }
         Ok(sum)
     }

@@ -1,5 +1,5 @@
 //! MobileNetV3-Large, which reads what a photo shows. This is the form that is stored and trained.
-//! [`super::cpu::CpuMobileNet`] runs it for a search.
+//! [`CpuMobileNet`] runs it for a search.
 
 use anyhow::{Result, anyhow};
 use burn::nn::conv::{Conv2d, Conv2dConfig};
@@ -9,15 +9,12 @@ use burn::store::{ModuleSnapshot, PyTorchToBurnAdapter, SafetensorsStore};
 use burn::tensor::activation::{hard_sigmoid, hard_swish, relu};
 use burn::tensor::module::conv2d;
 use burn::tensor::ops::ConvOptions;
+use sketchless_encoders::{CpuMobileNet, FIRST_WITH_HARD_SWISH, FIXED_BOTTLENECKS};
 use sketchless_kernel::Maps;
 
 use super::block::Block;
 use crate::rows::uploaded;
 
-/// The first bottlenecks keep their ImageNet weights. They have the largest maps, so training them
-/// would take most of the time.
-pub(super) const FIXED_BOTTLENECKS: usize = 4;
-pub(super) const FIRST_WITH_HARD_SWISH: usize = 6;
 const FEATURES: usize = 1280;
 
 /// Each bottleneck's kernel size, its wide channels, its squeezed channels, its outputs and its stride.
@@ -134,7 +131,11 @@ impl MobileNet {
         Ok(self)
     }
 
-    /// Takes what [`super::cpu::CpuMobileNet::early_maps`] gives for each photo.
+    pub fn on_cpu(&self) -> CpuMobileNet {
+        CpuMobileNet::new(&self.plain_weights())
+    }
+
+    /// Takes what [`CpuMobileNet::early_maps`] gives for each photo.
     pub fn forward(&self, early: &[Maps]) -> Tensor<2> {
         let shape = [
             early.len(),

@@ -1,8 +1,6 @@
 //! The built-in model's kind. Two small encoders match the shape of a drawing to that of a head,
 //! and a third reads what the photo shows, for the drawing's symbols and for words.
 
-mod alignment;
-mod batch;
 mod block;
 mod config;
 mod cpu;
@@ -11,14 +9,12 @@ mod frozen;
 mod meaning;
 mod mobilenet;
 mod network;
-mod traits;
+mod plain_weights;
 
-pub use alignment::Alignment;
 pub use config::DualEncoderConfig;
-pub use cpu::CpuMobileNet;
 pub use encoder::{EncoderConfig, Layer};
 pub use frozen::FrozenDualEncoder;
 pub use meaning::{Meaning, MeaningConfig, MeaningEncoders};
 pub use mobilenet::MobileNet;
 pub use network::{DualEncoder, Example};
-pub use traits::TraitWeights;
+pub use sketchless_encoders::alignment::Alignment;

@@ -7,9 +7,9 @@ use burn::tensor::Gradients;
 use sketchless_core::embedding::Embedding;
 use sketchless_core::model_input::PhotoPixels;
 use sketchless_core::prepass::Frame;
+use sketchless_encoders::Pictures;
+use sketchless_encoders::alignment::{Alignment, alignments, with_aligned};
 
-use super::alignment::{Alignment, with_aligned};
-use super::batch::Pictures;
 use super::encoder::Encoder;
 use super::meaning::Meaning;
 use crate::rows::{from_rows, read_rows};
@@ -62,7 +62,7 @@ impl DualEncoder {
             // The error is absolute, so that the aligner picks the likelier of two readings of a drawing.
             let error = from_rows(&truth, &found.device()) - found.clone();
             errors.push(error.abs().mean());
-            frames = with_aligned(&frames, &alignments(found)?);
+            frames = with_aligned(&frames, &alignments(&read_rows(found)?));
         }
         let loss = loss(record(&self.sketch, frames), record(&self.photo, photos));
         let total = errors.into_iter().fold(loss.clone(), Tensor::add);
@@ -72,10 +72,4 @@ impl DualEncoder {
         }
         Ok((loss, gradients))
     }
-}
-
-pub(super) fn alignments(found: Tensor<2>) -> Result<Vec<Alignment>> {
-    let numbers = read_rows(found)?.concat();
-    let rows = numbers.as_chunks().0.iter().copied();
-    Ok(rows.map(Alignment::from_numbers).collect())
 }

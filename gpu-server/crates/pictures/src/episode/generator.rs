@@ -5,10 +5,10 @@ use sketchless_core::drawing::Drawing;
 use sketchless_core::geometry::{Point, between, distance, length};
 use sketchless_core::model_input::FRAMES;
 use sketchless_core::random::random;
+use sketchless_lines::tracing;
 
 use crate::sketch::{Page, SIDE, Sketch};
 use crate::stroke_order::StrokeOrder;
-use crate::tracing;
 
 /// This constant and the next two are in pixels of a page.
 const SHORTEST_EDGE: f32 = 10.0;

@@ -9,12 +9,11 @@ use anyhow::{Result, ensure};
 use image::metadata::Orientation;
 use image::{DynamicImage, RgbImage};
 use sketchless_core::ids::content_hash;
-use sketchless_faces::{Framed, Framing, WORKING_SIDE};
+use sketchless_faces::{Framed, Framing, WORKING_SIDE, on_white};
 
 use super::decode::{PIXEL_BYTES, as_stored};
 use super::heif;
 use super::memory_budget::{MemoryBudget, Reservation};
-use super::pixels::on_white;
 
 const MOST_BYTES: u64 = 1 << 30;
 /// Enough to tell every format by.

@@ -11,13 +11,13 @@ use sketchless_core::drawing::Drawing;
 use sketchless_core::ink::Ink;
 use sketchless_core::model_input::{InputFormat, ModelInput};
 use sketchless_faces::Framing;
+use sketchless_lines::tracing::trace_sketch;
 
 use crate::episode::PencilEpisode;
 use crate::photo;
 use crate::sketch::Sketch;
 use crate::stroke_order::StrokeOrder;
 use crate::text::decode_text;
-use crate::tracing::trace_sketch;
 
 /// Keeps the lines of a sketch that takes up a small part of a phone's picture.
 const PICTURE_SIDE: u32 = 1024;

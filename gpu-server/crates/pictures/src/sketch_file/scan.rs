@@ -3,9 +3,10 @@
 use image::{DynamicImage, GrayImage, Luma, LumaA, Rgb, RgbImage, imageops};
 use sketchless_core::drawing::{Drawing, Stroke};
 use sketchless_core::geometry::{Bounds, Point, distance, length};
+use sketchless_lines::tracing;
 
+use crate::photo;
 use crate::sketch::paper_shade;
-use crate::{photo, tracing};
 
 /// What is dark and wider than this share of the picture may be a shadow or the table.
 const WIDEST_INK: f32 = 0.07;

@@ -4,8 +4,8 @@ use rand::RngExt;
 use sketchless_core::drawing::Stroke;
 use sketchless_core::geometry::{Point, between, distance};
 use sketchless_core::random::{Random, roughly_normal};
-use sketchless_pictures::curves::smoothed;
-use sketchless_pictures::likeness::{Landmarks, mesh};
+use sketchless_lines::curves::smoothed;
+use sketchless_lines::likeness::{Landmarks, mesh};
 
 use super::appearance::{Appearance, Feature};
 use crate::shapes::{Strip, arc, evenly, joined, oval, scaled, shifted};

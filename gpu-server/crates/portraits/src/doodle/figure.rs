@@ -6,7 +6,7 @@ use rand::RngExt;
 use sketchless_core::drawing::Stroke;
 use sketchless_core::geometry::{Bounds, between, distance};
 use sketchless_core::random::Random;
-use sketchless_pictures::curves::smoothed;
+use sketchless_lines::curves::smoothed;
 
 use super::hair_shape::HairShape;
 use super::head::Head;

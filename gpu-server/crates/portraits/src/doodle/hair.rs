@@ -4,7 +4,7 @@ use rand::RngExt;
 use sketchless_core::drawing::Stroke;
 use sketchless_core::geometry::{Point, distance};
 use sketchless_core::random::{Random, roughly_normal};
-use sketchless_pictures::curves::smoothed;
+use sketchless_lines::curves::smoothed;
 
 use super::appearance::{Appearance, Feature};
 use super::hair_shape::HairShape;

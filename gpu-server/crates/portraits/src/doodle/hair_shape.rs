@@ -6,8 +6,8 @@ use rand::RngExt;
 use sketchless_core::drawing::Stroke;
 use sketchless_core::geometry::{Point, between};
 use sketchless_core::random::{Random, roughly_normal};
-use sketchless_pictures::curves::smoothed;
-use sketchless_pictures::likeness::Likeness;
+use sketchless_lines::curves::smoothed;
+use sketchless_lines::likeness::Likeness;
 
 use super::appearance::{Appearance, Feature};
 use super::head::Head;

@@ -2,7 +2,7 @@
 
 use sketchless_core::drawing::Stroke;
 use sketchless_core::geometry::{Point, between};
-use sketchless_pictures::likeness::{Landmarks, mesh};
+use sketchless_lines::likeness::{Landmarks, mesh};
 
 /// In the units of a likeness. Pairs are the picture's left, then right.
 #[derive(Clone)]

@@ -3,8 +3,8 @@
 use rand::RngExt;
 use sketchless_core::drawing::Drawing;
 use sketchless_core::random::Random;
-use sketchless_pictures::curves::smoothed;
-use sketchless_pictures::likeness::{Likeness, mesh};
+use sketchless_lines::curves::smoothed;
+use sketchless_lines::likeness::{Likeness, mesh};
 
 use super::appearance::{Appearance, Feature};
 use super::hair::hair;

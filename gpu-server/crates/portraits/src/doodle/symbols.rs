@@ -6,7 +6,7 @@ use sketchless_core::drawing::{Drawing, Stroke};
 use sketchless_core::geometry::{Point, centroid};
 use sketchless_core::random::{Random, roughly_normal};
 use sketchless_faces::Region;
-use sketchless_pictures::likeness::Likeness;
+use sketchless_lines::likeness::Likeness;
 
 use super::appearance::{Appearance, Feature};
 use super::hair::hair;

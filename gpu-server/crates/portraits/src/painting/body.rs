@@ -1,6 +1,6 @@
 //! The backdrop, the neck and the clothes.
 
-use sketchless_pictures::curves::{curve, enclosed, symmetric};
+use sketchless_lines::curves::{curve, enclosed, symmetric};
 
 use super::scene::{Colour, Mark, Stage, area, fill, glow, ink, line, moved};
 use super::traits::{Neckline, Traits};

@@ -1,7 +1,7 @@
 //! Eyes, brows, nose, mouth, moustache and glasses.
 
 use sketchless_core::geometry::Point;
-use sketchless_pictures::curves::{curve, ellipse, enclosed, symmetric};
+use sketchless_lines::curves::{curve, ellipse, enclosed, symmetric};
 
 use super::scene::{Colour, Mark, Stage, area, fill, glow, ink, line, moved};
 use super::traits::{Glasses, Traits};

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use rand::RngExt;
 use sketchless_core::geometry::{Point, between};
 use sketchless_core::random::Random;
-use sketchless_pictures::curves::{along, curve, ellipse, enclosed};
+use sketchless_lines::curves::{along, curve, ellipse, enclosed};
 
 use super::scene::{Colour, Mark, Stage, area, fill, glow, ink, line};
 use super::traits::{HairStyle, Traits, one_of};

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use rand::RngExt;
 use sketchless_core::geometry::{Point, between};
 use sketchless_core::random::Random;
-use sketchless_pictures::curves::{along, curve, enclosed, symmetric};
+use sketchless_lines::curves::{along, curve, enclosed, symmetric};
 
 use super::scene::{Colour, Mark, Stage, area, fill, glow, ink, line};
 use super::traits::{Beard, Traits};

@@ -6,6 +6,6 @@ mod plan;
 mod prepare;
 mod task;
 
-pub use folder::index_folder;
+pub use folder::{index_folder, run_all, tasks_of};
 pub use prepare::prepare;
-pub use task::SampleGallery;
+pub use task::{Origin, SampleGallery, task_pool};

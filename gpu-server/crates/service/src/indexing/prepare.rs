@@ -1,11 +1,8 @@
 //! From a photo to its faces' thumbnails and embeddings.
 
 use anyhow::Result;
-use sketchless_core::ids::ThumbnailId;
-use sketchless_core::search::Face;
 use sketchless_engine::Engine;
 use sketchless_faces::{Framing, PhotoFormat};
-use sketchless_pictures::photo;
 use sketchless_pictures::photo::Decoded;
 use sketchless_store::{PreparedFace, PreparedPhoto};
 
@@ -15,13 +12,7 @@ pub fn prepare(photo: Decoded, engine: &Engine) -> Result<PreparedPhoto> {
     let (fingerprint, framed) = photo.fingerprint_and_frame(engine.framing());
     let (mut shown, mut pixels) = (Vec::new(), Vec::new());
     for (number, framed) in (0..).zip(framed) {
-        let jpeg = photo::thumbnail(framed.picture())?;
-        let face = Face {
-            number,
-            thumbnail: ThumbnailId::of(&jpeg),
-            place: framed.place(),
-        };
-        shown.push((face, jpeg));
+        shown.push(framed.listed(number)?);
         pixels.push(framed.pixels(photo_format));
     }
     let faces = shown.into_iter().zip(engine.embed_photos(pixels)?);

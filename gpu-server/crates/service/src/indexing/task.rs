@@ -35,7 +35,7 @@ pub enum Origin {
 }
 
 impl SampleGallery {
-    pub(super) fn task(self, index: usize) -> Task {
+    pub(crate) fn task(self, index: usize) -> Task {
         Task {
             name: format!("{}.png", (self.name)(index)),
             stamp: Some(env!("CARGO_PKG_VERSION").into()),

@@ -86,7 +86,7 @@ fn mean_gap(from: &Drawing, to: &Drawing) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use sketchless_pictures::tracing::trace_photo;
+    use sketchless_lines::tracing::trace_photo;
     use sketchless_portraits::SamplePortrait;
 
     #[test]

@@ -7,9 +7,9 @@ use sketchless_core::geometry::{Bounds, distance};
 use sketchless_faces::{
     Cutout, DetectedFace, Framed, PhotoFormat, Region, find_faces, mark_silhouette,
 };
-use sketchless_pictures::likeness::Likeness;
+use sketchless_lines::likeness::Likeness;
+use sketchless_lines::tracing;
 use sketchless_pictures::sketch::Sketch;
-use sketchless_pictures::tracing;
 
 use super::appearance::{PhotoReader, Reading};
 

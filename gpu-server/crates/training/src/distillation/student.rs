@@ -12,7 +12,7 @@ use sketchless_core::embedding::Embedding;
 use sketchless_core::geometry::Bounds;
 use sketchless_core::random::{Random, roughly_normal};
 use sketchless_faces::{Cutout, Region};
-use sketchless_model::dual_encoder::{CpuMobileNet, MobileNet};
+use sketchless_model::dual_encoder::MobileNet;
 use sketchless_model::{from_rows, read_rows};
 use sketchless_terminal::{note, progress_bar};
 
@@ -71,7 +71,7 @@ impl<'a> StudentData<'a> {
         checkpoint: &Checkpoint,
         device: &Device,
     ) -> Result<(MobileNet, f32)> {
-        let fixed = CpuMobileNet::new(&init(&Device::flex())?);
+        let fixed = init(&Device::flex())?.on_cpu();
         let device = device.clone().autodiff();
         device.seed(recipe.seed);
         let (mut network, mut optimizer) = (
@@ -149,7 +149,7 @@ impl<'a> StudentData<'a> {
     }
 
     fn validate(&self, network: &MobileNet) -> f32 {
-        let network = CpuMobileNet::new(network);
+        let network = network.on_cpu();
         let embed = |(picture, _): &(&RgbImage, _)| {
             network.embed_both_ways(&whole_cutout(picture).square(self.side))
         };

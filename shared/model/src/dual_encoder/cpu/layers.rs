@@ -1,55 +1,18 @@
-//! The layers for embedding, and the record of a training pass through them.
+//! The record of a training pass through an encoder's layers.
 
 use burn::prelude::*;
 use burn::tensor::Gradients;
+use sketchless_encoders::Pictures;
 use sketchless_kernel::Panels;
 
 use super::convolution::{Convolution, Input};
 use super::normalisation::Activation;
-use crate::dual_encoder::batch::Pictures;
 use crate::dual_encoder::block::Block;
 use crate::rows::numbers;
 
-/// The blocks as they stand, for embedding.
-#[derive(Debug)]
-pub struct CpuLayers(Vec<(Convolution, Activation)>);
-
-impl CpuLayers {
-    pub fn new(blocks: &[Block], mut side: usize) -> Self {
-        let freeze = |block: &Block| {
-            let convolution = convolution_of(block, side);
-            side = convolution.output_side();
-            let running = [&block.norm.running_mean, &block.norm.running_var];
-            let statistics = running.map(|state| numbers(state.value_sync()));
-            (convolution, activation_of(block, statistics, side))
-        };
-        Self(blocks.iter().map(freeze).collect())
-    }
-
-    pub fn forward(&self, pictures: Pictures) -> Pictures {
-        let (mut maps, mut pending) = (pictures.values, None);
-        for (convolution, activation) in &self.0 {
-            maps = convolution.forward(Input {
-                maps: &maps,
-                activation: pending.replace(activation),
-            });
-        }
-        self.finished(&maps)
-    }
-
-    fn finished(&self, maps: &[f32]) -> Pictures {
-        let (convolution, activation) = self.0.last().expect("an encoder has layers");
-        Pictures {
-            values: activation.applied(maps),
-            side: convolution.output_side(),
-            channels: convolution.outputs,
-        }
-    }
-}
-
 /// One training pass, with what its gradients need.
 pub struct RecordedPass {
-    cpu_layers: CpuLayers,
+    layers: Vec<(Convolution, Activation)>,
     /// The pictures, and then what each convolution gave.
     maps: Vec<Vec<f32>>,
 }
@@ -57,9 +20,9 @@ pub struct RecordedPass {
 impl RecordedPass {
     /// Normalises by the batch, and moves the blocks' running statistics towards it.
     pub fn record(blocks: &[Block], pictures: Pictures) -> (Self, Pictures) {
-        let (mut side, cpu_layers) = (pictures.side, CpuLayers(Vec::new()));
+        let (mut side, layers) = (pictures.side, Vec::new());
         let maps = vec![pictures.values];
-        let mut pass = Self { cpu_layers, maps };
+        let mut pass = Self { layers, maps };
         for (layer, block) in blocks.iter().enumerate() {
             let convolution = convolution_of(block, side);
             side = convolution.output_side();
@@ -69,10 +32,15 @@ impl RecordedPass {
             let device = block.norm.gamma.val().device();
             let seen = [&activation.mean, &activation.variance];
             block.follow_statistics(seen.map(|it| Tensor::from_floats(&it[..], &device)));
-            pass.cpu_layers.0.push((convolution, activation));
+            pass.layers.push((convolution, activation));
             pass.maps.push(maps);
         }
-        let features = pass.cpu_layers.finished(&pass.maps[blocks.len()]);
+        let (convolution, activation) = pass.layers.last().expect("an encoder has layers");
+        let features = Pictures {
+            values: activation.applied(&pass.maps[blocks.len()]),
+            channels: convolution.outputs,
+            side,
+        };
         (pass, features)
     }
 
@@ -81,7 +49,7 @@ impl RecordedPass {
         let device = of_features.device();
         let mut gradient = numbers(of_features.permute([0, 2, 3, 1]));
         for (layer, block) in blocks.iter().enumerate().rev() {
-            let (convolution, activation) = &self.cpu_layers.0[layer];
+            let (convolution, activation) = &self.layers[layer];
             let of_norm = activation.backward(&self.maps[layer + 1], &mut gradient);
             for (weight, values) in [&block.norm.gamma, &block.norm.beta].iter().zip(of_norm) {
                 (weight.val()).grad_replace(gradients, Tensor::from_floats(&values[..], &device));
@@ -102,7 +70,7 @@ impl RecordedPass {
         let before = layer.checked_sub(1);
         Input {
             maps: &self.maps[layer],
-            activation: before.map(|before| &self.cpu_layers.0[before].1),
+            activation: before.map(|before| &self.layers[before].1),
         }
     }
 }

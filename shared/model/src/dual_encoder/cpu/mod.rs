@@ -1,4 +1,4 @@
-//! An encoder's convolutions on the CPU, with their gradients worked out by hand.
+//! An encoder's convolutions for training on the CPU, with their gradients worked out by hand.
 //!
 //! Burn's CPU backend spends most of such small layers on moving numbers about. The weights stay
 //! in the Burn module, and a test holds these results to Burn's own.
@@ -6,8 +6,6 @@
 mod convolution;
 mod layers;
 mod matrix;
-mod mobilenet;
 mod normalisation;
 
-pub use layers::{CpuLayers, RecordedPass};
-pub use mobilenet::CpuMobileNet;
+pub use layers::RecordedPass;

@@ -22,7 +22,7 @@ export function offerToRecord({ backend, pad }, round, target) {
   const onclick = async () => {
     agree.disabled = true;
     try {
-      await backend.record({ ...JSON.parse(drawing), target, consent: true });
+      await backend.record?.({ ...JSON.parse(drawing), target, consent: true });
       [round.given, agree.hidden] = [checksum(drawing), true];
       setText(words, THANKS);
     } catch (error) {

@@ -1,6 +1,7 @@
 /** A portrait to copy or to draw from memory, and its rank as the drawing grows. */
 /** @import { FaceName } from "../../../api.js" */
 /** @import { DrawingEvent } from "../../../client.js" */
+/** @import { PractisedDetail } from "../../../embed.js" */
 /** @import { Hooks, ModeContext } from "../mode.js" */
 /** @import { Round } from "./round.js" */
 import { ApiError } from "../../backend.js";
@@ -190,7 +191,8 @@ export class PracticeMode {
     const { settings, backend } = this.#context;
     this.#fromMemory.setAttribute("aria-pressed", `${this.#round?.fromMemory ?? false}`);
     this.#fromMemory.hidden = settings.lookSeconds !== undefined;
-    this.#another.hidden = this.#link.hidden = Boolean(settings.portrait);
+    this.#another.hidden = Boolean(settings.portrait);
+    this.#link.hidden = this.#another.hidden || !backend.classLink;
     this.#showScore();
     if (!this.#round) return this.#portrait.replaceChildren();
     const { portrait, fromMemory, looks, isGone } = this.#round;
@@ -241,10 +243,11 @@ export class PracticeMode {
 
   /** @returns {void} */
   #share() {
-    if (!this.#round || !this.#target) return;
+    const { classLink } = this.#context.backend;
+    if (!this.#round || !this.#target || !classLink) return;
     const { photo, face } = this.#target;
     const attributes = { mode: "practice", portrait: photo, face: face || "", memory: this.#round.fromMemory ? this.#seconds : "" };
-    showClassLink(this.panel, this.#context.backend.classLink(attributes));
+    showClassLink(this.panel, classLink(attributes));
   }
 
   /** @returns {void} */
@@ -256,5 +259,8 @@ export class PracticeMode {
     const isOfPortrait = begunFor?.photo === target.photo && begunFor.face === target.face && !this.#round.isRecropped;
     const offer = this.#gallery.recording && isOfPortrait ? [offerToRecord(this.#context, this.#round, target)] : [];
     showReview(this.panel, pad, this.#round, backend.thumbnailUrl(this.#round.portrait.thumbnail), this.#gallery.photos, offer);
+    /** @type {PractisedDetail} */
+    const detail = { ...target, face: target.face ?? 0, strokes: this.#round.ranks.length, rank: this.#round.ranks.at(-1) ?? undefined };
+    this.panel.dispatchEvent(new CustomEvent("practised", { detail, bubbles: true, composed: true }));
   }
 }

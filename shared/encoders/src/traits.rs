@@ -17,7 +17,7 @@ const PHOTO_SQUARED_LENGTH: f32 = 0.6;
 pub struct TraitWeights(pub [f32; TRAITS]);
 
 impl TraitWeights {
-    pub(super) fn apply(self, mut row: Embedding, is_photo: bool) -> Embedding {
+    pub(crate) fn apply(self, mut row: Embedding, is_photo: bool) -> Embedding {
         let shape = with_unit_length(row.split_off(RESERVED));
         (row.iter_mut().zip(self.0)).for_each(|(value, weight)| *value *= weight);
         let spare = PHOTO_SQUARED_LENGTH - similarity(&row[..TRAITS], &row[..TRAITS]);

@@ -1,3 +1,5 @@
+//! What is done to a photo's pixels before and after its faces are cut out.
+
 use anyhow::Result;
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, Rgb, RgbImage};
@@ -15,7 +17,11 @@ pub fn on_white(picture: DynamicImage) -> RgbImage {
 
 /// A JPEG that carries none of the original's metadata.
 pub fn thumbnail(photo: &RgbImage) -> Result<Vec<u8>> {
+    jpeg_of(photo, 85)
+}
+
+pub fn jpeg_of(photo: &RgbImage, quality: u8) -> Result<Vec<u8>> {
     let mut jpeg = Vec::new();
-    JpegEncoder::new_with_quality(&mut jpeg, 85).encode_image(photo)?;
+    JpegEncoder::new_with_quality(&mut jpeg, quality).encode_image(photo)?;
     Ok(jpeg)
 }

@@ -1,11 +1,8 @@
 //! Pictures as the default model's encoders take them.
 
-use burn::prelude::*;
 use sketchless_core::model_input::PhotoPixels;
 use sketchless_core::prepass;
 use sketchless_core::prepass::Frame;
-
-use crate::rows::uploaded;
 
 pub const PHOTO_CHANNELS: usize = 3;
 
@@ -54,17 +51,5 @@ impl Pictures {
         }
         self.values.extend(mirrored);
         self
-    }
-
-    /// `[pictures, side, side, channels]`
-    pub fn into_maps(self, device: &Device) -> Tensor<4> {
-        let count = self.values.len() / (self.side * self.side * self.channels);
-        let shape = [count, self.side, self.side, self.channels];
-        uploaded(self.values, shape, device)
-    }
-
-    /// `[pictures, channels, side, side]`
-    pub fn into_planes(self, device: &Device) -> Tensor<4> {
-        self.into_maps(device).permute([0, 3, 1, 2])
     }
 }

@@ -1,19 +1,35 @@
-//! [`MobileNet`] on the CPU kernel, with each BatchNorm folded into its convolution. It takes less
-//! time than finding the face does, so it runs here even if there is a GPU.
+//! MobileNetV3, which reads what a photo shows. It takes less time than finding the face does, so it
+//! runs on the CPU even if there is a GPU.
 
-use burn::nn::conv::Conv2d;
-use burn::prelude::*;
+use serde::{Deserialize, Serialize};
 use sketchless_core::embedding::Embedding;
 use sketchless_kernel::{Convolution, DepthwiseConvolution, Maps};
 
-use crate::dual_encoder::block::Block;
-use crate::dual_encoder::mobilenet::{
-    Bottleneck, FIRST_WITH_HARD_SWISH, FIXED_BOTTLENECKS, MobileNet,
-};
-use crate::rows::numbers;
+use crate::layer::LayerWeights;
 
+/// The first bottlenecks keep their ImageNet weights. They have the largest maps, so training them
+/// would take most of the time.
+pub const FIXED_BOTTLENECKS: usize = 4;
+pub const FIRST_WITH_HARD_SWISH: usize = 6;
 const IMAGENET_MEAN: [f32; 3] = [0.485, 0.456, 0.406];
 const IMAGENET_DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
+
+#[derive(Serialize, Deserialize)]
+pub struct MobileNetWeights {
+    pub stem: LayerWeights,
+    pub bottlenecks: Vec<BottleneckWeights>,
+    pub last: LayerWeights,
+    pub head: LayerWeights,
+    pub output: LayerWeights,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct BottleneckWeights {
+    pub widen: Option<LayerWeights>,
+    pub depthwise: LayerWeights,
+    pub gate: Vec<LayerWeights>,
+    pub narrow: LayerWeights,
+}
 
 pub struct CpuMobileNet {
     stem: Convolution,
@@ -33,15 +49,18 @@ struct CpuBottleneck {
 }
 
 impl CpuMobileNet {
-    pub fn new(MobileNet { backbone, output }: &MobileNet) -> Self {
-        let bottlenecks = backbone.blocks.iter().flatten().enumerate();
-        let bias = output.bias.as_ref().expect("it is made with one").val();
+    pub fn new(weights: &MobileNetWeights) -> Self {
         Self {
-            stem: normalised(&backbone.stem),
-            bottlenecks: bottlenecks.map(CpuBottleneck::new).collect(),
-            last: normalised(&backbone.last),
-            head: with_bias(&backbone.head),
-            output: Convolution::new(1, &numbers(output.weight.val()), &numbers(bias)),
+            stem: weights.stem.convolution(),
+            bottlenecks: weights
+                .bottlenecks
+                .iter()
+                .enumerate()
+                .map(CpuBottleneck::new)
+                .collect(),
+            last: weights.last.convolution(),
+            head: weights.head.convolution(),
+            output: weights.output.convolution(),
         }
     }
 
@@ -99,15 +118,13 @@ impl CpuMobileNet {
 }
 
 impl CpuBottleneck {
-    fn new((place, bottleneck): (usize, &Bottleneck)) -> Self {
-        let (depthwise, (kernel, bias)) =
-            (&bottleneck.depthwise.conv, folded(&bottleneck.depthwise));
+    fn new((place, weights): (usize, &BottleneckWeights)) -> Self {
         Self {
-            widen: bottleneck.widen.as_ref().map(normalised),
-            depthwise: DepthwiseConvolution::new(depthwise.kernel_size[0], kernel, bias),
-            stride: depthwise.stride[0],
-            gate: bottleneck.gate.iter().map(with_bias).collect(),
-            narrow: normalised(&bottleneck.narrow),
+            widen: weights.widen.as_ref().map(LayerWeights::convolution),
+            depthwise: weights.depthwise.depthwise(),
+            stride: weights.depthwise.stride,
+            gate: weights.gate.iter().map(LayerWeights::convolution).collect(),
+            narrow: weights.narrow.convolution(),
             activation: if place < FIRST_WITH_HARD_SWISH {
                 Maps::relu
             } else {
@@ -138,41 +155,4 @@ fn through(bottlenecks: &[CpuBottleneck], maps: Maps) -> Maps {
             output
         }
     })
-}
-
-/// The kernel by row, column, input and then output.
-fn kernel_of(conv: &Conv2d) -> Vec<f32> {
-    numbers(conv.weight.val().permute([2, 3, 1, 0]))
-}
-
-/// The kernel and the bias that do the work of a convolution and its BatchNorm.
-fn folded(Block { conv, norm }: &Block) -> (Vec<f32>, Vec<f32>) {
-    let parts: [Tensor<1>; 4] = [
-        norm.gamma.val(),
-        norm.beta.val(),
-        norm.running_mean.value(),
-        norm.running_var.value(),
-    ];
-    let [gamma, beta, mean, variance] = parts.map(numbers);
-    let channels = 0..gamma.len();
-    let scale = |at: usize| gamma[at] / (variance[at] + norm.epsilon as f32).sqrt();
-    let scales: Vec<_> = channels.clone().map(scale).collect();
-    let kernel = kernel_of(conv).into_iter().zip(scales.iter().cycle());
-    let kernel = kernel.map(|(weight, scale)| weight * scale).collect();
-    (
-        kernel,
-        channels
-            .map(|at| beta[at] - mean[at] * scales[at])
-            .collect(),
-    )
-}
-
-fn normalised(block: &Block) -> Convolution {
-    let (kernel, bias) = folded(block);
-    Convolution::new(block.conv.kernel_size[0], &kernel, &bias)
-}
-
-fn with_bias(conv: &Conv2d) -> Convolution {
-    let bias = conv.bias.as_ref().expect("it is made with one").val();
-    Convolution::new(1, &kernel_of(conv), &numbers(bias))
 }

@@ -8,7 +8,7 @@ use sketchless_core::geometry::{Bounds, Point, rotated};
 use sketchless_core::prepass;
 use sketchless_core::prepass::Placement;
 
-use super::batch::Pictures;
+use crate::pictures::Pictures;
 
 type Pixel = [f32; prepass::CHANNELS];
 
@@ -52,13 +52,13 @@ impl Alignment {
         }
     }
 
-    pub(super) fn numbers(self) -> [f32; NUMBERS] {
+    pub fn numbers(self) -> [f32; NUMBERS] {
         let [x, y] = self.centre;
         let plain = [x - 0.5, y - 0.5, self.size.ln(), self.tilt];
         std::array::from_fn(|at| plain[at] / SPREADS[at])
     }
 
-    pub(super) fn from_numbers(numbers: [f32; NUMBERS]) -> Self {
+    pub fn from_numbers(numbers: [f32; NUMBERS]) -> Self {
         let [x, y, size, tilt] = std::array::from_fn(|at| numbers[at] * SPREADS[at]);
         Self {
             centre: [x + 0.5, y + 0.5],
@@ -68,8 +68,15 @@ impl Alignment {
     }
 }
 
+/// Reads the aligner's rows.
+pub fn alignments(rows: &[Vec<f32>]) -> Vec<Alignment> {
+    let numbers = rows.concat();
+    let rows = numbers.as_chunks().0.iter().copied();
+    rows.map(Alignment::from_numbers).collect()
+}
+
 /// The frames with a third channel, which shows each drawing on the guide.
-pub(super) fn with_aligned(frames: &Pictures, alignments: &[Alignment]) -> Pictures {
+pub fn with_aligned(frames: &Pictures, alignments: &[Alignment]) -> Pictures {
     let side = frames.side;
     let (pixels, _) = frames.values.as_chunks::<{ prepass::CHANNELS }>();
     let mut values = vec![[0.0; prepass::CHANNELS + 1]; pixels.len()];
@@ -92,7 +99,7 @@ pub(super) fn with_aligned(frames: &Pictures, alignments: &[Alignment]) -> Pictu
 }
 
 /// Redraws the small drawings as if they had been drawn on the guide, and says if there were any.
-pub(super) fn enlarge_small(frames: &mut Pictures, alignments: &[Alignment]) -> bool {
+pub fn enlarge_small(frames: &mut Pictures, alignments: &[Alignment]) -> bool {
     let side = frames.side;
     let (pixels, _) = frames.values.as_chunks_mut::<{ prepass::CHANNELS }>();
     let mut has_changed = false;
