@@ -133,32 +133,27 @@ fn lesson() {
 
 fn maker() {
     const PHOTOS: usize = 30;
-    let portraits = Portraits::new(0, PHOTOS);
+    let portraits = Portraits::new(0, 1);
     let made = portraits.json("export --maker --out maker.html");
     println!("The maker has {:.1} MB", made["bytes"].number() / 1e6);
-    let enlarged = |index: usize| {
-        let photo = image::load_from_memory(&portraits.photo(index)).unwrap();
-        let mut large = photo
-            .resize_exact(3024, 4032, image::imageops::Nearest)
-            .into_rgb8();
-        // A camera's grain is much of what makes a file slow to decode.
-        let mut random = sketchless_core::random::random(0, index as u64);
-        large
-            .iter_mut()
-            .for_each(|shade| *shade = shade.saturating_add(random.random_range(0..8)));
-        large.save(portraits.path(format!("{index}.jpg"))).unwrap();
-        portraits.path(format!("{index}.jpg"))
-    };
-    let jpegs = Vec::from_iter((0..PHOTOS).map(enlarged));
+    let photo = image::load_from_memory(&portraits.photo(0)).unwrap();
+    let mut large = photo
+        .resize_exact(3024, 4032, image::imageops::Nearest)
+        .into_rgb8();
+    // A camera's grain is much of what makes a file slow to decode.
+    let mut random = sketchless_core::random::random(0, 0);
+    large
+        .iter_mut()
+        .for_each(|shade| *shade = shade.saturating_add(random.random_range(0..8)));
+    large.save(portraits.path("0.jpg")).unwrap();
     succeed(
         Command::new("heif-enc")
             .current_dir(portraits.path(""))
             .args(["-p", "preset=ultrafast", "-o", "0.heic", "0.jpg"]),
     );
-    for (kind, files) in [
-        ("JPEG", jpegs),
-        ("HEIC", vec![portraits.path("0.heic"); PHOTOS]),
-    ] {
+    // The maker reads every file afresh, so copies take as long as different photos.
+    for (kind, file) in [("JPEG", "0.jpg"), ("HEIC", "0.heic")] {
+        let files = vec![portraits.path(file); PHOTOS];
         let browser = Browser::open(&portraits.file_url("maker.html"), WebGpu::NoAdapter);
         let (began, mut peak) = (Instant::now(), 0.0f64);
         browser.choose_files(&files);

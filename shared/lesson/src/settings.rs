@@ -26,7 +26,7 @@ pub struct Settings {
     /// The lesson's title [default: Draw a face]
     #[cfg_attr(feature = "clap", arg(long, value_name = "TEXT"))]
     pub title: Option<String>,
-    /// The only mode that pupils get [default: all of them, or practice if portraits are set]
+    /// The only mode that pupils get [default: they choose]
     #[cfg_attr(feature = "clap", arg(long))]
     pub mode: Option<Mode>,
     /// For how many seconds Practice shows a portrait [default: it stays in view]

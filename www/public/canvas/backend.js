@@ -6,6 +6,7 @@
  * @typedef {object} Backend
  * @property {() => Socket} openStream
  * @property {string} readyText what the status says while it answers
+ * @property {boolean} [setsPortraits] whether a teacher has chosen the faces that `portrait` picks
  * @property {() => Promise<GallerySummary>} gallery
  * @property {(which: FaceName | { not: string }) => Promise<Portrait>} portrait a given face, or a random one of another photo
  * @property {() => Promise<GalleryMap>} map

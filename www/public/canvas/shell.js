@@ -133,7 +133,7 @@ export class Shell {
 
   /** @returns {string} */
   get #modeName() {
-    return this.settings.mode ?? this.#preferences.mode ?? defaultMode(this.settings);
+    return this.settings.mode ?? this.#preferences.mode ?? defaultMode(this.settings, this.backend);
   }
 
   /** @returns {Mode} */

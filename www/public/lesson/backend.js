@@ -38,6 +38,7 @@ export async function lessonBackend(portraits) {
       return localSocket([call("hello"), gallery], async (query) => faces.loadAllIn(await call("answer", query)));
     },
     readyText: "Ready",
+    setsPortraits: portraits.length > 0,
     gallery: () => read(call("gallery")),
     portrait: async (which) => {
       const portrait = await read("not" in which ? portraitAfter(which.not) : call("portrait", which.photo, which.face ?? 0));

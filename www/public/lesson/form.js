@@ -42,6 +42,11 @@ export class LessonForm {
     );
   }
 
+  /** @returns {void} */
+  clearStatus() {
+    if (!this.#isBusy) setText(this.#status, "");
+  }
+
   /**
    * Does nothing while another action runs, or if a field is wrong.
    * @param {(settings: LessonSettings) => Promise<string>} act gives what to say when it is done

@@ -13,7 +13,7 @@ import { reportToCourse } from "./scorm.js";
  */
 async function start({ mode, memory, portraits, isScorm }) {
   const only = portraits.length === 1 ? portraits[0] : undefined;
-  const attributes = { mode: mode ?? (portraits.length ? "practice" : undefined), memory, portrait: only?.photo, face: only?.face };
+  const attributes = { mode, memory, portrait: only?.photo, face: only?.face };
   const canvas = document.querySelector("sketchless-canvas");
   for (const [name, value] of Object.entries(attributes)) if (value) canvas?.setAttribute(name, `${value}`);
   if (window.top !== window.self) canvas?.removeAttribute("autofocus");

@@ -15,8 +15,10 @@ const status = html("p", { id: "reading", role: "status" }, "Drop photos here. T
 const progress = html("progress", { hidden: true, "aria-label": "Finding faces" });
 const refusals = html("ul", { id: "refused" });
 const count = html("h2", { id: "count" }, "No faces yet");
-const faces = new FaceList(() => ((isSaved = false), setText(count, counted(faces.count, "face"))));
+/** @type {FaceList} */
+const faces = new FaceList(() => ((isSaved = false), form.clearStatus(), setText(count, counted(faces.count, "face"))));
 const tryButton = button("play", "Try it", { id: "try", type: "button", onclick: () => form.withSettings(tryLesson) });
+/** @type {LessonForm} */
 const form = new LessonForm(makeLesson, { buttons: [tryButton], onSaved: () => (isSaved = true) });
 let isSaved = true;
 let reading = Promise.resolve();

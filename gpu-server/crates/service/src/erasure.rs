@@ -13,7 +13,7 @@ use crate::service::Service;
 
 const ALWAYS_REMAINS: [&str; 2] = [
     "Photos that were not chosen, and crops of neighbours in a group photo, may still show this person.",
-    "Backups, exported recordings and downloaded models that were made before now are unchanged.",
+    "Backups, lessons, exported recordings and downloaded models that were made before now are unchanged.",
 ];
 
 #[derive(Serialize, ToSchema)]

@@ -1,3 +1,4 @@
+/** @import { Backend } from "../backend.js" */
 /** @import { Settings } from "../settings.js" */
 /** @import { Mode, ModeContext } from "./mode.js" */
 import { MapMode } from "./map.js";
@@ -8,5 +9,5 @@ import { ShadowMode } from "./shadow.js";
 /** @type {Record<string, new (context: ModeContext, saved: object) => Mode>} By name, in the order of their tabs. */
 export const MODES = { search: SearchMode, shadow: ShadowMode, practice: PracticeMode, map: MapMode };
 
-/** @type {(settings: Settings) => string} */
-export const defaultMode = ({ portrait }) => (portrait ? "practice" : "search");
+/** @type {(settings: Settings, backend: Backend) => string} */
+export const defaultMode = ({ portrait }, { setsPortraits }) => (portrait || setsPortraits ? "practice" : "search");
