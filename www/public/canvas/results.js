@@ -15,7 +15,7 @@ const RUNNERS_UP = 4;
 const ADDED_BY_SHOW_MORE = 20;
 const MOST_SHOWN = 300;
 /** In pixels. On a smaller tile, a caption would leave too little of the photo. */
-const LARGE_TILE = 88;
+const LARGE_TILE = 72;
 
 /**
  * @typedef {object} Context

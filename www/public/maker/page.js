@@ -6,6 +6,7 @@ import { button, showDialog } from "../canvas/controls.js";
 import { html, messageOf, setText } from "../canvas/dom.js";
 import { ignoreDoubleTaps } from "../canvas/double-tap.js";
 import { counted } from "../canvas/labels.js";
+import { TabStorage } from "../canvas/storage.js";
 import { embeddedJson } from "../lesson/embedded.js";
 import { LessonForm } from "../lesson/form.js";
 import { FaceList } from "./face-list.js";
@@ -73,8 +74,8 @@ async function makeLesson(settings, isPackage) {
  */
 async function tryLesson(settings) {
   const srcdoc = await (await makeLesson(settings, false)).text();
-  // The sandbox keeps each trial's drawing from the next.
-  showDialog(document.body, "trial", "What your pupils will see", html("iframe", { title: "The lesson", sandbox: "allow-scripts allow-downloads", srcdoc }));
+  TabStorage.clearAll();
+  showDialog(document.body, "trial", "What your pupils will see", html("iframe", { title: "The lesson", srcdoc }));
   return "";
 }
 
