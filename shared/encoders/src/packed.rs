@@ -37,7 +37,7 @@ pub mod floats {
     }
 }
 
-/// A model's weights are stored in half precision, so this loses nothing of them.
+/// Models of format 3 and later store their weights in half precision, so this loses nothing of those.
 pub mod halves {
     use half::f16;
     use serde::{Deserializer, Serializer};

@@ -158,12 +158,18 @@ impl WordReader {
 
     fn words_of<'a>(&'a self, text: &'a str) -> Vec<Word<'a>> {
         let apostrophes = ['\'', '’'];
+        // An accent may be typed as a character of its own, after its letter.
+        let is_in_word = |it: char| {
+            it.is_alphanumeric()
+                || apostrophes.contains(&it)
+                || ('\u{300}'..='\u{36f}').contains(&it)
+        };
         let mut words = Vec::new();
         for (clause, text) in text
             .split([',', ';', '.', '\n', '!', '?', '，'])
             .enumerate()
         {
-            let pieces = text.split(|it: char| !it.is_alphanumeric() && !apostrophes.contains(&it));
+            let pieces = text.split(|it| !is_in_word(it));
             let pieces = pieces.map(|piece| piece.trim_matches(apostrophes));
             for typed in pieces.filter(|piece| !piece.is_empty()) {
                 let plain = typed.to_lowercase().replace(apostrophes, "");

@@ -97,7 +97,7 @@ mod tests {
     #[test]
     fn what_cannot_be_seen_changes_nothing_wherever_it_stands() {
         let unseen = "ugly fat skinny beautiful sexy stupid smart evil criminal witch clown pig bear monkey goat \
-            gay straight muslim jewish christian asian greek rich poor sick autistic blind uglyy fatt zxqv";
+            gay straight muslim jewish christian asian greek rich poor sick autistic blind uglyy fatt zxqv nai\u{308}ve";
         let plain = ["old", "woman", "red", "scarf,", "no", "glasses"];
         for word in unseen.split(' ') {
             assert_eq!(read(word), format!(" |  | {word}"));
