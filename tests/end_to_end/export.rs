@@ -130,6 +130,7 @@ fn what_cannot_be_a_lesson_is_refused_with_what_to_do() {
             "nobody.png",
         ),
         ("--out a.html --memory 0", "1 to 600 seconds"),
+        ("--out a.zip --mode search --portrait a.png", "for Practice"),
         ("--out a.pdf", ".zip"),
         ("--out gone/a.html", "no folder gone"),
         ("--out a.zip --maker", ".html"),

@@ -119,9 +119,10 @@ impl Editor {
         }
     }
 
-    /// Like the words, they are left out of a practice. The page asks for a first round with an empty list.
+    /// A practice and the map leave them out, since neither has a way to show or forget them.
+    /// The page asks for a first round with an empty list.
     fn searched_rounds(&self) -> Option<&[Choice]> {
-        match self.state.rounds.is_empty() || self.query.target.is_some() {
+        match self.state.rounds.is_empty() || self.query.target.is_some() || self.query.map {
             true => self.query.choices.as_deref(),
             false => Some(&self.state.rounds),
         }

@@ -45,7 +45,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let form = args.out.checked_form()?;
-    args.settings.check()?;
+    args.settings.check(!args.portrait.is_empty())?;
     let (files, faces) = if args.maker {
         ensure!(
             form == Form::OneFile,

@@ -3,7 +3,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use sketchless_core::drawing::Drawing;
+use sketchless_core::drawing::as_saved;
 use sketchless_core::ink::Ink;
 use sketchless_core::limits::MAX_MATCHES;
 use sketchless_core::prepass::{Frame, FrameFormat, rasterise};
@@ -88,8 +88,10 @@ proptest! {
             prop_assert!(drawing.points().flatten().all(|value| (-8.0..=9.0).contains(&value)));
             prop_assert_eq!(rasterise(&drawing, FORMAT).0.len(), FORMAT.byte_count());
             let mut ink = ink.unwrap();
-            prop_assert_eq!(&ink.drawing(), &drawing);
-            prop_assert_eq!(Drawing::from_json(&ink.to_json()).unwrap().points().count(), drawing.points().count());
+            let mut rounded = drawing;
+            rounded.map_points(as_saved);
+            prop_assert_eq!(&ink.drawing(), &rounded);
+            prop_assert_eq!(Ink::from_json(&ink.to_json()).unwrap().drawing(), rounded);
             ink.erase([0.5, 0.5], 0.3);
             prop_assert!(ink.strokes.iter().all(|stroke| !stroke.is_empty()) && Ink::from_json(&ink.to_json()).is_ok());
         }

@@ -64,7 +64,7 @@ struct PageSettings<'a> {
 impl Lesson {
     /// `runtime` is the elements that hold the page's scripts, styles and wasm. Only a folder has several files.
     pub fn write(&self, runtime: &str, form: Form) -> Result<Vec<LessonFile>> {
-        self.settings.check()?;
+        self.settings.check(!self.portraits.is_empty())?;
         // In order of id, since the order of the files' names would tell something of them.
         let photos = BTreeMap::from_iter(self.photos.iter().map(|photo| (photo.id(), photo)));
         let faces = photos.values().flat_map(|photo| &photo.faces);

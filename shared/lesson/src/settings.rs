@@ -42,7 +42,7 @@ impl Settings {
             .unwrap_or("Draw a face")
     }
 
-    pub fn check(&self) -> Result<(), LessonError> {
+    pub fn check(&self, has_portraits: bool) -> Result<(), LessonError> {
         if self.title().chars().count() > LONGEST_TITLE {
             return Err(LessonError(format!(
                 "a title may have {LONGEST_TITLE} characters at most"
@@ -55,6 +55,10 @@ impl Settings {
             return Err(LessonError(format!(
                 "a portrait can be shown for 1 to {LONGEST_LOOK_SECONDS} seconds"
             )));
+        }
+        let has_practice = matches!(self.mode, None | Some(Mode::Practice));
+        if !has_practice && (has_portraits || self.memory.is_some()) {
+            return Err(LessonError("portraits and seconds to look are for Practice, so choose that mode, or let pupils choose".into()));
         }
         Ok(())
     }

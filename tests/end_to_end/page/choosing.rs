@@ -81,6 +81,11 @@ fn a_search_ends_in_a_face_by_touch() {
             && !browser.has("dialog[open]")
     );
     assert_eq!(browser.value("element.getWords()"), "");
+
+    for button in ["#photos .enlarge", "#found", "#new-search"] {
+        browser.tap(button);
+    }
+    browser.wait_until("$('#viewer').hidden && probe.found.length === 2");
 }
 
 #[test]
@@ -145,6 +150,15 @@ fn rounds_need_no_drawing_and_survive_a_reload_and_a_double_tap() {
     browser.wait_for("#restart:not([hidden])");
     assert_eq!(browser.texts("#round"), ["You have seen every face."]);
     browser.screenshot("seen-every-face");
+    browser.tap("#chooser header button");
+    browser.wait_for("#all-seen:not([hidden])");
+    browser.tap("#to-map");
+    browser.draw(&level_line(0.5));
+    browser.wait_until("$$('.nearest img').length === 3");
+    browser.tap("#undo");
+    browser.tap("#to-search");
+    browser.tap("#choose");
+    browser.wait_for("#restart:not([hidden])");
     for round in [3, 2, 1] {
         browser.tap("#undo-round");
         faces_of_round(&browser, round);

@@ -26,6 +26,7 @@ fn every_mode_fits_every_screen_with_targets_of_44_pixels() {
             ("upright", 820, 1100, "right", "light"),
             ("upright-left", 768, 950, "left", "dark"),
             ("phone", 390, 740, "right", "light"),
+            ("small-phone", 360, 640, "right", "light"),
             ("phone-sideways", 800, 350, "right", "dark"),
         ] {
             browser.resize(width, height, 1.0);

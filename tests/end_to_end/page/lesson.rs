@@ -155,6 +155,40 @@ fn in_a_sandboxed_frame_it_asks_for_nothing_and_a_folder_only_for_the_faces_it_s
     }
 }
 
+/// Opens the package that lies unpacked in the portraits' folder, under scorm-again.
+fn open_in_course(portraits: &Portraits) -> Browser {
+    let runtime = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../www/node_modules/scorm-again/dist/scorm12.min.js"
+    );
+    portraits.write("scorm.js", std::fs::read(runtime).unwrap());
+    let course = "<script src=scorm.js></script><script>
+        API = new Scorm12API({ logLevel: 5 }); API.loadFromJSON(JSON.parse(sessionStorage.cmi ?? '{}')); errors = [];
+        for (const call of ['LMSSetValue', 'LMSCommit', 'LMSFinish']) API.on(call, () => errors.push(API.LMSGetLastError()));
+        </script><iframe src=index.html width=1100 height=700></iframe>";
+    portraits.write("course.html", course);
+    let host = StaticHost::of(portraits.path(""));
+    Browser::open(&format!("{}/course.html", host.origin), WebGpu::NoAdapter)
+}
+
+#[test]
+fn a_package_with_no_practice_is_completed_by_finding_a_face() {
+    let portraits = Portraits::new(0, 1);
+    portraits.succeed("export --sample-size 3 --mode search --out lesson.zip");
+    let package = std::fs::File::open(portraits.path("lesson.zip")).unwrap();
+    zip::ZipArchive::new(package)
+        .unwrap()
+        .extract(portraits.path(""))
+        .unwrap();
+    let browser = open_in_course(&portraits);
+    browser.enter_frame(0);
+    browser.wait_for(GALLERY);
+    let status = "parent.API.cmi.core.lesson_status";
+    assert_eq!(browser.value(status), "incomplete");
+    browser.execute("$('.enlarge').click(); $('#found').click()");
+    assert_eq!(browser.value(status), "completed");
+}
+
 #[test]
 fn a_package_from_the_admin_page_tells_a_scorm_runtime_when_its_portraits_are_practised() {
     let (portraits, server) = (Portraits::new(0, 1), Server::of_sample(12));
@@ -170,18 +204,7 @@ fn a_package_from_the_admin_page_tells_a_scorm_runtime_when_its_portraits_are_pr
     package.extract(portraits.path("")).unwrap();
     drop((admin, server));
 
-    let runtime = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../www/node_modules/scorm-again/dist/scorm12.min.js"
-    );
-    portraits.write("scorm.js", std::fs::read(runtime).unwrap());
-    let course = "<script src=scorm.js></script><script>
-        API = new Scorm12API({ logLevel: 5 }); API.loadFromJSON(JSON.parse(sessionStorage.cmi ?? '{}')); errors = [];
-        for (const call of ['LMSSetValue', 'LMSCommit', 'LMSFinish']) API.on(call, () => errors.push(API.LMSGetLastError()));
-        </script><iframe src=index.html width=1100 height=700></iframe>";
-    portraits.write("course.html", course);
-    let host = StaticHost::of(portraits.path(""));
-    let browser = Browser::open(&format!("{}/course.html", host.origin), WebGpu::NoAdapter);
+    let browser = open_in_course(&portraits);
     let practise = |index: usize| {
         draw_exactly(&browser, &portrait(index));
         browser.wait_until(

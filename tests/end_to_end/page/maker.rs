@@ -62,6 +62,8 @@ fn photos_become_a_lesson_in_which_one_of_them_is_found() {
         browser.click(&format!("#faces [title='{name}'] .remove"));
     }
     browser.click("#put-back");
+    browser.choose_files(&[portraits.path("photos/portrait-002.png")]);
+    browser.wait_until("$('#refused').textContent.includes('portrait-002.png: The face that you removed stays out')");
     browser.type_into("#title", "Year 7");
     browser.screenshot("maker");
     assert_accessible(&browser);
@@ -80,6 +82,11 @@ fn photos_become_a_lesson_in_which_one_of_them_is_found() {
             .is_ok()
     );
     browser.click("#save-file");
+    browser.wait_until("$('#saving').textContent.includes('lesson.html')");
+    let warns = "!dispatchEvent(new Event('beforeunload', { cancelable: true }))";
+    assert_eq!(browser.value(warns), false);
+    browser.type_into("#memory", "5");
+    assert_eq!(browser.value(warns), true);
     portraits.write("lesson.html", browser.downloaded("lesson.html"));
     let page = portraits.read("lesson.html");
     assert!(

@@ -13,23 +13,31 @@ const SYSTEM_FILES = /^(\..*|thumbs\.db|desktop\.ini|__macosx|@eadir)$/i;
  * @returns {HTMLElement}
  */
 export function dropZone(add, status, ...below) {
-  /** @type {(files: FileList | null | undefined) => Promise<Upload[]>} */
-  const named = async (files) => [...(files ?? [])].map((file) => [file.name, file]);
-  const chooser = html("input", { type: "file", multiple: true, hidden: true });
-  chooser.addEventListener("change", () => (add(named(chooser.files)), (chooser.value = "")));
+  /** @type {(files: Iterable<File>) => void} */
+  const addFiles = (files) => {
+    const uploads = [...files].map((file) => /** @type {Upload} */ ([file.webkitRelativePath || file.name, file]));
+    const wanted = uploads.filter(([name]) => !name.split("/").slice(1).some((part) => SYSTEM_FILES.test(part)));
+    if (wanted.length) add(Promise.resolve(wanted));
+  };
+  const choosers = Object.entries({ "Choose photos": false, "Choose a folder": true }).flatMap(([label, webkitdirectory]) => {
+    const chooser = html("input", { type: "file", multiple: true, webkitdirectory, hidden: true });
+    chooser.addEventListener("change", () => (addFiles(chooser.files ?? []), (chooser.value = "")));
+    return [chooser, button("open", label, { onclick: () => chooser.click() })];
+  });
   const ondrop = (/** @type {DragEvent} */ { dataTransfer }) => {
     zone.classList.remove("over");
-    const entries = [...(dataTransfer?.items ?? [])].flatMap((item) => item.webkitGetAsEntry() ?? []);
     // Chromium cannot read an entry on a page that was opened from a disk, so only folders go that way.
-    add(entries.some((entry) => entry.isDirectory) ? Promise.all(entries.map(filesIn)).then((lists) => lists.flat()) : named(dataTransfer?.files));
+    const items = [...(dataTransfer?.items ?? [])].map((item) => ({ file: item.getAsFile(), entry: item.webkitGetAsEntry() }));
+    addFiles(items.flatMap(({ file, entry }) => (file && !entry?.isDirectory ? [file] : [])));
+    const folders = items.flatMap(({ entry }) => (entry?.isDirectory ? [entry] : []));
+    if (folders.length) add(Promise.all(folders.map(filesIn)).then((lists) => lists.flat()));
   };
   /** @type {HTMLElement} */
   const zone = html(
     "div",
     { id: "drop", ondrop, ondragover: () => zone.classList.add("over"), ondragleave: () => zone.classList.remove("over") },
-    html("footer", {}, status, button("open", "Choose photos", { onclick: () => chooser.click() })),
+    html("footer", {}, status, ...choosers),
     ...below,
-    chooser,
   );
   return zone;
 }

@@ -44,7 +44,7 @@ export class Shell {
   );
   /** @type {Chooser} */
   #chooser = new Chooser({ ...this.#showingFaces, onToggle: () => this.updateQuery() });
-  #ending = new Ending({ ...this.#showingFaces, startNewSearch: () => (this.pad.clear(), this.#closeFaces(), this.focus()) });
+  #ending = new Ending({ ...this.#showingFaces, startNewSearch: () => this.#startNewSearch() });
   #words = new WordsField(this.pad, this.#lifetime.signal);
   #toolbar = this.#makeToolbar();
   #files = acceptSketchFiles(this.#frame, () => this.backend, (json) => this.pad.load(json), (problem) => this.#paper.showProblem(problem));
@@ -219,6 +219,15 @@ export class Shell {
     this.#closeFaces();
     this.#results.onGallery({ preview: [], sample: false, names: false });
     for (const mode of this.#modes.values()) mode.onGallery?.(undefined);
+  }
+
+  /** @returns {void} */
+  #startNewSearch() {
+    this.pad.clear();
+    this.#closeFaces();
+    this.#results.reset(this.settings.matches);
+    this.updateQuery();
+    this.focus();
   }
 
   /** @returns {void} */

@@ -19,7 +19,7 @@ async function start({ mode, memory, portraits, isScorm }) {
   if (window.top !== window.self) canvas?.removeAttribute("autofocus");
   const [backend] = await Promise.all([lessonBackend(portraits), init({ module_or_path: embeddedBytes("client_bg.wasm") })]);
   await defineCanvas(Promise.resolve(), embeddedText, () => backend);
-  if (isScorm) reportToCourse(portraits);
+  if (isScorm) reportToCourse(portraits, mode);
 }
 
 const starting = /** @type {HTMLElement} */ (document.getElementById("starting"));

@@ -42,12 +42,12 @@ export class FaceList {
   /**
    * @param {FoundFace} face
    * @param {string} fileName is shown here, and never goes into the lesson
-   * @returns {void}
+   * @returns {boolean} false if the face has been removed, and stays out
    */
   add(face, fileName) {
     const id = face.indexed.thumbnail;
     const known = this.#cards.get(id);
-    if (known) return this.#setRemoved(known, false);
+    if (known) return !known.element.hidden;
     const caption = html("input", { maxlength: 500, placeholder: "Caption", "aria-label": `Caption of a face in ${fileName}`, autocomplete: "off" });
     /** @type {Card} */
     const card = { face, caption, element: html("li", { title: fileName }) };
@@ -60,6 +60,7 @@ export class FaceList {
     this.#cards.set(id, card);
     this.element.append(card.element);
     this.#onChange();
+    return true;
   }
 
   /** @returns {void} */

@@ -15,14 +15,21 @@ import { readPhotos, startMakerWorker } from "./reading.js";
 const status = html("p", { id: "reading", role: "status" }, "Drop photos here. They never leave this computer.");
 const progress = html("progress", { hidden: true, "aria-label": "Finding faces" });
 const refusals = html("ul", { id: "refused" });
-const count = html("h2", { id: "count" }, "No faces yet");
+const count = html("h2", { id: "count" }, "0 faces");
 /** @type {FaceList} */
-const faces = new FaceList(() => ((isSaved = false), form.clearStatus(), setText(count, counted(faces.count, "face"))));
+const faces = new FaceList(onChange);
 const tryButton = button("play", "Try it", { id: "try", type: "button", onclick: () => form.withSettings(tryLesson) });
 /** @type {LessonForm} */
 const form = new LessonForm(makeLesson, { buttons: [tryButton], onSaved: () => (isSaved = true) });
 let isSaved = true;
 let reading = Promise.resolve();
+
+/** @returns {void} */
+function onChange() {
+  isSaved = !faces.count;
+  form.clearStatus();
+  setText(count, counted(faces.count, "face"));
+}
 
 /**
  * @param {Upload[]} uploads
@@ -34,8 +41,9 @@ async function addPhotos(uploads) {
   showProgress();
   await readPhotos(uploads, (place, outcome) => {
     const name = uploads[place]?.[0] ?? "";
-    if (typeof outcome === "string") refusals.append(html("li", {}, `${name}: ${outcome}`));
-    else for (const face of outcome) faces.add(face, name);
+    const refuse = (/** @type {string} */ why) => refusals.append(html("li", {}, `${name}: ${why}`));
+    if (typeof outcome === "string") refuse(outcome);
+    else if (outcome.map((face) => faces.add(face, name)).includes(false)) refuse("The face that you removed stays out.");
     progress.value++;
     showProgress();
   });
@@ -47,7 +55,7 @@ async function addPhotos(uploads) {
  * @returns {void}
  */
 function queuePhotos(listing) {
-  const uploads = listing.catch(() => Promise.reject(new Error("this browser cannot look into a folder; open it, and drop the photos themselves")));
+  const uploads = listing.catch(() => Promise.reject(new Error("this browser cannot look into a dropped folder, so press Choose a folder")));
   reading = reading
     .then(async () => addPhotos(await uploads))
     .catch((error) => setText(status, `That did not work: ${messageOf(error)}.`))
@@ -85,6 +93,7 @@ document.getElementById("starting")?.remove();
 document.body.classList.add("frame");
 if (matchMedia("(prefers-color-scheme: dark)").matches) document.body.dataset.theme = "dark";
 document.body.prepend(html("header", {}, html("h1", {}, "Make a sketchless lesson")), html("main", { class: "with-lesson-form" }, photos, form.element));
+form.element.addEventListener("input", onChange);
 ignoreDoubleTaps(faces.element);
 // The browser would otherwise leave this page to show a photo that is dropped outside the drop zone.
 for (const name of ["dragover", "drop"]) addEventListener(name, (drag) => drag.preventDefault());

@@ -161,7 +161,7 @@ fn assemble(
         let found = faces.find(|it| usize::from(it.face.number) == *face);
         let missing = || {
             LessonError(format!(
-                "there is no face {face} of {photo:?} to practise on"
+                "there is no face {face} of {photo:?} to practise on; name a photo by its path within the folder"
             ))
         };
         found.map(|it| it.face.thumbnail).ok_or_else(missing)

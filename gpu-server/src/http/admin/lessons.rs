@@ -45,7 +45,7 @@ pub async fn export_lesson(
         Form::OneFile
     };
     let mut files = gallery.call(|service, row| {
-        settings.check()?;
+        settings.check(!portraits.is_empty())?;
         let request = LessonRequest {
             settings,
             form,

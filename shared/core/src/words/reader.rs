@@ -44,6 +44,8 @@ struct Name<'a> {
     /// Places among the text's words.
     words: Vec<usize>,
     clause: usize,
+    /// Whether it comes straight after "with" or "has".
+    begins_a_list: bool,
 }
 
 pub struct WordReader {
@@ -205,6 +207,7 @@ impl WordReader {
                 Some(Name {
                     senses,
                     words: run.into(),
+                    begins_a_list: first > 0 && is_among("with has", words[first - 1].known),
                     clause,
                 })
             };
@@ -244,10 +247,10 @@ fn owners(names: &[Name]) -> Vec<Option<usize>> {
         if next.is_some_and(|next| is_beside(place, &next)) {
             continue;
         }
-        // These are "hair is long", "long, curly hair" and "curly hair, shoulder length". One word
-        // after a comma, such as "thin", may well be meant of the person.
+        // These are "hair is long", "man with long, curly hair" and "curly hair, shoulder length".
+        // One word after a comma, such as "thin", may well be meant of the person.
         let choices = match previous.filter(|previous| is_beside(place, previous)) {
-            Some(previous) => [Some(previous), None],
+            Some(previous) => [Some(previous), next.filter(|_| names[place].begins_a_list)],
             None => [next, previous.filter(|_| names[place].words.len() > 1)],
         };
         *owner = choices

@@ -138,7 +138,7 @@ mod tests {
                     .to_vec()
             }))
         };
-        let (photos, texts) = (spread([3.0, 0.01, 1.0, 0.5]), spread([0.01, 3.0, 0.5, 1.0]));
+        let (photos, texts) = (spread([1.5, 0.01, 1.0, 0.7]), spread([0.01, 1.5, 0.7, 1.0]));
         let space = Space::fit(&photos, &texts, 2).unwrap();
         let score = |axis: usize| {
             let mut moved = [vec![1.0; 4]];
