@@ -77,6 +77,7 @@ fn a_model_with_a_wild_number_or_a_broken_encoder_is_refused() {
         "photo.blocks.0.conv.weight",
         "sketch.head.weight",
         "meaning.photo.output.bias",
+        "meaning.photo.backbone.blocks.0.0.depthwise.conv.weight",
         "meaning.words",
         "damping",
     ] {

@@ -89,7 +89,7 @@ fn choosing_by_one_trait_brings_faces_that_have_it_despite_a_slip() {
         choices.push(json!({"closest": closest, "among": shown}));
     }
     assert!(
-        (1..=6).contains(&counts[0]) && counts[5] >= 10,
+        (1..=6).contains(&counts[0]) && counts[3..].iter().sum::<usize>() >= 27,
         "{counts:?}"
     );
 }

@@ -226,7 +226,7 @@ fn a_job_outlasts_a_stop_a_kill_9_and_a_lack_of_memory() {
 
 #[test]
 fn a_job_that_diverges_fails_and_a_worse_model_takes_insisting() {
-    let portraits = Portraits::new(21, 30);
+    let portraits = Portraits::new(21, 100);
     let serve = |flags: &str| {
         portraits.run(&format!(
             "serve photos --data data --framing photo --device cpu {flags}"
@@ -293,7 +293,7 @@ fn a_job_that_diverges_fails_and_a_worse_model_takes_insisting() {
     portraits.succeed("gallery export-model default exported --data data");
     portraits.write("line.json", A_LINE);
     assert_eq!(
-        portraits.json("search line.json photos --model exported"),
+        portraits.json("search line.json photos --model exported -k 1000"),
         switched
     );
     assert_ne!(

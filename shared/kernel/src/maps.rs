@@ -24,7 +24,8 @@ impl Maps {
     }
 
     pub fn relu(self) -> Self {
-        self.map(|x| x.max(0.0))
+        // `max` would hide a NaN, by which a damaged model is found.
+        self.map(|x| if x < 0.0 { 0.0 } else { x })
     }
 
     pub fn hard_swish(self) -> Self {
