@@ -191,6 +191,7 @@ fn a_job_outlasts_a_stop_a_kill_9_and_a_lack_of_memory() {
     let server = Server::start(&mut serve());
     let log = || fs::read_to_string(portraits.path("data/sketchless-jobs/1/log")).unwrap();
     wait_until("it has resumed by itself", || {
+        assert_ne!(job(&server)["state"], "failed", "{}", log());
         log().contains("Resuming from step")
     });
     let trainer = trainer_of(&server);

@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 use std::path::Path;
+use std::thread::sleep;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use burn::tensor::Device;
@@ -12,6 +14,9 @@ use crate::inputs::Inputs;
 use crate::job::{Job, RecipeKind};
 use crate::papers::{perceptron, stages};
 use crate::report::TrainingReport;
+
+const LOCK_TRIES: usize = 50;
+const LOCK_RETRY_AFTER: Duration = Duration::from_millis(100);
 
 /// Trains into `job.out`, or resumes the run that was interrupted there.
 pub fn train(job: &Job, device: &Device) -> Result<TrainingReport> {
@@ -30,8 +35,14 @@ pub fn train(job: &Job, device: &Device) -> Result<TrainingReport> {
 pub fn lock_output(out: &Path, first_stage: Option<&Path>) -> Result<File> {
     fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
     let lock = File::open(out)?;
+    // The trainer of a server that has just died may take a moment to go.
+    let is_taken = |_| {
+        lock.try_lock()
+            .inspect_err(|_| sleep(LOCK_RETRY_AFTER))
+            .is_ok()
+    };
     ensure!(
-        lock.try_lock().is_ok(),
+        (0..LOCK_TRIES).any(is_taken),
         "another run is training into {}",
         out.display()
     );
